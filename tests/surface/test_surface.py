@@ -1,10 +1,12 @@
 """The public surface is pinned: a program written against one release works in the next.
 
-To record an addition, run this with `UPDATE_SURFACE=1`. That never removes a line.
+To record an addition, run this with `UPDATE_SURFACE=1`. That never removes a line. A new optional
+argument needs no line, but once it has one it must stay.
 """
 
 import asyncio
 import dataclasses
+import functools
 import importlib
 import inspect
 import json
@@ -25,7 +27,7 @@ from sourcette.cli.commands import COMMANDS
 from sourcette.core.record import Record
 from sourcette.core.settings import Settings
 from sourcette.mcp.server import TOOLS
-from sourcette.registered import Registered
+from sourcette.report import charts
 from trees import SAMPLE
 
 PINNED = Path(__file__).with_name("surface.txt")
@@ -42,7 +44,16 @@ CALLS = {
     "path": (FILE, FILE),
     "status": (),
     "sync": (),
+    "embeddings": (),
+    "explain": (),
 }
+IMPORT_PATHS = [
+    "sourcette.core.errors.BusyError",
+    "sourcette.core.errors.PatternError",
+    "sourcette.registered.Registered",
+    "sourcette.text.cancel.Cancel",
+]
+OPTIONAL_ARGUMENT = re.compile(r"python \S+ takes \w+( at \d+)?")
 
 
 def parameters(name, function):
@@ -54,13 +65,27 @@ def parameters(name, function):
             yield f"{name} takes {each.name}{place}{required}"
 
 
+def class_surface(cls):
+    if issubclass(cls, Exception):
+        yield from (f"python {cls.__name__} is a {base.__name__}" for base in cls.__mro__[1:-2])
+        return
+    yield from parameters(f"python {cls.__name__}", cls.__init__)
+    for name, member in inspect.getmembers(cls, inspect.isfunction):
+        if not name.startswith("_"):
+            yield from parameters(f"python {cls.__name__}.{name}", member)
+
+
 def python_surface():
-    classes = [sourcette.Index, Registered, *(getattr(report, name) for name in report.__all__)]
+    classes = [sourcette.Index, sourcette.SourcetteError]
+    classes += [getattr(report, name) for name in report.__all__]
+    for path in IMPORT_PATHS:
+        module, _, name = path.rpartition(".")
+        classes.append(getattr(importlib.import_module(module), name))
+        yield f"python {path}"
     for cls in classes:
-        yield from parameters(f"python {cls.__name__}", cls.__init__)
-        for name, member in inspect.getmembers(cls, inspect.isfunction):
-            if not name.startswith("_"):
-                yield from parameters(f"python {cls.__name__}.{name}", member)
+        yield from class_surface(cls)
+    for name in charts.__all__:
+        yield from parameters(f"python charts.{name}", getattr(charts, name))
     yield from (f"python sourcette.{name}" for name in sourcette.__all__)
     yield from (f"setting {name}" for name in Settings._fields)
     for tool in TOOLS:
@@ -78,6 +103,32 @@ def fields(name, value):
             yield from fields(f"{name}.{field}", getattr(value, field))
     else:
         yield from (f"{name}.{column}" for column in getattr(value, "columns", ()))
+
+
+def attributes(value):
+    """Yield the public attributes and properties of an object, with the columns of its frames."""
+    cls = type(value)
+    properties = inspect.getmembers(
+        cls, lambda member: isinstance(member, property | functools.cached_property)
+    )
+    for name in {*vars(value), *dict(properties)}:
+        if not name.startswith("_"):
+            yield f"attribute {cls.__name__}.{name}"
+            yield from fields(f"attribute {cls.__name__}.{name}", getattr(value, name))
+
+
+def object_surface(index):
+    yield from attributes(index)
+    for name in report.__all__:
+        yield from attributes(
+            getattr(report, name)(index, patterns="Money", against=index.location)
+        )
+    chart = charts.bars(index.files(), "path", "size")
+    yield f"attribute chart.figure is a {type(chart.figure).__name__}"
+    graph = index.graph(external=True)
+    yield from (f"result graph vertex {name}" for name in graph.vertex_attributes())
+    yield from (f"result graph edge {name}" for name in graph.edge_attributes())
+    yield from (f"result file.{column}" for column in index.file(FILE))
 
 
 def command_surface(index, capsys):
@@ -121,11 +172,12 @@ def surface(tmp_path, capsys, monkeypatch):
 
     columns = sqlite3.connect(index.location).execute(
         "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
-        " WHERE t.type = 'table' AND t.name NOT GLOB '_*'"
+        " WHERE t.type IN ('table', 'view') AND t.name NOT GLOB '_*'"
     )
     lines = {f"table {table}.{column}" for table, column in columns}
     for name, arguments in CALLS.items():
         lines.update(fields(f"result {name}", getattr(index, name)(*arguments)))
+    lines.update(object_surface(index))
     return lines | {*python_surface(), *command_surface(index, capsys), *asyncio.run(pages())}
 
 
@@ -135,4 +187,5 @@ def test_the_public_surface_is_the_pinned_one(surface):
         pinned |= surface
         PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned)))
     assert sorted(pinned - surface) == [], "programs rely on these"
-    assert sorted(surface - pinned) == [], "make these private, or pin them"
+    added = [line for line in surface - pinned if not OPTIONAL_ARGUMENT.fullmatch(line)]
+    assert sorted(added) == [], "make these private, or pin them"
