@@ -17,7 +17,7 @@ from datasette_sourcette.rendering import Rendered, render_everywhere, render_pa
 from datasette_sourcette.served import is_version_1, location_of
 from datasette_sourcette.visit import Moved, PageError, Row, Visit
 from sourcette.core.errors import SourcetteError
-from sourcette.text.cancel import Cancel
+from sourcette.search.regex.cancel import Cancel
 
 T = TypeVar("T")
 

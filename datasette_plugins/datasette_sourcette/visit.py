@@ -10,8 +10,8 @@ from datasette_sourcette.links import Links
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Collector
 from sourcette.index import Index
+from sourcette.search.regex.cancel import Cancel
 from sourcette.store.projects import Project, list_projects
-from sourcette.text.cancel import Cancel
 
 Row = dict[str, Any]
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from sourcette.core.errors import PatternError, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.index import Index
-from sourcette.sync.registry import Entry, entries_by_index, indexed_names, usable_indexes
+from sourcette.sync.registry.entries import Entry, entries_by_index, indexed_names, usable_indexes
 
 if TYPE_CHECKING:
     import polars as pl
@@ -51,7 +51,7 @@ class Registered:
 
         The options are those of `Index.sync`, less the folders and the name.
         """
-        from sourcette.sync.registry_sync import for_each_index
+        from sourcette.sync.registry.syncing import for_each_index
 
         if options.pop("name", None) is not None:
             raise SourcetteError("registered projects have names; leave --name out")
@@ -86,7 +86,7 @@ class Registered:
         self, text: str, *, limit: int = 30, per_project: int = 20, **options: Any
     ) -> pl.DataFrame:
         """Return the best definitions of `Index.symbols` in every index, with copies joined."""
-        from sourcette.ranking.merging import merge_symbols
+        from sourcette.search.symbols.merging import merge_symbols
 
         ask = methodcaller("symbols", text, limit=limit, per_project=per_project, **options)
         return merge_symbols(self._ask(ask, options.get("project")), limit, per_project)
@@ -127,7 +127,7 @@ class _Member(Index):
     def _sync(
         self, targets: Sequence[Target], options: SyncOptions, scheduler: str | None, wait: bool
     ) -> list[SyncSummary]:
-        from sourcette.sync.registry_sync import sync_entries
+        from sourcette.sync.registry.syncing import sync_entries
 
         sync = super()._sync
         return sync_entries(

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sourcette.analysis.centrality import katz, pagerank
-from sourcette.analysis.cycles import find_cycles
+from sourcette.stages.analysis.centrality import katz, pagerank
+from sourcette.stages.analysis.cycles import find_cycles
 
 EDGES = st.sets(st.tuples(st.integers(0, 7), st.integers(0, 7)).filter(lambda e: e[0] != e[1]))
 

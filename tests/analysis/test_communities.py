@@ -79,7 +79,7 @@ def test_a_small_edit_keeps_names_and_colours(indexed, tmp_path):
 def test_an_edit_that_changes_no_edge_is_not_analysed(indexed, monkeypatch):
     indexed({"a.py": "import b\n", "b.py": "x = 1\n"}, **ANALYSIS)
     runs = []
-    monkeypatch.setattr("sourcette.analysis.results.analyse", runs.append)
+    monkeypatch.setattr("sourcette.stages.analysis.results.analyse", runs.append)
     indexed({"b.py": "x = 22\n"}, **ANALYSIS)
     assert not runs
     indexed({"b.py": "import a\n"}, **ANALYSIS)

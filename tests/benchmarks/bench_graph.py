@@ -18,7 +18,7 @@ from pathlib import Path
 from harness import SOURCETTE, WORK, corpus, measure, peer, print_table
 
 from sourcette.core.settings import Settings
-from sourcette.graph import parsing, table
+from sourcette.stages.graph import parsing, table
 
 
 def index(root, db, *options):

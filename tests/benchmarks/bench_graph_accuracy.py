@@ -17,9 +17,9 @@ from pathlib import Path
 
 from harness import SOURCETTE, WORK, corpus, peer, print_table
 
-from sourcette.graph.languages.python import Resolution
-from sourcette.graph.parsing import extract
-from sourcette.graph.tree import Tree
+from sourcette.stages.graph.languages.python import Resolution
+from sourcette.stages.graph.parsing import extract
+from sourcette.stages.graph.tree import Tree
 from sourcette.store.projects import list_projects
 
 SHOW_MISSES = "--misses" in sys.argv

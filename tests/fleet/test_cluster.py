@@ -16,11 +16,11 @@ import pytest
 from sourcette import Index, SourcetteError
 from sourcette.registered import Registered
 from sourcette.store.migrations import own_tables
-from sourcette.sync.registry import shared_index
+from sourcette.sync.registry.entries import shared_index
 from trees import SAMPLE, write_tree
 
 pytest.importorskip("distributed")
-from sourcette.sync import cluster_queue
+from sourcette.sync.cluster import queue as cluster_queue
 
 LIBRARY = {
     "pyproject.toml": '[project]\nname = "tools"\n',

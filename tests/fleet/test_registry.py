@@ -8,8 +8,8 @@ import pytest
 from sourcette import Index, SourcetteError
 from sourcette.core.errors import PatternError
 from sourcette.registered import Registered
-from sourcette.sync.clones import clone_folder, is_git_url
-from sourcette.sync.registry import Entry, read_registry, registry_path, shared_index
+from sourcette.sync.registry.clones import clone_folder, is_git_url
+from sourcette.sync.registry.entries import Entry, read_registry, registry_path, shared_index
 from trees import write_tree
 
 FILES = {"only": "files"}

@@ -11,7 +11,8 @@ import pytest
 from sourcette import Index
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Collector
-from sourcette.ranking import embedding_stage, encoders
+from sourcette.search.embeddings import encoders
+from sourcette.search.embeddings import stage as embedding_stage
 from trees import write_tree
 
 FILES = {"car.py": "", "fruit.py": "", "apple.py": "", "other/thing.txt": ""}

@@ -11,7 +11,8 @@ import pytest
 from sourcette import Index
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import Settings
-from sourcette.ranking import building, embedding_stage, stage
+from sourcette.search.embeddings import stage as embedding_stage
+from sourcette.search.ranked import building, stage
 from sourcette.store.projects import list_projects
 from sourcette.store.run import Run
 from sourcette.store.writer import writing

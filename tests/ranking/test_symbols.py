@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from sourcette import Index
 from sourcette.core.errors import PatternError
-from sourcette.ranking.merging import merge_symbols
 from sourcette.registered import Registered
+from sourcette.search.symbols.merging import merge_symbols
 from trees import write_tree
 
 SESSIONS = """

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sourcette.ranking.words import count_words, fold, split, squeeze
+from sourcette.core.words import count_words, fold, split, squeeze
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 from sourcette import Index
 from sourcette.face.status import IndexStatus, Progress, ProjectStatus
 from sourcette.registered import Registered
+from sourcette.search.regex.paging import Match, Page, Stats
 from sourcette.sync.options import SyncSummary
-from sourcette.text.paging import Match, Page, Stats
 from trees import REPOSITORY, SAMPLE
 
 PYTHON, REPORTS = (

@@ -77,7 +77,7 @@ def test_what_is_left_out_is_listed_with_its_reason(indexed, tmp_path):
 
 
 def test_an_unreadable_file_is_listed_and_the_rest_are_indexed(indexed, monkeypatch):
-    from sourcette.scan import contents
+    from sourcette.stages.scan import contents
 
     def refuse(location, opener=contents.open_regular):
         if location.endswith(b"locked"):

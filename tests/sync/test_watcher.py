@@ -13,8 +13,8 @@ from contents import contents
 from crashes import has_processes, wait_until
 from sourcette import Index
 from sourcette.core.reporter import Collector
-from sourcette.sync.presence import PENDING, ask_watcher
 from sourcette.sync.watch import watcher as watching
+from sourcette.sync.watch.client import PENDING, ask_watcher
 from sourcette.sync.watch.inotify import Inotify
 from sourcette.sync.watch.portable import WatchFiles
 from trees import write_tree

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sourcette import SourcetteError
-from sourcette.text.cancel import Cancel
-from sourcette.text.cursor import decode_cursor
+from sourcette.search.regex.cancel import Cancel
+from sourcette.search.regex.cursor import decode_cursor
 from trees import write_tree
 
 FILES = {f"d{n % 3}/f{n}.txt": "needle\nhay\n" * (n % 7) for n in range(30)}

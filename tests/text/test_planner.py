@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sourcette.text.planner import ANY, describe, plan
+from sourcette.search.regex.planner import ANY, describe, plan
 
 PLANS = [
     ("Needle", "'needle'"),

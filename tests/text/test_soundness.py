@@ -8,8 +8,8 @@ import pytest
 
 from ripgrep import needs_ripgrep, rg
 from sourcette import Index
-from sourcette.text.planner import ANY, plan
-from sourcette.text.postings import matching_files
+from sourcette.search.regex.planner import ANY, plan
+from sourcette.search.regex.postings import matching_files
 from trees import write_tree
 
 pytestmark = needs_ripgrep

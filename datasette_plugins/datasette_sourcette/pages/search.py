@@ -7,9 +7,9 @@ from typing import Any
 from datasette_sourcette.freshness import changed_files
 from datasette_sourcette.permissions import SOURCE
 from datasette_sourcette.visit import Row, Visit
+from sourcette.search.regex.cursor import decode_cursor
+from sourcette.search.regex.paging import Match
 from sourcette.store.selection import clean_path
-from sourcette.text.cursor import decode_cursor
-from sourcette.text.paging import Match
 
 TABLES = (SOURCE, "communities", "imports")
 MODES = ("regex", "find", "symbols")

@@ -10,15 +10,15 @@ from sourcette.cli.output import print_rows
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.index import Index
-from sourcette.sync.clones import is_git_url, remove_clone, without_credentials
-from sourcette.sync.registry import (
+from sourcette.sync.registry.clones import is_git_url, remove_clone, without_credentials
+from sourcette.sync.registry.edits import discover, own_index, register, unregister
+from sourcette.sync.registry.entries import (
     Entry,
     indexed_names,
     read_registry,
     registry_path,
     shared_index,
 )
-from sourcette.sync.registry_edits import discover, own_index, register, unregister
 
 _shared_option = click.option(
     "--db", metavar="FILE", help="The shared index, if it is not the usual one."

@@ -18,7 +18,7 @@ from sourcette.schedules.interval import parse_interval
 from sourcette.schedules.job import LocalJob, job_environment
 from sourcette.schedules.systemd import systemd_files
 from sourcette.store.connection import locate_index
-from sourcette.sync.registry import indexed_names, shared_index
+from sourcette.sync.registry.entries import indexed_names, shared_index
 
 
 @click.command()

@@ -17,7 +17,7 @@ from sourcette.core.errors import BusyError, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.store.connection import Reading, is_writable, locate_index
 from sourcette.sync.batch import enrol_folders
-from sourcette.sync.presence import watcher_lock
+from sourcette.sync.watch.client import watcher_lock
 
 
 @click.command()
@@ -40,7 +40,7 @@ def serve_command(
     _check_port(host, port)
     with ExitStack() as stack:
         if registered:
-            from sourcette.sync.registry import usable_indexes
+            from sourcette.sync.registry.entries import usable_indexes
 
             indexes, page = usable_indexes(db, reporter), "-/code-search"
         else:

@@ -8,7 +8,7 @@ from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted, readable_age, readable_size
 from sourcette.face.status import IndexStatus, Status
-from sourcette.text.flags import parse_flags
+from sourcette.search.regex.flags import parse_flags
 
 HELP = """\
 Usage: sourcette status [OPTIONS]

@@ -13,7 +13,7 @@ from sourcette.core.reporter import Reporter
 from sourcette.store.connection import locate_index
 from sourcette.sync.batch import enrol_folders
 from sourcette.sync.options import SyncSummary
-from sourcette.sync.presence import STOP, ask_watcher, watcher_lock
+from sourcette.sync.watch.client import STOP, ask_watcher, watcher_lock
 from sourcette.sync.watch.watcher import Watcher
 
 _STOP_SECONDS = 60

@@ -10,7 +10,7 @@ from sourcette.core.languages import LANGUAGES, language_title
 from sourcette.exchange.document import Definition, Document, Entry, Link, Omissions, Package
 from sourcette.exchange.file_graph import PACKAGE_COMMUNITY, File, FileGraph, package_key
 from sourcette.exchange.graphology import ANY_EDGES, Graph, Node, write_graph
-from sourcette.exchange.kept import Kept, kept_edge
+from sourcette.exchange.passthrough import Kept, kept_edge
 from sourcette.exchange.paths import OUTSIDE, Paths
 from sourcette.exchange.spool import Spool
 from sourcette.exchange.values import others, text, whole, word

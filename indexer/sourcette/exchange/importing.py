@@ -13,7 +13,7 @@ from sourcette.core.settings import load_settings
 from sourcette.exchange.document import Document
 from sourcette.exchange.loading import load
 from sourcette.exchange.reading import Registry, read_file
-from sourcette.graph.links import link_projects
+from sourcette.stages.graph.links import link_projects
 from sourcette.store.attachments import Attachments
 from sourcette.store.membership import add_project, empty_project
 from sourcette.store.projects import Project, list_projects, recall

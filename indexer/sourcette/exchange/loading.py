@@ -8,8 +8,8 @@ from typing import TypeVar
 from sourcette.core.errors import SourcetteError
 from sourcette.exchange.document import Attributes, Definition, Document, Entry, Link, Package
 from sourcette.exchange.graphology import compact
-from sourcette.exchange.kept import DOCUMENT_KEY
-from sourcette.scan.tree import add_entries, parent_of, update_totals
+from sourcette.exchange.passthrough import DOCUMENT_KEY
+from sourcette.stages.scan.tree import add_entries, parent_of, update_totals
 from sourcette.store.run import Run
 
 Item = TypeVar("Item")

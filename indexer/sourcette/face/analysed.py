@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     import polars as pl
 
-    from sourcette.analysis.findings import Rows
+    from sourcette.queries.analysis import Rows
 
 
 class Analysed(Base):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     import polars as pl
 
-    from sourcette.analysis.findings import Rows
+    from sourcette.queries.analysis import Rows
     from sourcette.store.projects import Project
 
 _PLACE: dict[str, type] = {"x": float, "y": float}
@@ -25,7 +25,7 @@ class Insights(Analysed):
         path, kind, language, lines, community, color, katz, pagerank, x and y. Edges have line,
         type_only and deferred.
         """
-        from sourcette.analysis.live import import_graph
+        from sourcette.queries.communities import import_graph
 
         with self._reading("graph", "analysis", project=project) as db:
             return import_graph(db, self._projects_with("graph", db, project), external)
@@ -38,13 +38,13 @@ class Insights(Analysed):
         Columns: project, id, name, parent, size, color, terms, x, y. With a `resolution`, Leiden
         is run again for the top level only: 1.0 gives the stored split, and more a finer one.
         """
-        from sourcette.analysis.findings import stored_communities
+        from sourcette.queries.analysis import stored_communities
 
         columns = {"id": int, "name": str, "parent": int, "size": int, "color": str, "terms": str}
         columns |= _PLACE
         if resolution is None:
             return self._per_project(stored_communities, columns, project)
-        from sourcette.analysis.live import communities_at
+        from sourcette.queries.communities import communities_at
 
         return self._per_project(lambda db, p: communities_at(db, p, resolution), columns, project)
 
@@ -55,12 +55,12 @@ class Insights(Analysed):
 
         Columns: project, path, community, subcommunity, color, x, y.
         """
-        from sourcette.analysis.findings import stored_memberships
+        from sourcette.queries.analysis import stored_memberships
 
         columns = {"path": str, "community": str, "subcommunity": str, "color": str, **_PLACE}
         if resolution is None:
             return self._per_project(stored_memberships, columns, project)
-        from sourcette.analysis.live import memberships_at
+        from sourcette.queries.communities import memberships_at
 
         return self._per_project(lambda db, p: memberships_at(db, p, resolution), columns, project)
 
@@ -69,7 +69,7 @@ class Insights(Analysed):
 
         Columns: project, source, target, imports, top (whether that is the top level).
         """
-        from sourcette.analysis.findings import community_edges
+        from sourcette.queries.analysis import community_edges
 
         columns = {"source": str, "target": str, "imports": int, "top": bool}
         return self._per_project(community_edges, columns, project)
@@ -81,7 +81,7 @@ class Insights(Analysed):
 
         Columns: project, position, path, community, reason.
         """
-        from sourcette.analysis.findings import reading_order
+        from sourcette.queries.analysis import reading_order
 
         columns = {"position": int, "path": str, "community": str, "reason": str}
         return self._per_project(reading_order, columns, project, limit)
@@ -92,7 +92,7 @@ class Insights(Analysed):
         Columns: project, path, score (1 at the top), commits, authors, lines, pagerank,
         last_change, community. `limit` holds for each project.
         """
-        from sourcette.analysis.findings import hotspots
+        from sourcette.queries.analysis import hotspots
 
         columns = {"path": str, "score": float, "commits": int, "authors": int, "lines": int}
         columns |= {"pagerank": float, "last_change": str, "community": str}
@@ -109,7 +109,7 @@ class Insights(Analysed):
         Columns: project, path, other, commits, share (of the commits of `path`), linked (whether
         one imports the other). `limit` holds for each project.
         """
-        from sourcette.analysis.findings import co_changes
+        from sourcette.queries.analysis import co_changes
         from sourcette.store.selection import clean_path
 
         chosen = path and clean_path(path)
@@ -127,7 +127,7 @@ class Insights(Analysed):
         Columns: project, path, other, similarity (an estimate), lines (of the shorter). `limit`
         holds for each project.
         """
-        from sourcette.analysis.duplicates import near_duplicates
+        from sourcette.queries.duplicates import near_duplicates
 
         columns = {"path": str, "other": str, "similarity": float, "lines": int}
         return self._per_project(
@@ -141,7 +141,7 @@ class Insights(Analysed):
         nowhere else in the source; false where there is no source to read). `limit` holds for
         each project.
         """
-        from sourcette.analysis.unreferenced import unreferenced
+        from sourcette.queries.unreferenced import unreferenced
         from sourcette.store.sources import Sources
 
         def rows_of(db: Connection, owner: Project) -> Rows:

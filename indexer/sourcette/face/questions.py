@@ -33,7 +33,7 @@ class Questions(Analysed):
 
         Columns: project, source, target, external, line, target_project, type_only, deferred.
         """
-        from sourcette.analysis.dependencies import deps
+        from sourcette.queries.dependencies import deps
 
         with self._reading("graph", project=project) as db:
             return to_frame(deps(db, self._projects_with("graph", db, project), path), _IMPORTS)
@@ -44,7 +44,7 @@ class Questions(Analysed):
         `project` says where `target` is. Other projects' imports of a package that holds it
         are included.
         """
-        from sourcette.analysis.dependencies import dependents
+        from sourcette.queries.dependencies import dependents
 
         with self._reading("graph") as db:
             projects = self._projects_with("graph", db, project)
@@ -57,7 +57,7 @@ class Questions(Analysed):
 
         Columns: project, path, line (of each caller's first call), caller, callee, callee_path.
         """
-        from sourcette.analysis.dependencies import callers
+        from sourcette.queries.dependencies import callers
 
         columns = {"project": str, "path": str, "line": int, "caller": str, "callee": str}
         with self._reading("graph", project=project) as db:
@@ -69,7 +69,7 @@ class Questions(Analysed):
 
         Each row is a step, with the columns of `deps`.
         """
-        from sourcette.analysis.dependencies import shortest_chain
+        from sourcette.queries.dependencies import shortest_chain
 
         with self._reading("graph", project=project) as db:
             projects = self._projects_with("graph", db, project)
@@ -91,7 +91,7 @@ class Questions(Analysed):
         """
         import polars as pl
 
-        from sourcette.analysis.findings import cycles
+        from sourcette.queries.analysis import cycles
 
         edge = pl.Struct({"source": pl.String, "target": pl.String, "line": pl.Int64})
         columns = {"cycle": int, "size": int, "paths": list[str], "example": list[str]}
@@ -111,8 +111,8 @@ class Questions(Analysed):
         change is. Columns: project, path, distance (0 for a changed file), via (what it
         depends on), is_test (a test to run).
         """
-        from sourcette.analysis.impact import impact
-        from sourcette.analysis.lookup import find_files
+        from sourcette.queries.impact import impact
+        from sourcette.queries.lookup import find_files
 
         if not paths and since is None:
             raise SourcetteError("name the files that change, or a git revision with --since")
@@ -131,7 +131,7 @@ class Questions(Analysed):
         self, db: Connection, projects: list[Project], revision: str
     ) -> tuple[list[int], list[tuple[Project, str]]]:
         """Gather the changes of each project that knows `revision`; it is an error if none does."""
-        from sourcette.history.changes import changes_since
+        from sourcette.stages.history.changes import changes_since
         from sourcette.store.attachments import Attachments
 
         attachments = Attachments(self.location)

@@ -47,8 +47,8 @@ class Ranked(Base):
         Columns: project, path, score (at most 1), then the line and text that best explain the
         hit (null if only its path does), and the file's summary. Filters are those of `files`.
         """
-        from sourcette.ranking.fusion import find
-        from sourcette.ranking.memo import snapshot
+        from sourcette.search.ranked.fusion import find
+        from sourcette.store.cache import snapshot
 
         chosen = FileFilter(project, directory, extension, language, contains, community)
         stages = ("graph", *(["analysis"] if community else []), "ranking", "embeddings")
@@ -76,8 +76,8 @@ class Ranked(Base):
         prefix, substring or qualified), katz, digest (the same for copies), places (project,
         path and line of this definition and its copies), and more (results were cut).
         """
-        from sourcette.ranking.memo import snapshot
-        from sourcette.ranking.symbols import SymbolQuery, look_up
+        from sourcette.search.symbols.lookup import SymbolQuery, look_up
+        from sourcette.store.cache import snapshot
 
         limits = _count("limit", limit), _count("per_project", per_project)
         reading = self._reading("graph", "analysis", "ranking", project=project)
@@ -90,8 +90,8 @@ class Ranked(Base):
 
         Columns: project, path, model, vector. `frame["vector"].to_numpy()` is the matrix.
         """
-        from sourcette.ranking.memo import snapshot
-        from sourcette.ranking.vectors import vector_frame
+        from sourcette.search.embeddings.vectors import vector_frame
+        from sourcette.store.cache import snapshot
 
         with snapshot(self._reading("embeddings", project=project), self.location) as state:
             return vector_frame(state, [owner.name for owner in list_projects(state.db, project)])
@@ -103,8 +103,8 @@ class Ranked(Base):
 
         Columns: project, path, score (the cosine). It is empty if the file has no vector.
         """
-        from sourcette.ranking.memo import snapshot
-        from sourcette.ranking.vectors import nearest
+        from sourcette.search.embeddings.vectors import nearest
+        from sourcette.store.cache import snapshot
 
         with snapshot(self._reading("embeddings", project=project), self.location) as state:
             rows = nearest(state, project, clean_path(path), _count("limit", limit))

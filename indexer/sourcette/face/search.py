@@ -11,16 +11,16 @@ from sourcette.core.decoding import path_text
 from sourcette.core.errors import PatternError
 from sourcette.core.settings import load_settings
 from sourcette.face.base import Base
+from sourcette.search.regex import search as text
+from sourcette.search.regex.cancel import Cancel
+from sourcette.search.regex.counting import match_counts
+from sourcette.search.regex.cursor import Cursor, decode_cursor
+from sourcette.search.regex.paging import Match, Page, read_page, time_limit
+from sourcette.search.regex.request import Request, request_from
 from sourcette.store.attachments import Attachments
 from sourcette.store.frames import query_frame
 from sourcette.store.projects import list_projects
 from sourcette.sync.drift import drift_finder, watcher_hints
-from sourcette.text import search as text
-from sourcette.text.cancel import Cancel
-from sourcette.text.counting import match_counts
-from sourcette.text.cursor import Cursor, decode_cursor
-from sourcette.text.paging import Match, Page, read_page, time_limit
-from sourcette.text.request import Request, request_from
 
 if TYPE_CHECKING:
     import polars as pl
@@ -46,7 +46,7 @@ class Search(Base):
         `ignore_case`, `smart_case`, `fixed`, `word`, `whole_line`, `multiline`, `hidden`, and
         the lists `glob`, `type` and `type_not`.
         """
-        from sourcette.text.frames import match_frame
+        from sourcette.search.regex.frames import match_frame
 
         with self._searching(request_from(pattern, options)) as search:
             frame = match_frame(search, limit)

@@ -11,7 +11,7 @@ from sourcette.store.attachments import Attachments
 from sourcette.store.connection import FORMAT_VERSION
 from sourcette.store.lock import Lock
 from sourcette.store.projects import built_stages, list_projects, partial_notice
-from sourcette.sync.presence import watcher_lock
+from sourcette.sync.watch.client import watcher_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -61,7 +61,7 @@ class Syncing(Base):
         self, targets: Sequence[Target], options: SyncOptions, scheduler: str | None, wait: bool
     ) -> list[SyncSummary]:
         if scheduler:
-            from sourcette.sync.cluster import sync_on_cluster
+            from sourcette.sync.cluster.syncing import sync_on_cluster
 
             return sync_on_cluster(self.location, targets, options, self._reporter, scheduler, wait)
         from sourcette.sync.batch import sync_index
@@ -70,7 +70,7 @@ class Syncing(Base):
 
     def forget(self, name: str) -> None:
         """Drop a project from the index. Its folder is not touched."""
-        from sourcette.graph.links import link_projects
+        from sourcette.stages.graph.links import link_projects
 
         with self._reading() as db:
             list_projects(db, name)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from sourcette.text.compact import cut
+from sourcette.search.regex.compact import cut
 
 if TYPE_CHECKING:
     import polars as pl

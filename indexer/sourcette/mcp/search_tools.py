@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sourcette.mcp.answers import Directory, Language, Offset, ProjectName, one_line, page_of, some
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.text.compact import compact_text
+from sourcette.search.regex.compact import compact_text
 
 
 def grep(

@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.analysis.source_code import CODE
 from sourcette.core.languages import language_title
 from sourcette.core.reporter import Collector
 from sourcette.index import Index
@@ -17,6 +16,7 @@ from sourcette.report.prose import Shown, code, note, plain, say, strong, with_c
 from sourcette.report.scope import Scope
 from sourcette.report.tables import show_table
 from sourcette.store.frames import query_frame
+from sourcette.store.source_code import CODE
 
 
 class Report:

@@ -14,7 +14,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import is_within
 from sourcette.schedules.interval import cron_times
 from sourcette.schedules.job import single_line
-from sourcette.sync.clones import remote_url, without_credentials
+from sourcette.sync.registry.clones import remote_url, without_credentials
 
 SHORTEST_MINUTES = 5
 _FROM_VARIABLE = "${{ vars.SOURCETTE_REQUIREMENT }}"

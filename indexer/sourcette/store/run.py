@@ -1,8 +1,25 @@
-"""What a stage works with while one project is being synced.
+"""What a stage is, and what it works with while one project is being synced.
 
-A stage is a module with `def update(run: Run) -> None`. It is called on every sync, so it is
-quick when there is nothing to do, and imports its heavy libraries only when there is. It
-writes inside `run.transaction()`, leaving the index usable at each commit.
+A stage is a package. Its `__init__.py` declares, without importing anything slow:
+
+- `VERSION`: raised whenever the same input would now give another result.
+- `INPUTS`: the earlier stages whose results it reads.
+- `basis(project, settings) -> str`, if the whole result depends on anything else, such as a
+  setting or the table of languages. It reads neither the project's folder nor the index.
+- `position(project, settings) -> str`, if it follows something outside the index that moves
+  on, such as git's HEAD.
+
+Its `stage.py` does the work:
+
+- `update(run)` brings the stored result up to date, with the least work that it can. It writes
+  inside `run.transaction()`, leaving the index usable at each commit. If it cannot finish, it
+  calls `run.leave_unfinished()`.
+- `reset(run)` deletes all that the stage has stored for the project.
+
+Only the runner, `sync/stages.py`, decides when these are called. It calls `update` if an input
+has run since, the position has moved or the last update did not finish. It first calls `reset`
+if the version or the basis differs, and then also forgets the stage's seen files, its rows in
+`skipped`, and all that it has remembered under a key that starts with its name and a dot.
 """
 
 import os
@@ -16,6 +33,7 @@ from typing import Any, NamedTuple
 from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import Settings
+from sourcette.store.membership import project_rows
 from sourcette.store.projects import Project, recall
 from sourcette.store.writer import transaction
 
@@ -29,7 +47,7 @@ class SourceFile(NamedTuple):
     size: int
     digest: bytes
     location: bytes
-    """Where `store.sources.read_text` finds it."""
+    """Where `store.sources.read_source` finds it."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +58,18 @@ class Run:
     reporter: Reporter = field(default_factory=Reporter)
     stop: Event = field(default_factory=Event)
     trigger: str = "manual"
+    unfinished: Event = field(default_factory=Event)
+
+    def leave_unfinished(self) -> None:
+        """Have the running stage count as behind, so that the next sync calls it again."""
+        self.unfinished.set()
+
+    def clear(self, *tables: str) -> None:
+        """Delete the project's rows from these tables."""
+        conditions = project_rows(self.project)
+        for table in tables:
+            condition, values = conditions[table]
+            self.db.execute(f'DELETE FROM "{table}" WHERE {condition}', values)
 
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self.db)
@@ -96,6 +126,11 @@ class Run:
         return [file for (file,) in rows]
 
     def mark_seen(self, stage: str, files: Iterable[SourceFile]) -> None:
+        """Record the content that `stage` has read.
+
+        Give each file with the digest that `read_source` returned for it, or `b""` if it could
+        not be read. If that is not the content that the files stage saw, it stays pending.
+        """
         rows = [(file.id, stage, file.digest) for file in files]
         self.db.executemany("REPLACE INTO _seen VALUES (?, ?, ?)", rows)
 

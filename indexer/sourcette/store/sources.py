@@ -6,6 +6,8 @@ import stat
 import zlib
 from dataclasses import dataclass
 
+from xxhash import xxh3_128_digest
+
 from sourcette.core.decoding import without_bom
 from sourcette.core.secrets import secret_test
 from sourcette.core.settings import load_settings
@@ -29,11 +31,21 @@ def open_regular(location: bytes | str) -> tuple[int, os.stat_result]:
 
 def read_text(location: bytes | str, limit: int) -> bytes:
     """Return a file's content as ripgrep reads it. One over `limit` bytes is an `OSError`."""
+    return without_bom(_read_bytes(location, limit))
+
+
+def read_source(location: bytes | str, limit: int) -> tuple[bytes, bytes]:
+    """Return what `read_text` does, and the digest by which the index knows that content."""
+    data = _read_bytes(location, limit)
+    return without_bom(data), xxh3_128_digest(data)
+
+
+def _read_bytes(location: bytes | str, limit: int) -> bytes:
     descriptor, status = open_regular(location)
     with open(descriptor, "rb", buffering=0) as file:
         if status.st_size > limit:
             raise OSError(0, f"larger than {limit:,} bytes")
-        return without_bom(file.readall())
+        return file.readall()
 
 
 def stored_text(db: sqlite3.Connection, file: int, limit: int) -> bytes | None:

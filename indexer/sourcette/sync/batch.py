@@ -8,7 +8,7 @@ from threading import Event
 from sourcette.core.decoding import path_text, printable
 from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.scan.stamps import let_clock_tick
+from sourcette.stages.scan.stamps import let_clock_tick
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading, is_index
 from sourcette.store.membership import (

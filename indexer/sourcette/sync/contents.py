@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 
-from sourcette.scan.contents import Facts, Unread, read_file, record_facts
+from sourcette.search.regex import stage as text
+from sourcette.search.regex.segment import MAX_DOCUMENTS, BuiltSegment
+from sourcette.stages.scan.contents import Facts, Unread, read_file, record_facts
 from sourcette.store.run import Run
-from sourcette.text import stage as text
-from sourcette.text.segment import MAX_DOCUMENTS, BuiltSegment
 
 _BATCH_BYTES = (8_000_000, 96_000_000)
 _MAX_THREADS = 16

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from sourcette.sync.presence import PENDING, ask_watcher
-from sourcette.text.candidates import Drift
+from sourcette.search.regex.candidates import Drift
+from sourcette.sync.watch.client import PENDING, ask_watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,8 +29,8 @@ def drift_finder(
         paths = hints.get(project.name)
         if paths is not None and not paths:
             return Drift([], set())
-        from sourcette.scan.bounds import project_bounds
-        from sourcette.scan.survey import survey
+        from sourcette.stages.scan.bounds import project_bounds
+        from sourcette.stages.scan.survey import survey
         from sourcette.store.projects import project_settings
 
         bounds = project_bounds(db, index, project, project_settings(db, project))

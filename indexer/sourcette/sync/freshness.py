@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from sourcette.core.errors import BusyError
 from sourcette.core.reporter import Reporter
-from sourcette.scan.bounds import project_bounds
-from sourcette.scan.stamps import let_clock_tick
-from sourcette.scan.survey import survey
+from sourcette.stages.scan.bounds import project_bounds
+from sourcette.stages.scan.stamps import let_clock_tick
+from sourcette.stages.scan.survey import survey
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading, is_writable
 from sourcette.store.projects import (
@@ -17,8 +17,8 @@ from sourcette.store.projects import (
     partial_notice,
     project_settings,
 )
-from sourcette.sync.presence import FLUSH, ask_watcher
 from sourcette.sync.stages import stage_module
+from sourcette.sync.watch.client import FLUSH, ask_watcher
 
 _WATCHER_SECONDS = 30.0
 

@@ -11,9 +11,9 @@ from threading import Event
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import REMEMBERED, explicit_settings
-from sourcette.scan.bounds import project_bounds
-from sourcette.scan.stage import record_changes, retry_unreadable
-from sourcette.scan.survey import survey
+from sourcette.stages.scan.bounds import project_bounds
+from sourcette.stages.scan.stage import record_changes, retry_unreadable
+from sourcette.stages.scan.survey import survey
 from sourcette.store.connection import explain_failure
 from sourcette.store.membership import KEPT_BY_REBUILD, empty_project
 from sourcette.store.projects import Project, built_stages, project_settings

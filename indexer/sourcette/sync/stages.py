@@ -6,11 +6,11 @@ from types import ModuleType
 from sourcette.core.settings import STAGES
 
 LATER_STAGES = {
-    "graph": "sourcette.graph.stage",
-    "history": "sourcette.history.stage",
-    "analysis": "sourcette.analysis.stage",
-    "ranking": "sourcette.ranking.stage",
-    "embeddings": "sourcette.ranking.embedding_stage",
+    "graph": "sourcette.stages.graph.stage",
+    "history": "sourcette.stages.history.stage",
+    "analysis": "sourcette.stages.analysis.stage",
+    "ranking": "sourcette.search.ranked.stage",
+    "embeddings": "sourcette.search.embeddings.stage",
 }
 """Each module has `update(run)`; `store/run.py` says what is expected of it."""
 

@@ -1,1 +1,1 @@
-"""The text stage and regex search: postings, planner, confirm and paging."""
+"""An import path that release 0.1 documented. The code is in `sourcette.search.regex`."""

@@ -9,9 +9,9 @@ from sourcette.core.decoding import without_bom
 from sourcette.core.errors import PatternError, SourcetteError
 from sourcette.core.record import Record
 from sourcette.core.reporter import Reporter
+from sourcette.search.regex.flags import parse_flags
+from sourcette.search.regex.request import Request
 from sourcette.store.selection import FileFilter
-from sourcette.text.flags import parse_flags
-from sourcette.text.request import Request
 
 HELP = """\
 Usage: sourcette grep [OPTIONS] PATTERN [PATH]...

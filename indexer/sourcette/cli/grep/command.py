@@ -10,22 +10,22 @@ from sourcette.cli.grep.arguments import HELP, Arguments, read_arguments, with_d
 from sourcette.cli.grep.places import Places, find_places, owner_of
 from sourcette.cli.grep.relay import Relay
 from sourcette.core.errors import PatternError
+from sourcette.core.programs import find_program
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import Settings, load_settings
+from sourcette.search.regex.flags import widens_the_walk, works_on_a_list
+from sourcette.search.regex.planner import ANY, describe
+from sourcette.search.regex.search import Search
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading, locate_index
 from sourcette.store.projects import partial_notice, project_settings
 from sourcette.sync.drift import drift_finder, watcher_hints
-from sourcette.text.flags import widens_the_walk, works_on_a_list
-from sourcette.text.planner import ANY, describe
-from sourcette.text.process import find_program
-from sourcette.text.search import Search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from sourcette.text.request import Request
+    from sourcette.search.regex.request import Request
 
 
 def run(command_line: list[str]) -> int:
@@ -43,7 +43,7 @@ def run(command_line: list[str]) -> int:
     if any(widens_the_walk(name) for name, _ in arguments.request.flags):
         return grep.scan(grep.request, "a flag widens the walk")
     if "registered" in own:
-        from sourcette.sync.registry import usable_indexes
+        from sourcette.sync.registry.entries import usable_indexes
 
         indexes = usable_indexes(own.get("db"), reporter)
     else:

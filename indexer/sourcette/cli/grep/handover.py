@@ -6,15 +6,15 @@ import os
 import sys
 
 from sourcette.core.errors import PatternError
-from sourcette.scan.listing import VERSION_CONTROL
+from sourcette.search.regex.confirm import command_line
+from sourcette.search.regex.flags import spell
+from sourcette.search.regex.process import input_file
+from sourcette.stages.scan.listing import VERSION_CONTROL
 from sourcette.store.connection import OWN_SUFFIXES
-from sourcette.text.confirm import command_line
-from sourcette.text.flags import spell
-from sourcette.text.process import input_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sourcette.text.request import Request
+    from sourcette.search.regex.request import Request
 
 
 def exclusions(index: str, ignore: tuple[str, ...], left_out: list[str]) -> list[str]:

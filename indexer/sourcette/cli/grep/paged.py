@@ -6,9 +6,9 @@ from sourcette.cli.grep.arguments import Arguments
 from sourcette.cli.grep.places import find_places, owner_of
 from sourcette.core.errors import PatternError
 from sourcette.face.search import Search
+from sourcette.search.regex.compact import compact_text
+from sourcette.search.regex.cursor import Cursor, decode_cursor
 from sourcette.store.attachments import Attachments
-from sourcette.text.compact import compact_text
-from sourcette.text.cursor import Cursor, decode_cursor
 
 _LAYOUT = ("line-number", "with-filename", "heading", "no-heading", "color")
 _CONTEXT = ("context", "before-context", "after-context")

@@ -8,16 +8,16 @@ from sourcette.core.decoding import path_text
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import is_within
 from sourcette.core.record import Record
+from sourcette.search.regex.search import Scope
 from sourcette.store.projects import list_projects
-from sourcette.text.search import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
+    from sourcette.search.regex.request import Request
     from sourcette.store.attachments import Attachments
     from sourcette.store.projects import Project
-    from sourcette.text.request import Request
 
 
 class Places(Record):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import IO, Any
 
-    from sourcette.text.search import Search
+    from sourcette.search.regex.search import Search
 
 _CHUNK = 1 << 20
 _SUMMARY_BYTES = 4096

@@ -2,7 +2,7 @@
 
 import os
 
-from sourcette.scan.stamps import RULE_NAMES
+from sourcette.stages.scan.stamps import RULE_NAMES
 from sourcette.store.connection import OWN_SUFFIXES
 from sourcette.store.projects import Project
 

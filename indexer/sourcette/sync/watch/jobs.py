@@ -9,8 +9,8 @@ from threading import Event
 from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import STAGES
-from sourcette.scan.bounds import project_bounds
-from sourcette.scan.survey import survey
+from sourcette.stages.scan.bounds import project_bounds
+from sourcette.stages.scan.survey import survey
 from sourcette.store.connection import Reading
 from sourcette.store.projects import Project, built_stages, project_settings, select_projects
 from sourcette.store.writer import now, writing

@@ -13,13 +13,13 @@ from sourcette.core.errors import BusyError, Cancelled
 from sourcette.core.folders import replace_file
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import STAGES, load_settings
-from sourcette.scan.listing import VERSION_CONTROL
+from sourcette.stages.scan.listing import VERSION_CONTROL
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading
 from sourcette.store.projects import list_projects
 from sourcette.store.writer import now
-from sourcette.sync import presence
 from sourcette.sync.options import SyncSummary
+from sourcette.sync.watch import client
 from sourcette.sync.watch.backlog import Backlog, Paths
 from sourcette.sync.watch.inotify import Inotify
 from sourcette.sync.watch.jobs import AT_ONCE, AT_START, Job, perform
@@ -40,7 +40,7 @@ class Watcher:
         self, index: str, reporter: Reporter, on_sync: Callable[[SyncSummary], None]
     ) -> None:
         self._index, self._reporter, self._on_sync = index, reporter, on_sync
-        self._mailbox = presence.mailbox(index)
+        self._mailbox = client.mailbox(index)
         self._backlog = Backlog(index)
         self._events: Events = Polling()
         self._job: tuple[Job, Future[list[SyncSummary]], set[str]] | None = None
@@ -53,7 +53,7 @@ class Watcher:
     def claim(self) -> None:
         """Become the one watcher of the index."""
         os.makedirs(os.path.dirname(self._mailbox), exist_ok=True)
-        self._lock = presence.watcher_lock(self._index)
+        self._lock = client.watcher_lock(self._index)
         for _ in range(5):  # A reader may be touching the lock to see who holds it.
             if self._lock.acquire(f"process {os.getpid()}, since {now()}"):
                 os.makedirs(self._mailbox, exist_ok=True)
@@ -123,9 +123,9 @@ class Watcher:
             self._first_change = self._last_change if was_quiet else self._first_change
         for question in questions:
             kind = question.split(".")[1]
-            if kind == presence.STOP:
+            if kind == client.STOP:
                 self.stop.set()
-            elif kind == presence.PENDING or not (self._opened and self._events.exact):
+            elif kind == client.PENDING or not (self._opened and self._events.exact):
                 self._answer(question)
             else:
                 self._interrupt_idle_work()
@@ -140,15 +140,15 @@ class Watcher:
         os.makedirs(self._mailbox, exist_ok=True)
         names = {name for name in os.listdir(self._mailbox) if "." in name}
         self._answered &= names
-        kinds = (presence.PENDING, presence.FLUSH, presence.STOP)
+        kinds = (client.PENDING, client.FLUSH, client.STOP)
         return [name for name in names - self._answered if name.split(".")[1] in kinds]
 
     def _answer(self, question: str) -> None:
         self._answered.add(question)
         known = self._backlog.unstored() if self._events.exact else {}
-        place = os.path.join(self._mailbox, f"{question.split('.')[0]}.{presence.ANSWER}")
+        place = os.path.join(self._mailbox, f"{question.split('.')[0]}.{client.ANSWER}")
         with suppress(OSError):  # With no answer, the reader checks for itself.
-            replace_file(place, presence.encode_answer(known))
+            replace_file(place, client.encode_answer(known))
 
     def _follow_projects(self) -> None:
         attachments = Attachments(self._index)
@@ -175,7 +175,7 @@ class Watcher:
         time_now, backlog = time.monotonic(), self._backlog
         if not self._opened:
             return Job("open", AT_START, backlog.take()), set()
-        flushes = {q for q in self._questions() if q.split(".")[1] == presence.FLUSH}
+        flushes = {q for q in self._questions() if q.split(".")[1] == client.FLUSH}
         if flushes and self._events.exact:
             self._guarded(self._turn)
             stages = AT_START & {stage for question in flushes for stage in question.split(".")}

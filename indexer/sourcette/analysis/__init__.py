@@ -1,1 +1,0 @@
-"""The analysis stage: communities, centrality, cycles and layout."""

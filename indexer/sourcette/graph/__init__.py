@@ -1,1 +1,0 @@
-"""The graph stage: definitions, imports, calls and inheritance."""

@@ -1,1 +1,0 @@
-"""The history stage: dates, churn and co-change from git."""

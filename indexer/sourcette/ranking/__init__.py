@@ -1,1 +1,0 @@
-"""Ranked search: BM25, path embeddings, their fusion, and the look-up of definitions."""

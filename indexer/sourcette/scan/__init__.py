@@ -1,1 +1,0 @@
-"""The files stage: the capped walk, file attributes and MIME types."""

@@ -1,0 +1,78 @@
+"""Which segments a project has: adding them, and retiring those that edits have worn out."""
+
+from typing import TYPE_CHECKING
+
+from xxhash import xxh3_128_digest
+
+from sourcette.search.regex.segment import PAGE_BYTES, BuiltSegment, page_count
+from sourcette.store.run import Run
+
+if TYPE_CHECKING:
+    from sourcette.search.regex.builder import SegmentBuilder
+
+_LOOSE_FILES = 16
+_LOOSE_BYTES = 1_000_000
+_SMALL_SEGMENT_BYTES = 500_000
+_SMALL_SEGMENTS = 6
+
+
+def builder_class() -> "type[SegmentBuilder]":
+    from sourcette.search.regex.builder import SegmentBuilder
+
+    return SegmentBuilder
+
+
+def worth_a_segment(run: Run, sizes: list[int]) -> bool:
+    """Tell whether to index files of these sizes now.
+
+    Files without postings are always candidates. A few cost a search less than another segment
+    would, and leaving them spares a small sync the loading of the kernel.
+    """
+    if len(sizes) > _LOOSE_FILES or sum(sizes) > _LOOSE_BYTES:
+        return True
+    sql = "SELECT 1 FROM _segments WHERE id BETWEEN ? AND ?"
+    return bool(sizes) and not run.db.execute(sql, run.project.ids).fetchone()
+
+
+def store_segment(run: Run, segment: BuiltSegment) -> None:
+    data = memoryview(segment.data)
+    id, *pages = run.new_ids(1 + page_count(len(data)))
+    row = (id, len(segment.ids), len(data), segment.classes, xxh3_128_digest(data))
+    run.db.execute("INSERT INTO _segments VALUES (?, ?, ?, ?, ?)", row)
+    run.db.executemany(
+        "INSERT INTO _pages VALUES (?, ?)",
+        ((page, data[n * PAGE_BYTES : (n + 1) * PAGE_BYTES]) for n, page in enumerate(pages)),
+    )
+    run.db.execute(
+        "UPDATE _entries SET segment = ? WHERE id IN (SELECT value FROM json_each(?))",
+        (id, str(segment.ids)),
+    )
+
+
+def retire_segments(run: Run) -> None:
+    """Drop segments that are half dead, and small ones when there are many.
+
+    Their live files are left without postings, so the next segment takes them in: a merge.
+    """
+    db, ids = run.db, run.project.ids
+    sql = "SELECT id, documents, length FROM _segments WHERE id BETWEEN ? AND ?"
+    segments = db.execute(sql, ids).fetchall()
+    state = repr((run.recall("revision"), len(segments)))
+    if run.recall("text.checked") == state:
+        return
+    sql = "SELECT segment, count(*) FROM _entries WHERE id BETWEEN ? AND ? GROUP BY segment"
+    live = dict(db.execute(sql, ids))
+    small = [id for id, _, length in segments if length < _SMALL_SEGMENT_BYTES]
+    with run.transaction():
+        for id, documents, length in segments:
+            crowded = len(small) > _SMALL_SEGMENTS and id in small
+            if crowded or live.get(id, 0) * 2 < documents:
+                db.execute("DELETE FROM _segments WHERE id = ?", (id,))
+                db.execute(
+                    "DELETE FROM _pages WHERE id BETWEEN ? AND ?", (id, id + page_count(length))
+                )
+                db.execute(
+                    "UPDATE _entries SET segment = NULL WHERE id BETWEEN ? AND ? AND segment = ?",
+                    (*ids, id),
+                )
+        run.remember("text.checked", state)

@@ -1,0 +1,59 @@
+"""Searching an index that may come from elsewhere, whose paths cannot be trusted."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from sourcette.core.secrets import secret_test
+from sourcette.search.regex.confirm import regular_file_test
+from sourcette.store.sources import stored_text
+
+if TYPE_CHECKING:
+    from sourcette.search.regex.candidates import Entry
+
+
+def temporary_folder() -> "TemporaryDirectory[str]":
+    return TemporaryDirectory(prefix="sourcette-")
+
+
+def unpack(db: sqlite3.Connection, entries: "list[Entry]", root: str, limit: int) -> "list[Entry]":
+    """Write the stored text of these files under `root`, and return those that have some."""
+    base = os.fsencode(root)
+    os.makedirs(base, exist_ok=True)
+    written = []
+    for entry in entries:
+        location = os.path.normpath(os.path.join(base, entry[0]))
+        inside = location.startswith(os.path.join(base, b"")) and b"\0" not in location
+        if inside and (text := stored_text(db, entry[3], limit)) is not None:
+            os.makedirs(os.path.dirname(location), exist_ok=True)
+            with open(location, "wb") as file:
+                file.write(text)
+            written.append(entry)
+    return written
+
+
+def shareable_test(
+    cwd: str | None, prefixes: list[bytes], secrets: tuple[str, ...]
+) -> Callable[[bytes], bool]:
+    """Return a test for a regular file, no secret, reached from its prefix with no link or `..`."""
+    is_secret = secret_test(secrets)
+    base, is_regular = os.fsencode(cwd or ""), regular_file_test(cwd)
+    folders = dict.fromkeys((prefix.rstrip(b"/" + os.sep.encode()) for prefix in prefixes), True)
+
+    def is_plain(folder: bytes) -> bool:
+        if folder not in folders:
+            parent, name = os.path.split(folder)
+            folders[folder] = (
+                name not in (b"", b"..")
+                and is_plain(parent)
+                and not os.path.islink(os.path.join(base, folder))
+            )
+        return folders[folder]
+
+    def is_shareable(path: bytes) -> bool:
+        folder, name = os.path.split(path)
+        return is_plain(folder) and not is_secret(os.fsdecode(name)) and is_regular(path)
+
+    return is_shareable

@@ -1,0 +1,1 @@
+"""Looking up definitions by name. The ranking stage keeps what this reads up to date."""

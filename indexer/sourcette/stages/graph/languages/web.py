@@ -1,0 +1,70 @@
+"""HTML and CSS: the scripts and style sheets that they load."""
+
+import html
+import re
+from urllib.parse import unquote
+
+from tree_sitter import Node
+
+from sourcette.core.jsonc import without_comments
+from sourcette.stages.graph.extraction import Extractor, Parts
+from sourcette.stages.graph.facts import Import
+from sourcette.stages.graph.paths import join, upwards
+from sourcette.stages.graph.resolution import Resolver, Target
+from sourcette.stages.graph.scopes import child, text
+
+_REMOTE = re.compile(r"[A-Za-z][\w+.-]*:|//")
+_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s);]+))""", re.I)
+_CSS_COMMENT = re.compile(r"/\*.*?\*/", re.S)
+_MODULE = re.compile(r"""\b(?:from|import)[\s(]*["'](\.{0,2}/[^"']+)""")
+_LOADED = {"stylesheet", "modulepreload"}
+
+
+class Extraction(Extractor):
+    _base = ""
+
+    def grammar(self) -> tuple[str, tuple[str, ...]]:
+        name = "css" if self.path.lower().endswith(".css") else "html"
+        return f"tree_sitter_{name}.language", (name,)
+
+    def on_import(self, node: Node, parts: Parts) -> None:
+        for forms in _IMPORT.findall(_CSS_COMMENT.sub("", text(node))):
+            self._add(node, "".join(forms))
+
+    def on_tag(self, node: Node, parts: Parts) -> None:
+        name = text(node.named_child(0)).lower() if node.named_child_count else ""
+        if name not in ("script", "link", "base", "style"):
+            return
+        given = {
+            text(child(each, "0")).lower(): html.unescape(text(child(each, "1")).strip("\"'"))
+            for each in node.named_children[1:]
+        }
+        if name == "script":
+            self._add(node, given.get("src", ""))
+            if given.get("type", "").lower() == "module":
+                for address in _MODULE.findall(without_comments(text(node.next_named_sibling))):
+                    self._add(node, address)
+        elif name == "link" and _LOADED & set(given.get("rel", "").lower().split()):
+            self._add(node, given.get("href", ""))
+        elif name == "base":
+            self._base = given.get("href", "")[: given.get("href", "").rfind("/") + 1]
+        elif name == "style" and (content := node.next_named_sibling):
+            self.on_import(content, parts)
+
+    def _add(self, node: Node, address: str) -> None:
+        if (address := address.strip()) and not _REMOTE.match(address):
+            address = address if address.startswith("/") else self._base + address
+            if not _REMOTE.match(address):
+                self.add_import(node, address)
+
+
+class Resolution(Resolver):
+    ecosystem = "web"
+
+    def target(self, file: int, entry: Import) -> Target:
+        path, folder = unquote(re.split("[?#]", entry.specifier)[0]), self.tree.folder(file)
+        places = [join(folder, path)]
+        if path.startswith("/"):  # The site's root is some folder above the file.
+            places = [join(up, top, path[1:]) for up in upwards(folder) for top in ("", "public")]
+        found = self.tree.first_file(*places)
+        return [found] if found else []

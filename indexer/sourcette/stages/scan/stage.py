@@ -1,0 +1,95 @@
+"""Recording what a survey found. New and changed files are left `unread`."""
+
+from sourcette.core.decoding import path_text
+from sourcette.core.secrets import secret_test
+from sourcette.stages.scan.survey import Changes
+from sourcette.stages.scan.tree import add_entries, parent_of, remove_entries, update_totals
+from sourcette.store.run import Run
+
+
+def record_changes(run: Run, changes: Changes) -> None:
+    db = run.db
+    with run.transaction():
+        remove_entries(run, changes.removed)
+        ids = _add_new(run, changes)
+        is_secret = secret_test(run.settings.secrets)
+        rows: list[tuple[int, bytes, str, int, int, int, int, bytes | None]] = []
+        for id, path, stamp, hidden_depth in changes.files.values():
+            secret = is_secret(path_text(path.rpartition(b"/")[2]))
+            state = "secret" if secret else "unread"
+            rows.append((id or ids[path], path, state, *stamp, hidden_depth, None))
+        for (id, path, stamp, hidden_depth), listing in changes.folders.values():
+            rows.append((id or ids[path], path, "directory", *stamp, hidden_depth, listing.rules))
+        # A changed file keeps its digest and postings until reading shows that they are wrong.
+        db.executemany(
+            "INSERT INTO _entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET"
+            " state = excluded.state, size = excluded.size, mtime_ns = excluded.mtime_ns,"
+            " ctime_ns = excluded.ctime_ns, hidden_depth = excluded.hidden_depth,"
+            " digest = iif(excluded.state = 'directory', excluded.digest, digest)",
+            sorted(rows),
+        )
+        db.executemany(
+            "UPDATE files SET size = ?, mtime_ms = ? WHERE id = ?",
+            [(s[0], s[1] // 1_000_000, id) for id, _, s, _ in changes.files.values() if id],
+        )
+        _record_skips(run, changes, ids)
+        _apply_secrets(run, [row[0] for row in rows if row[2] == "secret"])
+        touched = {parent_of(path_text(path)) for path in changes.files}
+        update_totals(run, touched | {path_text(path) or "." for path in changes.folders})
+
+
+def retry_unreadable(run: Run) -> None:
+    """Have the files that could not be read tried again, though they have not changed."""
+    run.db.execute(
+        "UPDATE _entries SET state = 'unread' WHERE state = 'error' AND id IN"
+        " (SELECT node FROM skipped WHERE node BETWEEN ? AND ? AND stage = 'files')",
+        run.project.ids,
+    )
+
+
+def _add_new(run: Run, changes: Changes) -> dict[bytes, int]:
+    new = [(path, False, s) for id, path, s, _ in changes.files.values() if id is None]
+    new += [(path, True, s) for (id, path, s, _), _ in changes.folders.values() if id is None]
+    new.sort()
+    entries = [(path_text(p) or ".", is_folder, s[0], s[1] // 1_000_000) for p, is_folder, s in new]
+    return dict(zip((entry[0] for entry in new), add_entries(run, entries), strict=True))
+
+
+def _record_skips(run: Run, changes: Changes, ids: dict[bytes, int]) -> None:
+    for (id, folder, _, _), listing in changes.folders.values():
+        if id is not None:
+            run.db.execute("DELETE FROM skipped WHERE node = ? AND stage = 'files'", (id,))
+        for path, reason, detail in listing.skips:
+            run.skip("files", id or ids[folder], path_text(path) or ".", reason, detail)
+    run.db.execute(
+        "UPDATE projects SET partial = EXISTS (SELECT 1 FROM skipped"
+        " WHERE node BETWEEN ? AND ? AND reason LIKE 'max_%') WHERE id = ?",
+        (*run.project.ids, run.project.id),
+    )
+
+
+def _apply_secrets(run: Run, secrets: list[int]) -> None:
+    """List the secret files among the changed ones; after a new `secrets` setting, all."""
+    db, setting = run.db, repr(run.settings.secrets)
+    if run.recall("secrets", setting) != setting:
+        is_secret = secret_test(run.settings.secrets)
+        for id, name, state in db.execute(
+            "SELECT id, name, state FROM files JOIN _entries USING (id)"
+            " WHERE id BETWEEN ? AND ? AND kind = 'file'",
+            run.project.ids,
+        ).fetchall():
+            if is_secret(name):
+                secrets.append(id)
+            elif state == "secret":
+                db.execute("UPDATE _entries SET state = 'unread' WHERE id = ?", (id,))
+        # Segments cannot forget one file, so all are built again.
+        db.execute("UPDATE _entries SET segment = NULL WHERE id BETWEEN ? AND ?", run.project.ids)
+        run.bump("revision")
+    run.remember("secrets", setting)
+    for id in set(secrets):
+        db.execute("UPDATE _entries SET state = 'secret', digest = NULL WHERE id = ?", (id,))
+        db.execute("DELETE FROM _sources WHERE file = ?", (id,))
+        db.execute("DELETE FROM skipped WHERE node = ?", (id,))
+        sql = "UPDATE files SET lines = NULL WHERE id = ? RETURNING path"
+        [(path,)] = db.execute(sql, (id,)).fetchall()
+        run.skip("text", id, path, "secret", "its content is never stored")

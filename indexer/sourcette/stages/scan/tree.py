@@ -1,0 +1,114 @@
+"""Writing a project's tree into `files`, `nodes` and `edges`."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+
+from sourcette.core.languages import extension_of, language_of
+from sourcette.core.roles import folder_roles, is_test_name
+from sourcette.stages.scan.mime_types import mime_type
+from sourcette.store.run import Run
+
+_IN = "IN (SELECT value FROM json_each(?))"
+_folder_roles = lru_cache(maxsize=1024)(folder_roles)
+
+
+def parent_of(path: str) -> str:
+    """Return the folder that holds `path`: "." at the top, and "" for the root itself."""
+    return "" if path == "." else path.rpartition("/")[0] or "."
+
+
+def add_entries(run: Run, entries: Sequence[tuple[str, bool, int, float]]) -> range:
+    """Add files and directories, each given as path, is-directory, size and mtime in ms.
+
+    A parent is stored already or among them; the root is ".". Returns their ids, in order.
+    """
+    db, project = run.db, run.project.name
+    ids = run.new_ids(len(entries))
+    if not entries:
+        return ids
+    db.executemany(
+        "INSERT INTO files (id, project, path, kind, name, directory, top_directory, extension,"
+        " language, mime_type, size, mtime_ms, is_test, is_vendored)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(id, project, *_attributes(*entry)) for id, entry in zip(ids, entries, strict=True)],
+    )
+    added = (ids[0], ids[-1])
+    db.execute(
+        "INSERT INTO nodes (id, project, kind, name, qualified_name, path)"
+        " SELECT id, project, kind, name, path, path FROM files WHERE id BETWEEN ? AND ?",
+        added,
+    )
+    db.execute(
+        "INSERT INTO edges (source, target, kind) SELECT parent.id, child.id, 'contains'"
+        " FROM files child CROSS JOIN files parent"
+        " ON parent.project = child.project AND parent.path = child.directory"
+        " WHERE child.id BETWEEN ? AND ?",
+        added,
+    )
+    run.bump("paths_revision")
+    run.bump("revision")
+    return ids
+
+
+def _attributes(path: str, is_folder: bool, size: int, mtime_ms: float) -> tuple[object, ...]:
+    folder, _, name = path.rpartition("/")
+    top = path.partition("/")[0] if folder or is_folder else "."
+    if is_folder:
+        roles = _folder_roles(path)
+        return path, "directory", name, parent_of(path), top, "", None, None, 0, 0, *roles
+    in_tests, vendored = _folder_roles(folder)
+    extension, language = extension_of(name), language_of(name)
+    return (
+        *(path, "file", name, folder or ".", top, extension),
+        *(language and language.name, mime_type(extension, language), size, mtime_ms),
+        *(in_tests or is_test_name(name), vendored),
+    )
+
+
+def remove_entries(run: Run, ids: Collection[int]) -> None:
+    """Remove files and directories, with all that the public tables hold about them."""
+    if not ids:
+        return
+    db, listed, project = run.db, json.dumps(list(ids)), run.project.name
+    paths = f"SELECT path FROM files WHERE id {_IN}"
+    db.execute(f"DELETE FROM embeddings WHERE project = ? AND path IN ({paths})", (project, listed))
+    db.execute(
+        f"DELETE FROM summaries WHERE project = ? AND kind = 'file' AND subject IN ({paths})",
+        (project, listed),
+    )
+    definitions = [id for (id,) in db.execute(f"SELECT id FROM nodes WHERE file {_IN}", (listed,))]
+    nodes = json.dumps([*ids, *definitions])
+    for table, column, values in (
+        ("edges", "source", nodes),
+        ("edges", "target", nodes),
+        ("nodes", "id", nodes),
+        ("imports", "source_id", listed),
+        ("imports", "target_id", listed),
+        ("skipped", "node", listed),
+        ("_placements", "file", listed),
+        ("_sources", "file", listed),
+        ("_entries", "id", listed),
+        ("files", "id", listed),
+    ):
+        db.execute(f"DELETE FROM {table} WHERE {column} {_IN}", (values,))
+    for counter in ("revision", "paths_revision", "edges_revision"):
+        run.bump(counter)
+
+
+def update_totals(run: Run, folders: Iterable[str]) -> None:
+    """Recount these folders and all above them."""
+    stale: set[str] = set()
+    for folder in folders:
+        while folder and folder not in stale:
+            stale.add(folder)
+            folder = parent_of(folder)
+    deepest_first = sorted(stale, key=lambda path: (path == ".", -path.count("/")))
+    run.db.executemany(
+        "UPDATE files SET (size, file_count, total_size, total_files) = ("
+        " SELECT coalesce(sum(size * (kind = 'file')), 0), coalesce(sum(kind = 'file'), 0),"
+        "  coalesce(sum(coalesce(total_size, size)), 0), coalesce(sum(coalesce(total_files, 1)), 0)"
+        " FROM files WHERE project = :project AND directory = :path"
+        ") WHERE project = :project AND path = :path AND kind = 'directory'",
+        [{"project": run.project.name, "path": path} for path in deepest_first],
+    )

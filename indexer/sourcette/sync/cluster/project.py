@@ -1,0 +1,135 @@
+"""The caller's side of building one project on a cluster.
+
+The caller runs the files stage itself, into a shard, because only it has the ignore rules
+and file times that its later syncs compare with. The index is not touched until the worker's
+shard is merged, so a project that fails keeps what it had.
+"""
+
+import os
+import sqlite3
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from sourcette.core.errors import SourcetteError
+from sourcette.core.reporter import Reporter
+from sourcette.stages.scan.bounds import project_bounds
+from sourcette.stages.scan.survey import survey
+from sourcette.store.projects import Project, built_stages, project_settings
+from sourcette.store.writer import now, writing
+from sourcette.sync.cluster.job import Job, Outcome, build_signature
+from sourcette.sync.cluster.shards import merge_shard, pack_shard, split_shard, unpack_shard
+from sourcette.sync.cluster.source import pack_source, text_digests
+from sourcette.sync.options import SyncOptions, SyncSummary
+from sourcette.sync.project import record_run, sync_project
+from sourcette.sync.registry.clones import clone_url, head_commit
+from sourcette.sync.stages import chosen_stages, stage_module
+
+
+class RemoteSync:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        index: str,
+        project: Project,
+        options: SyncOptions,
+        reporter: Reporter,
+        scratch: str,
+    ) -> None:
+        self._db, self._index, self._options, self._reporter = db, index, options, reporter
+        self.project, self._root = project, project.root or ""
+        self._shard = os.path.join(scratch, f"{project.id}.db")
+        self._started = time.monotonic()
+        self._summary = SyncSummary(project.name, options.trigger, now())
+
+    def begin(self) -> Job | SyncSummary:
+        """Return the job for a worker; or, if there is no work for one, finish here."""
+        db, project, options = self._db, self.project, self._options
+        self._settings = project_settings(db, project, options.flags)
+        self._stages = tuple(chosen_stages(options.only, self._settings.skip)[1:])
+        if self._stages and (options.rebuild or not self._is_built(db) or self._has_changed()):
+            split_shard(db, project, self._shard, rebuild=options.rebuild)
+            with writing(self._shard, "a shard") as shard:
+                self._summary = self._run_here(shard, replace(options, only=("files",)))
+                # Files that were only touched leave the stages as current as they were.
+                is_built = self._is_built(shard)
+                self._digests = text_digests(shard, project, self._settings)
+            if not is_built:
+                job = self._job(self._stages)
+                return replace(job, url=clone_url(self._root), commit=head_commit(self._root))
+            os.unlink(self._shard)
+        return sync_project(db, self._index, project, options, self._reporter)
+
+    def _is_built(self, db: sqlite3.Connection) -> bool:
+        built = built_stages(db, self.project)
+        return all(built.get(stage) for stage in self._stages) and not (
+            "history" in self._stages and stage_module("history").has_news(db, self.project)
+        )
+
+    def _has_changed(self) -> bool:
+        bounds = project_bounds(self._db, self._index, self.project, self._settings)
+        return survey(self._db, self.project, bounds).significant
+
+    def _run_here(self, shard: sqlite3.Connection, options: SyncOptions) -> SyncSummary:
+        summary = sync_project(shard, self._index, self.project, options, _Quiet(self._reporter))
+        if summary.error:
+            raise SourcetteError(summary.error)
+        return summary
+
+    def _job(self, stages: tuple[str, ...]) -> Job:
+        shard = pack_shard(self._shard)
+        return Job(self.project, self._settings, stages, shard, self._digests, build_signature())
+
+    def with_source(self) -> Job:
+        """Return the job with its files in it. What needs git is done here instead."""
+        if "history" in self._stages:
+            with writing(self._shard, "a shard") as shard:
+                options = replace(self._options, only=("history",), rebuild=False)
+                self._summary.stage_ms["history"] = self._run_here(shard, options).duration_ms
+                self._digests = text_digests(shard, self.project, self._settings)
+        job = self._job(tuple(stage for stage in self._stages if stage != "history"))
+        return replace(job, source=pack_source(self._root, self._digests))
+
+    def merge(self, outcome: Outcome) -> SyncSummary:
+        for notice in outcome.notices:
+            self._reporter.notice(notice)
+        if outcome.error:
+            raise SourcetteError(outcome.error)
+        unpack_shard(outcome.shard, self._shard)
+        merge_shard(self._db, self.project, self._shard)
+        summary = self._finished(
+            replace(self._summary, stage_ms=self._summary.stage_ms | outcome.stage_ms)
+        )
+        record_run(self._db, summary)
+        return summary
+
+    def give_up(self, error: str | None) -> SyncSummary:
+        """Record that the project failed; or, with no `error`, that it was cancelled."""
+        name, trigger, started_at = (
+            self.project.name,
+            self._options.trigger,
+            self._summary.started_at,
+        )
+        message = error and f"{name}: {error}"
+        summary = self._finished(
+            SyncSummary(name, trigger, started_at, cancelled=error is None, error=message)
+        )
+        with suppress(sqlite3.Error):  # The disk may be too full for even this row.
+            record_run(self._db, summary)
+        return summary
+
+    def _finished(self, summary: SyncSummary) -> SyncSummary:
+        with suppress(FileNotFoundError):
+            os.unlink(self._shard)
+        return replace(summary, duration_ms=round((time.monotonic() - self._started) * 1000))
+
+
+class _Quiet(Reporter):
+    """Passes notices on, and leaves the progress bar to the count of projects."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        super().__init__()
+        self._reporter = reporter
+
+    def show(self, message: str) -> None:
+        self._reporter.notice(message)

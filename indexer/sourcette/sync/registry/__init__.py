@@ -1,0 +1,1 @@
+"""The registry: the repositories that `--registered` covers, and keeping them fetched."""
