@@ -92,7 +92,7 @@ class Insights(Analysed):
         Columns: project, path, score (1 at the top), commits, authors, lines, pagerank,
         last_change, community. `limit` holds for each project.
         """
-        from sourcette.queries.analysis import hotspots
+        from sourcette.queries.hotspots import hotspots
 
         columns = {"path": str, "score": float, "commits": int, "authors": int, "lines": int}
         columns |= {"pagerank": float, "last_change": str, "community": str}
@@ -109,7 +109,7 @@ class Insights(Analysed):
         Columns: project, path, other, commits, share (of the commits of `path`), linked (whether
         one imports the other). `limit` holds for each project.
         """
-        from sourcette.queries.analysis import co_changes
+        from sourcette.queries.hotspots import co_changes
         from sourcette.store.selection import clean_path
 
         chosen = path and clean_path(path)
