@@ -22,3 +22,8 @@ def test_what_is_not_a_colour_becomes_grey(value):
 def test_text_is_dark_on_a_light_tint_and_white_on_a_strong_one():
     inks = [palette.ink_on(palette.tint(palette.BLUE, strength)) for strength in (0.1, 1)]
     assert inks == [palette.INK, palette.WHITE]
+
+
+def test_heat_darkens_and_stops_at_its_ends():
+    assert [palette.ink_on(palette.heat(level)) for level in (0, 1)] == [palette.INK, palette.WHITE]
+    assert (palette.heat(-1), palette.heat(9)) == (palette.heat(0), palette.heat(1))

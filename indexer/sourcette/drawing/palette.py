@@ -72,6 +72,12 @@ def tint(color: str, strength: float) -> str:
     return _from_channels(*(1 - strength * (1 - channel) for channel in _channels(color)))
 
 
+def heat(level: float) -> str:
+    """Return a colour from pale yellow, at a `level` of 0, through orange to dark red at 1."""
+    level = min(max(level, 0), 1)
+    return _from_hls(hue=0.13 * (1 - level), lightness=0.88 - 0.5 * level, saturation=0.75)
+
+
 def ink_on(background: str) -> str:
     """Return the colour of text that can be read on `background`."""
     red, green, blue = _channels(background)
