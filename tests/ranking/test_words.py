@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sourcette.core.words import count_words, fold, split, squeeze
+from sourcette.core.words import count_words, fold, split, squeeze, words
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "expected"),
     [
         ("HTTPAdapter", "http adapter"),
         ("get_object_or_404", "get object or 404"),
@@ -19,8 +19,17 @@ from sourcette.core.words import count_words, fold, split, squeeze
         ("-*- \0", ""),
     ],
 )
-def test_words_split_at_case_and_punctuation(text, words):
-    assert split(fold(text.encode())) == words.encode().split()
+def test_words_split_at_case_and_punctuation(text, expected):
+    assert split(fold(text.encode())) == expected.encode().split()
+
+
+@given(st.text("abAB19_ .", max_size=40))
+def test_readable_words_follow_the_same_rule(text):
+    assert [word[:16].encode() for word in words(text)] == split(text.encode())
+
+
+def test_readable_words_keep_their_letters():
+    assert words("Größe_café/हिन्दी ПОИСК") == ["größe", "café", "हिन्दी", "поиск"]
 
 
 def test_other_scripts_ignore_case_and_chinese_signs_are_words():

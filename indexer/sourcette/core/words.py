@@ -1,15 +1,32 @@
-"""Splitting text into words, with array operations that threads can run side by side.
+"""Splitting text into words: the one rule, for a name at a time and for megabytes at a time.
 
 A word is a run of letters and digits, split again where `camelCase` or `HTTPAdapter` starts a
-new one. Only its first 16 bytes count.
+new one.
+
+- `words` gives the readable words of a name or a sentence.
+- `count_words` applies the same rule to whole files, with array operations that threads can run
+  side by side. It works on text that `fold` has reduced to one byte a letter, and only a word's
+  first 16 bytes count. `split` gives such words for a question, to look them up.
 """
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+_MARKS = "\u0300-\u036f\u0900-\u0963\u0981-\u0eff"
+"""Accents, and scripts whose vowel signs `\\w` would take for separators."""
+_BETWEEN_WORDS = re.compile(
+    rf"""
+    (?: [^\w{_MARKS}] | _ )+
+    | (?<=[a-z]) (?=[A-Z])                # readFile
+    | (?<=[^\W_]) (?=[A-Z][a-z][a-z])     # HTTPAdapter, but not URLs or IPv6
+    """,
+    re.VERBOSE,
+)
 
 _LOWER = bytes(
     ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else code * (code >= 128)
@@ -22,6 +39,15 @@ _MIX = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 _folds = np.zeros(0x10000, "<u4")
 """Up to four bytes for each UTF-16 unit, filled in as characters are met."""
+
+
+def words(text: str) -> list[str]:
+    """Return the words of `text`, in order and in lower case.
+
+    >>> words("parseHTTPHeader(max_size)")
+    ['parse', 'http', 'header', 'max', 'size']
+    """
+    return [word.lower() for word in _BETWEEN_WORDS.split(text) if word]
 
 
 def _fold(character: str) -> bytes:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 from sourcette.search.regex.grams import gram_hashes, trigrams
 from sourcette.search.regex.planner import All, Query
-from sourcette.search.regex.resident import RESIDENT
 from sourcette.search.regex.segment import Segment
 
 TYPE_CHECKING = False
@@ -17,6 +18,8 @@ _MOST_HASHES = 48
 _WEAK = 0.6
 """A trigram that keeps more than this share of the documents."""
 _FEW = 4
+_SEARCHES_BEFORE_CACHING = 2
+_searches = count()
 
 
 def matching_files(db: Connection, query: Query, ids: tuple[int, int]) -> list[int]:
@@ -39,10 +42,13 @@ def matching_files(db: Connection, query: Query, ids: tuple[int, int]) -> list[i
         return found
 
     files: list[int] = []
-    RESIDENT.begin_search()
+    # A process that searches again and again, such as a server, keeps segments in memory.
+    in_memory = next(_searches) >= _SEARCHES_BEFORE_CACHING
     sql = "SELECT id, documents, length, classes, digest FROM _segments WHERE id BETWEEN ? AND ?"
     for row in db.execute(sql, ids).fetchall():
         segment = Segment(db, *row)
+        if in_memory:
+            segment.keep_in_memory()
         files += segment.file_ids(narrow(segment, query, segment.everything))
     return files
 

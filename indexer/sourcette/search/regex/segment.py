@@ -28,7 +28,6 @@ from itertools import compress
 from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
 from sourcette.search.regex.grams import ROW_BITS, STRIPE_BITS
-from sourcette.search.regex.resident import RESIDENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,8 +72,15 @@ class Segment:
         self._db, self._id, self._documents, self._length = db, id, documents, length
         self._classes = classes
         self._pages: dict[int, bytes] = {}
-        self._whole = RESIDENT.data(digest, length, self._load)
+        self._digest = digest
+        self._whole: bytes | None = None
         self.everything = (1 << documents) - 1
+
+    def keep_in_memory(self) -> None:
+        """Read from the process's copy of the whole segment, if there is room for one."""
+        from sourcette.store.cache import blob
+
+        self._whole = blob(self._digest, self._length, self._load)
 
     def _load(self) -> bytes:
         sql = "SELECT CAST(data AS BLOB) FROM _pages WHERE id > ? AND id <= ? ORDER BY id"
@@ -94,7 +100,7 @@ class Segment:
     def _read(self, offset: int, length: int) -> bytes:
         if offset < 0 or length < 0 or offset + length > self._length:
             raise DamagedSegment
-        if self._whole is not None and len(self._whole) == self._length:
+        if self._whole is not None:
             return self._whole[offset : offset + length]
         first, start = divmod(offset, PAGE_BYTES)
         if start + length <= PAGE_BYTES:
