@@ -22,6 +22,21 @@ from sourcette.store.run import Run
 
 _FILES_PER_COMMIT = 2000
 _Edges = dict[tuple[int, str, int], int | None]
+_REFERENCES = (
+    "DELETE FROM _refs WHERE file = ?",
+    "INSERT OR IGNORE INTO _refs SELECT ?1, target, '', source, 1, json_array("
+    " coalesce(e.line, s.line) * 4096 + CASE e.kind WHEN 'calls' THEN 3"
+    " WHEN 'inherits' THEN 7 ELSE 9 END) FROM nodes s JOIN edges e ON e.source = s.id"
+    " JOIN nodes t ON t.id = target"
+    " WHERE (s.file = ?1 OR s.id = ?1) AND e.kind != 'contains' AND t.kind != 'package'",
+    "DELETE FROM _uses WHERE source_id = ?",
+    "INSERT INTO _uses SELECT ?1, coalesce(t.file, t.id) AS used, count(*),"
+    " coalesce(i.line, min(r.line)), coalesce(type_only, 0), coalesce(deferred, 0)"
+    " FROM refs r JOIN nodes t ON t.id = r.target"
+    " LEFT JOIN imports i ON source_id = ?1 AND target_id = coalesce(t.file, t.id)"
+    " WHERE r.file = ?1 AND used != ?1 GROUP BY used",
+    "UPDATE _reads SET refs = (SELECT count(*) FROM refs WHERE file = ?1) WHERE file = ?1",
+)
 
 
 def resolve(run: Run) -> None:
@@ -46,6 +61,15 @@ def resolve(run: Run) -> None:
                 run.bump("edges_revision")
     if files:
         run.progress("calls", len(files), len(files))
+    with run.transaction():
+        run.clear("coverage")
+        run.db.execute(
+            "INSERT INTO coverage SELECT project, language, count(*), count(file),"
+            " coalesce(sum(refs), 0), coalesce(sum(unresolved), 0)"
+            " FROM files LEFT JOIN _reads ON file = id"
+            " WHERE id BETWEEN ? AND ? AND +language IS NOT NULL GROUP BY +language",
+            run.project.ids,
+        )
     if run.recall(PACKAGES_STALE):
         with run.transaction():
             packages.settle(resolver)
@@ -153,7 +177,11 @@ def _link_calls(
         "REPLACE INTO edges (source, kind, target, line) VALUES (?, ?, ?, ?)",
         [(*edge, line) for edge, line in wanted.items() if stored.get(edge, 0) != line],
     )
-    return stored.keys() != wanted.keys()
+    uses = "SELECT target_id, refs, type_only, deferred FROM _uses WHERE source_id = ?"
+    before = db.execute(uses, (file,)).fetchall()
+    for sql in _REFERENCES:
+        db.execute(sql, (file,))
+    return stored.keys() != wanted.keys() or before != db.execute(uses, (file,)).fetchall()
 
 
 def _call_edges(resolver: Resolver, file: int, calls: list[tuple[int, str, int, int]]) -> _Edges:

@@ -70,7 +70,8 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
         db.execute("UPDATE nodes SET doc = ? WHERE id = ?", (parsed.doc, file))
         if parsed.interface:
             db.execute(
-                "INSERT INTO _reads VALUES (?1, ?2, x'') ON CONFLICT DO UPDATE SET stale = ?2",
+                "INSERT INTO _reads (file, stale, keys) VALUES (?1, ?2, x'')"
+                " ON CONFLICT (file) DO UPDATE SET stale = ?2",
                 (file, IMPORTS),
             )
         elif before[2]:
@@ -84,6 +85,8 @@ def _forget_links(run: Run, file: int) -> None:
     invalidate_includers(run, [file])
     run.db.execute("DELETE FROM _reads WHERE file = ?", (file,))
     run.db.execute("DELETE FROM imports WHERE source_id = ?", (file,))
+    run.db.execute("DELETE FROM _refs WHERE file = ?", (file,))
+    run.db.execute("DELETE FROM _uses WHERE source_id = ?", (file,))
     if run.db.execute("DELETE FROM edges WHERE source = ?", (file,)).rowcount:
         run.bump("edges_revision")
     run.remember(PACKAGES_STALE, True)

@@ -13,14 +13,21 @@ CREATE TABLE nodes (
     signature TEXT,
     doc TEXT,
     file INTEGER,  -- a definition's file; null for files, directories and packages
-    digest INTEGER  -- of a definition's text, whatever its line ends
+    digest INTEGER,  -- of a definition's text, whatever its line ends
+    complexity INTEGER,  -- functions and methods: cyclomatic, so 1 without any branch
+    nesting INTEGER,  -- functions and methods: the deepest level of branches and loops
+    parameters INTEGER,  -- functions and methods
+    name_line INTEGER,  -- where a definition's name stands
+    name_col INTEGER,
+    decorators TEXT,  -- JSON: each decorator, annotation or attribute, as written
+    exported INTEGER  -- whether the language lets code outside its module or package use it
 );
 CREATE INDEX nodes_file ON nodes (file) WHERE file IS NOT NULL;
 
 CREATE TABLE edges (
     source INTEGER NOT NULL REFERENCES nodes (id),
     target INTEGER NOT NULL REFERENCES nodes (id),
-    kind TEXT NOT NULL,
+    kind TEXT NOT NULL,  -- contains, imports, calls, inherits or overrides
     line INTEGER,  -- in the source's file, of the first import or call
     PRIMARY KEY (source, kind, target)
 ) WITHOUT ROWID;
@@ -42,6 +49,85 @@ CREATE TABLE imports (
 );
 CREATE UNIQUE INDEX imports_source ON imports (source_id, target_id);
 CREATE INDEX imports_target ON imports (target_id);
+
+-- The references from one file to one node, packed: a row each would outweigh the source.
+-- Each number in `sites` is ((line * width + col) * 256 + source - base) * 16 + flags, where
+-- the flags are twice the kind's number, plus 1 if it is certain. Read it through `refs`.
+CREATE TABLE _refs (
+    file INTEGER NOT NULL,
+    target INTEGER NOT NULL,
+    alias TEXT NOT NULL,  -- the name as written; empty if that is the target's own
+    base INTEGER NOT NULL,  -- the ids of the enclosing nodes lie within 256 of this one
+    width INTEGER NOT NULL,  -- more than any of the columns
+    sites TEXT NOT NULL,  -- JSON
+    PRIMARY KEY (file, target, alias, base)
+) WITHOUT ROWID;
+CREATE INDEX _refs_target ON _refs (target);
+
+-- One row for each occurrence of a name and what it means. Quick by `target`, by `file`, and
+-- by `project` and `path` together.
+CREATE VIEW refs AS
+SELECT
+    files.project,
+    files.path,
+    nullif(site.value / 4096 / packed.width, 0) AS line,
+    nullif(site.value / 4096 % packed.width, 0) AS col,
+    coalesce(nullif(packed.alias, ''), nodes.name) AS name,
+    CASE site.value % 16 / 2
+        WHEN 0 THEN 'value' WHEN 1 THEN 'call' WHEN 2 THEN 'type' WHEN 3 THEN 'inherit'
+        ELSE 'import'
+    END AS kind,
+    site.value % 2 AS certain,
+    packed.base + site.value / 16 % 256 AS source,
+    packed.target,
+    packed.file
+FROM _refs AS packed
+JOIN files ON files.id = packed.file
+JOIN nodes ON nodes.id = packed.target
+JOIN json_each(packed.sites) AS site;
+
+CREATE TABLE _uses (
+    source_id INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,
+    refs INTEGER NOT NULL,
+    line INTEGER,
+    type_only INTEGER NOT NULL,
+    deferred INTEGER NOT NULL,
+    PRIMARY KEY (source_id, target_id)
+) WITHOUT ROWID;
+CREATE INDEX _uses_target ON _uses (target_id);
+
+-- A file uses another if it has a certain reference to a definition there, or loads that one
+-- file by name. `refs` counts both, and `line` is the first of those that bind hardest.
+CREATE VIEW uses AS
+SELECT
+    source.project, source.path AS source, target.path AS target,
+    refs, line, type_only, deferred, source_id, target_id
+FROM _uses
+JOIN files AS source ON source.id = source_id
+JOIN files AS target ON target.id = target_id AND target.project = source.project;
+
+-- How often each file uses a name whose meaning could not be settled. Names that are known to
+-- come from outside the project do not count.
+CREATE TABLE _unresolved (
+    file INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    uses INTEGER NOT NULL,
+    possible INTEGER NOT NULL,  -- how many of them are in `refs` as possible references
+    PRIMARY KEY (file, name)
+) WITHOUT ROWID;
+CREATE INDEX _unresolved_name ON _unresolved (name);
+
+-- How much of each language was read. It has the languages that are not parsed too.
+CREATE TABLE coverage (
+    project TEXT NOT NULL,
+    language TEXT NOT NULL,
+    files INTEGER NOT NULL,
+    parsed INTEGER NOT NULL,
+    refs INTEGER NOT NULL,  -- occurrences of names with a certain target
+    unresolved INTEGER,  -- occurrences without one; null in an index that never counted them
+    PRIMARY KEY (project, language)
+) WITHOUT ROWID;
 
 -- Packages that a project imports, declares in a manifest or publishes.
 CREATE TABLE packages (
@@ -83,6 +169,8 @@ CREATE INDEX _exports_file ON _exports (file);
 CREATE TABLE _reads (
     file INTEGER PRIMARY KEY,
     stale INTEGER NOT NULL,  -- 2: imports and calls are to be resolved; 1: calls; 0: neither
-    keys BLOB NOT NULL
+    keys BLOB NOT NULL,
+    refs INTEGER NOT NULL DEFAULT 0,  -- the file's part of `coverage`
+    unresolved INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX _reads_stale ON _reads (stale, file) WHERE stale > 0;
