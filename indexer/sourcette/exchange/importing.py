@@ -21,7 +21,7 @@ from sourcette.store.run import Run
 from sourcette.store.writer import now, transaction, writing
 from sourcette.sync.options import SyncOptions, SyncSummary
 from sourcette.sync.project import record_run, sync_project
-from sourcette.sync.stages import stage_module
+from sourcette.sync.stages import record_stage, update_stage
 
 TRIGGER = "import"
 _GENERIC_STEMS = ("graph", "file-index", "index", "export")
@@ -73,13 +73,12 @@ class _Import:
         load(run, document)
         link_projects(db)
         stage_ms = {TRIGGER: _since(started)}
+        for stage in ("files", *(["text"] if self.root else []), "graph"):
+            record_stage(run, stage)
         for stage in ("analysis", "ranking"):
             begun = time.monotonic()
-            stage_module(stage).update(run)
+            update_stage(run, stage)
             stage_ms[stage] = _since(begun)
-        for stage in ("files", *(["text"] if self.root else []), "graph", "analysis", "ranking"):
-            row = (name, stage, run.recall("revision"), now())
-            db.execute("REPLACE INTO _stages VALUES (?, ?, ?, ?)", row)
         sql = "SELECT total_files FROM files WHERE project = ? AND path = '.'"
         (files,) = db.execute(sql, (name,)).fetchone()
         summary = SyncSummary(

@@ -4,6 +4,7 @@ A stage is a package. Its `__init__.py` declares, without importing anything slo
 
 - `VERSION`: raised whenever the same input would now give another result.
 - `INPUTS`: the earlier stages whose results it reads.
+- `REQUIRES`, if there are any among those without which it cannot run at all.
 - `basis(project, settings) -> str`, if the whole result depends on anything else, such as a
   setting or the table of languages. It reads neither the project's folder nor the index.
 - `position(project, settings) -> str`, if it follows something outside the index that moves
@@ -32,7 +33,7 @@ from typing import Any, NamedTuple
 
 from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.core.settings import Settings
+from sourcette.core.settings import STAGES, Settings
 from sourcette.store.membership import project_rows
 from sourcette.store.projects import Project, recall
 from sourcette.store.writer import transaction
@@ -133,12 +134,25 @@ class Run:
         """
         rows = [(file.id, stage, file.digest) for file in files]
         self.db.executemany("REPLACE INTO _seen VALUES (?, ?, ?)", rows)
+        sql = "SELECT 1 FROM _entries WHERE id = ? AND digest IS NOT ?"
+        if any(self.db.execute(sql, (id, digest)).fetchone() for id, _, digest in rows):
+            self.leave_unfinished()
 
     def unsee(self, stage: str, files: Iterable[int]) -> None:
         """Forget that `stage` has seen or skipped these files."""
         rows = [(stage, file) for file in files]
         self.db.executemany("DELETE FROM _seen WHERE stage = ? AND file = ?", rows)
         self.db.executemany("DELETE FROM skipped WHERE stage = ? AND node = ?", rows)
+
+    def show_again(self, file: int) -> None:
+        """Make a file pending for every stage, as when it turns out to be in another language."""
+        sql = f"UPDATE _seen SET digest = NULL WHERE stage IN {STAGES} AND file = ?"
+        self.db.execute(sql, (file,))
+
+    def unsee_all(self, stage: str) -> None:
+        values = (stage, *self.project.ids)
+        self.db.execute("DELETE FROM _seen WHERE stage = ? AND file BETWEEN ? AND ?", values)
+        self.db.execute("DELETE FROM skipped WHERE stage = ? AND node BETWEEN ? AND ?", values)
 
     def skip(
         self, stage: str, node: int, path: str, reason: str, detail: str | None = None

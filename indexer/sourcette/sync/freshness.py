@@ -9,7 +9,7 @@ from sourcette.stages.scan.bounds import project_bounds
 from sourcette.stages.scan.stamps import let_clock_tick
 from sourcette.stages.scan.survey import survey
 from sourcette.store.attachments import Attachments
-from sourcette.store.connection import Reading, is_writable
+from sourcette.store.connection import FORMAT_VERSION, Reading, format_version, is_writable
 from sourcette.store.projects import (
     Project,
     built_stages,
@@ -17,7 +17,7 @@ from sourcette.store.projects import (
     partial_notice,
     project_settings,
 )
-from sourcette.sync.stages import stage_module
+from sourcette.sync.stages import is_stale, with_inputs
 from sourcette.sync.watch.client import FLUSH, ask_watcher
 
 _WATCHER_SECONDS = 30.0
@@ -68,10 +68,15 @@ def _stale_stages(
 ) -> tuple[str, ...]:
     built = built_stages(db, project)
     settings = project_settings(db, project)
-    stages = ("files", *(s for s in needed if s in built and s not in settings.skip))
+    stages = tuple(
+        stage
+        for stage in with_inputs(needed)
+        if stage == "files" or (stage in built and stage not in settings.skip)
+    )
+    # An index of an older format is read as it is, for as long as its files stay the same.
+    upgrade = format_version(db, index) == FORMAT_VERSION
     behind = (
-        not all(built.get(stage) for stage in stages)
-        or ("history" in stages and stage_module("history").has_news(db, project))
+        any(is_stale(db, project, settings, stage, upgrade=upgrade) for stage in stages)
         or survey(db, project, project_bounds(db, index, project, settings)).significant
     )
     return stages if behind else ()

@@ -21,7 +21,7 @@ from sourcette.store.run import Run
 from sourcette.store.writer import now, publish_progress, transaction
 from sourcette.sync.contents import read_contents
 from sourcette.sync.options import SyncOptions, SyncSummary
-from sourcette.sync.stages import LATER_STAGES, chosen_stages, stage_module
+from sourcette.sync.stages import chosen_stages, record_stage, run_stage, update_stage
 
 RUNS_KEPT = 1000
 """Rows of `sync_runs` per project."""
@@ -98,18 +98,29 @@ class _Sync:
                 if self._options.rebuild:
                     self._empty(run)
                 self._remember_settings(run)
-            with self._timed(run, "files"):
-                self._walk(run, hints)
-            with self._timed(run, "text" if "text" in stages else "files"):
-                news = read_contents(run, with_text="text" in stages)
-                errors = sum(state == "error" for state in news.values())
-                indexed = len(news) - errors
-                self._summary = replace(self._summary, indexed_files=indexed, error_files=errors)
-            self._mark_finished(run, "files")
+            run_stage(run, "files", lambda: self._scan(run, hints, with_text="text" in stages))
             for stage in stages:
-                if stage in LATER_STAGES:
+                if stage not in ("files", "text"):
                     with self._timed(run, stage):
-                        stage_module(stage).update(run)
+                        update_stage(run, stage)
+
+    def _scan(self, run: Run, hints: Collection[bytes] | None, *, with_text: bool) -> None:
+        """Walk the tree and read what has changed. The text stage shares that one read."""
+
+        def read() -> None:
+            news = read_contents(run, with_text=with_text)
+            errors = sum(state == "error" for state in news.values())
+            indexed = len(news) - errors
+            self._summary = replace(self._summary, indexed_files=indexed, error_files=errors)
+
+        with self._timed(run, "files"):
+            self._walk(run, hints)
+        if with_text:
+            with self._timed(run, "text"):
+                run_stage(run, "text", read)
+        else:
+            with self._timed(run, "files"):
+                read()
 
     def _empty(self, run: Run) -> None:
         remembered = {name: run.recall(f"setting.{name}") for name in REMEMBERED}
@@ -138,7 +149,12 @@ class _Sync:
             "SELECT count(*) FROM json_each(?) JOIN files ON files.id = value WHERE +kind = 'file'",
             (json.dumps(list(changes.removed)),),
         ).fetchone()
-        record_changes(run, changes)
+        with run.transaction():
+            record_changes(run, changes)
+            if changes.files:
+                # The tree can be browsed now, but a kill before the read must not go unnoticed.
+                run.leave_unfinished()
+                record_stage(run, "files")
         if run.trigger not in _AUTOMATIC:
             retry_unreadable(run)
         self._summary = replace(self._summary, removed_files=removed)
@@ -151,11 +167,6 @@ class _Sync:
             yield
         finally:
             times[stage] = times.get(stage, 0) + round((time.monotonic() - started) * 1000)
-        self._mark_finished(run, stage)
-
-    def _mark_finished(self, run: Run, stage: str) -> None:
-        row = (run.project.name, stage, run.recall("revision", 0), now())
-        run.db.execute("REPLACE INTO _stages VALUES (?, ?, ?, ?)", row)
 
     def record(self, *, cancelled: bool = False, error: str | None = None) -> SyncSummary:
         duration_ms = round((time.monotonic() - self._started) * 1000)

@@ -1,4 +1,5 @@
 """The analysis stage: communities, centrality, cycles and layout."""
 
 VERSION = 1
+REQUIRES = ("graph",)
 INPUTS = ("files", "graph")

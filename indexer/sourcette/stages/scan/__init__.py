@@ -1,4 +1,20 @@
 """The files stage: the capped walk, file attributes and MIME types."""
 
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sourcette.core.settings import Settings
+    from sourcette.store.projects import Project
+
 VERSION = 1
 INPUTS: tuple[str, ...] = ()
+
+
+def basis(project: Project, settings: Settings) -> str:
+    """Every file is looked at again when the table of languages or the size limit changes."""
+    from zlib import crc32
+
+    from sourcette.core.languages import BY_NAME
+
+    return f"{crc32(repr(BY_NAME).encode()):08x} {settings.max_text_bytes}"

@@ -100,14 +100,16 @@ def record_facts(run: Run, batch: Sequence[Facts]) -> list[Facts]:
     db.execute(
         "UPDATE _entries SET state = new_state, digest = new_digest,"
         " segment = iif(digest IS new_digest, segment, NULL)"
-        " FROM (SELECT value ->> 0 AS file, value ->> 1 AS new_state,"
+        " FROM (SELECT json_extract(value, '$[0]') AS file,"
+        "  json_extract(value, '$[1]') AS new_state,"
         "  nullif(substr(:digests, 16 * key + 1, 16), zeroblob(16)) AS new_digest"
         "  FROM json_each(:rows)) WHERE id = file",
         given,
     )
     db.execute(
-        "UPDATE files SET lines = value ->> 2, is_generated = value ->> 3"
-        " FROM json_each(:rows) WHERE files.id = value ->> 0",
+        "UPDATE files SET lines = json_extract(value, '$[2]'),"
+        " is_generated = json_extract(value, '$[3]')"
+        " FROM json_each(:rows) WHERE files.id = json_extract(value, '$[0]')",
         given,
     )
     listed = (str([facts.file.id for facts in changed]),)

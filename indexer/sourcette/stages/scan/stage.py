@@ -3,7 +3,13 @@
 from sourcette.core.decoding import path_text
 from sourcette.core.secrets import secret_test
 from sourcette.stages.scan.survey import Changes
-from sourcette.stages.scan.tree import add_entries, parent_of, remove_entries, update_totals
+from sourcette.stages.scan.tree import (
+    add_entries,
+    parent_of,
+    reclassify,
+    remove_entries,
+    update_totals,
+)
 from sourcette.store.run import Run
 
 
@@ -22,7 +28,8 @@ def record_changes(run: Run, changes: Changes) -> None:
             rows.append((id or ids[path], path, "directory", *stamp, hidden_depth, listing.rules))
         # A changed file keeps its digest and postings until reading shows that they are wrong.
         db.executemany(
-            "INSERT INTO _entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET"
+            "INSERT INTO _entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)"
+            " ON CONFLICT (id) DO UPDATE SET"
             " state = excluded.state, size = excluded.size, mtime_ns = excluded.mtime_ns,"
             " ctime_ns = excluded.ctime_ns, hidden_depth = excluded.hidden_depth,"
             " digest = iif(excluded.state = 'directory', excluded.digest, digest)",
@@ -36,6 +43,16 @@ def record_changes(run: Run, changes: Changes) -> None:
         _apply_secrets(run, [row[0] for row in rows if row[2] == "secret"])
         touched = {parent_of(path_text(path)) for path in changes.files}
         update_totals(run, touched | {path_text(path) or "." for path in changes.folders})
+
+
+def reset(run: Run) -> None:
+    """Have every file classified and read again. The rows stay, as later stages refer to them."""
+    reclassify(run)
+    run.db.execute(
+        "UPDATE _entries SET state = 'unread', digest = NULL, segment = NULL"
+        " WHERE id BETWEEN ? AND ? AND state NOT IN ('directory', 'secret')",
+        run.project.ids,
+    )
 
 
 def retry_unreadable(run: Run) -> None:

@@ -51,6 +51,26 @@ def add_entries(run: Run, entries: Sequence[tuple[str, bool, int, float]]) -> ra
     return ids
 
 
+def reclassify(run: Run) -> None:
+    """Tell each file's language, type and roles from its path again, by today's rules."""
+    db = run.db
+    rows = db.execute(
+        "SELECT id, path, kind = 'directory', language FROM files WHERE id BETWEEN ? AND ?",
+        run.project.ids,
+    )
+    for id, path, is_folder, language_before in rows.fetchall():
+        *_, language, mime, _, _, is_test, is_vendored = _attributes(path, is_folder, 0, 0)
+        db.execute(
+            "UPDATE files SET language = ?, mime_type = ?, is_test = ?, is_vendored = ?"
+            " WHERE id = ?",
+            (language, mime, is_test, is_vendored, id),
+        )
+        if language != language_before:
+            run.show_again(id)
+    run.bump("paths_revision")
+    run.bump("revision")
+
+
 def _attributes(path: str, is_folder: bool, size: int, mtime_ms: float) -> tuple[object, ...]:
     folder, _, name = path.rpartition("/")
     top = path.partition("/")[0] if folder or is_folder else "."

@@ -15,7 +15,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.stages.scan.bounds import project_bounds
 from sourcette.stages.scan.survey import survey
-from sourcette.store.projects import Project, built_stages, project_settings
+from sourcette.store.projects import Project, project_settings
 from sourcette.store.writer import now, writing
 from sourcette.sync.cluster.job import Job, Outcome, build_signature
 from sourcette.sync.cluster.shards import merge_shard, pack_shard, split_shard, unpack_shard
@@ -23,7 +23,7 @@ from sourcette.sync.cluster.source import pack_source, text_digests
 from sourcette.sync.options import SyncOptions, SyncSummary
 from sourcette.sync.project import record_run, sync_project
 from sourcette.sync.registry.clones import clone_url, head_commit
-from sourcette.sync.stages import chosen_stages, stage_module
+from sourcette.sync.stages import chosen_stages, is_stale
 
 
 class RemoteSync:
@@ -61,10 +61,7 @@ class RemoteSync:
         return sync_project(db, self._index, project, options, self._reporter)
 
     def _is_built(self, db: sqlite3.Connection) -> bool:
-        built = built_stages(db, self.project)
-        return all(built.get(stage) for stage in self._stages) and not (
-            "history" in self._stages and stage_module("history").has_news(db, self.project)
-        )
+        return not any(is_stale(db, self.project, self._settings, stage) for stage in self._stages)
 
     def _has_changed(self) -> bool:
         bounds = project_bounds(self._db, self._index, self.project, self._settings)

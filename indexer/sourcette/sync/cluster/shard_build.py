@@ -11,18 +11,19 @@ import shutil
 import sqlite3
 import sys
 import time
+from functools import partial
 from threading import Event, Thread
 
 from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Collector
 from sourcette.store.projects import stored_root
 from sourcette.store.run import Run
-from sourcette.store.writer import now, writing
+from sourcette.store.writer import writing
 from sourcette.sync.cluster.job import JOB_FILE, OUTCOME_FILE, Job, Outcome, build_signature
 from sourcette.sync.cluster.shards import pack_shard, unpack_shard
 from sourcette.sync.cluster.source import source_root
 from sourcette.sync.contents import read_contents
-from sourcette.sync.stages import LATER_STAGES, stage_module
+from sourcette.sync.stages import run_stage, update_stage
 
 
 def build_shard(job: Job, scratch: str, stop: Event) -> Outcome:
@@ -48,12 +49,10 @@ def build_shard(job: Job, scratch: str, stop: Event) -> Outcome:
 
 def _run_stage(run: Run, stage: str) -> int:
     started = time.monotonic()
-    if stage in LATER_STAGES:
-        stage_module(stage).update(run)
+    if stage == "text":
+        run_stage(run, stage, partial(read_contents, run, with_text=True))
     else:
-        read_contents(run, with_text=True)
-    row = (run.project.name, stage, run.recall("revision", 0), now())
-    run.db.execute("REPLACE INTO _stages VALUES (?, ?, ?, ?)", row)
+        update_stage(run, stage)
     return round((time.monotonic() - started) * 1000)
 
 

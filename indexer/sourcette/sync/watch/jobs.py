@@ -12,11 +12,11 @@ from sourcette.core.settings import STAGES
 from sourcette.stages.scan.bounds import project_bounds
 from sourcette.stages.scan.survey import survey
 from sourcette.store.connection import Reading
-from sourcette.store.projects import Project, built_stages, project_settings, select_projects
+from sourcette.store.projects import Project, project_settings, select_projects
 from sourcette.store.writer import now, writing
 from sourcette.sync.options import SyncOptions, SyncSummary
 from sourcette.sync.project import sync_project
-from sourcette.sync.stages import chosen_stages, stage_module
+from sourcette.sync.stages import chosen_stages, is_stale
 
 AT_ONCE = frozenset(("files", "text", "graph", "ranking"))
 """The stages that follow every edit. The others wait for a quiet moment."""
@@ -61,12 +61,11 @@ def perform(index: str, job: Job, reporter: Reporter) -> list[SyncSummary]:
 def _needed(index: str, job: Job, project: Project, paths: set[bytes] | None) -> tuple[str, ...]:
     """Return the stages to run, or none if there is nothing for them to do."""
     with Reading(index) as db:
-        settings, built = project_settings(db, project), built_stages(db, project)
+        settings = project_settings(db, project)
         stages = tuple(s for s in chosen_stages((), settings.skip) if s in job.stages)
         stale = (
             job.trigger == "open"
-            or not all(built.get(stage) for stage in stages)
-            or ("history" in stages and stage_module("history").has_news(db, project))
+            or any(is_stale(db, project, settings, stage) for stage in stages)
             or survey(db, project, project_bounds(db, index, project, settings), paths).significant
         )
     return stages if stale else ()
