@@ -6,68 +6,193 @@ release that introduced format N. `vN.json` has the number of rows in each of it
 
 import gzip
 import json
+import shutil
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from sourcette import Index
-from sourcette.store import connection, migrations
-from sourcette.store.writer import writing
+from sourcette.core.reporter import Collector
+from sourcette.store import catalog, stand_ins
+from sourcette.store.connection import FORMAT_VERSION, Reading
+from sourcette.store.membership import drop_project
+from sourcette.store.projects import list_projects
+from sourcette.store.writer import transaction, writing
 
 HERE = Path(__file__).parent
 
 
-def unpack(version, tmp_path):
+@pytest.fixture
+def old(tmp_path):
+    """The path of an index of format 1."""
     path = tmp_path / "index.db"
-    path.write_bytes(gzip.decompress((HERE / f"v{version}.db.gz").read_bytes()))
+    path.write_bytes(gzip.decompress((HERE / "v1.db.gz").read_bytes()))
     return str(path)
 
 
-@pytest.mark.parametrize("version", range(1, connection.FORMAT_VERSION + 1))
-def test_a_released_format_opens_and_answers(version, tmp_path):
-    index = Index(unpack(version, tmp_path))
-    with writing(index.location, "an upgrade"):
-        pass
-    counts = json.loads((HERE / f"v{version}.json").read_text())
-    assert {table: len(index.sql(f"SELECT * FROM {table}")) for table in counts} == counts
-    for table, columns in migrations.own_tables().items():
-        assert tuple(index.sql(f"SELECT * FROM {table} LIMIT 1").columns) == columns
+def upgrade(path):
+    collector = Collector()
+    with writing(path, "an upgrade", reporter=collector):
+        return collector.notices
 
+
+def run_sql(path, script):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+def query(path, sql):
+    with Reading(path) as db:
+        return db.execute(sql).fetchall()
+
+
+def all_rows(path):
+    """Return the column names and the rows of each table and view of ours."""
+    found = {}
+    with Reading(path) as db:
+        for table in catalog.own_tables() | catalog.own_views():
+            cursor = db.execute(f"SELECT * FROM {table}")
+            found[table] = [column[0] for column in cursor.description], sorted(cursor, key=repr)
+    return found
+
+
+def shape(path):
+    with closing(sqlite3.connect(path)) as db:
+        return {
+            name: (each.columns, db.execute(f"PRAGMA foreign_key_list({name})").fetchall())
+            if each.kind == "table"
+            else each.sql
+            for name, each in catalog.stored_definitions(db).items()
+        }
+
+
+def test_format_1_is_read_as_it_is(old):
+    before = Path(old).read_bytes()
+    index = Index(old)
     assert index.grep("class Money")["path"].to_list() == ["shop/money.py"]
     assert "class Money" in index.source("shop/money.py")
     assert index.symbols("Money", exact=True)["path"].to_list() == ["shop/money.py"]
     assert "shop/money.py" in index.find("money")["path"].head(3)
     for answer in (index.cycles(), index.hotspots(), index.duplicates(), index.reading_order()):
         assert not answer.is_empty()
+    assert Path(old).read_bytes() == before
+
+
+def test_an_upgrade_keeps_every_row_that_readers_saw(old, tmp_path):
+    before = all_rows(old)
+    assert upgrade(old) == [f"upgraded the index from format 1 to format {FORMAT_VERSION}"]
+    assert upgrade(old) == []
+    assert all_rows(old) == before
+    for table, count in json.loads((HERE / "v1.json").read_text()).items():
+        if table in before or not table.startswith("_"):
+            assert len(before[table][1]) == count, table
+    upgrade(str(tmp_path / "new.db"))
+    assert shape(old) == shape(tmp_path / "new.db")
+
+
+def test_each_view_of_format_1_derives_a_table(old):
+    with closing(sqlite3.connect(old)) as db:
+        derived = stand_ins.add_stand_ins(db, catalog.compare(db, 1))
+    assert sorted(derived) == sorted(stand_ins.format_1_queries())
+
+
+LATER_SCHEMA = """
+CREATE TABLE notes (id INTEGER PRIMARY KEY, project TEXT NOT NULL, text TEXT, stars DEFAULT 3);
+CREATE INDEX notes_text ON notes (text);
+CREATE TABLE blank (project TEXT NOT NULL);
+CREATE VIEW starred AS SELECT project, json_extract('[7]', '$[0]') + stars AS stars FROM notes;
+CREATE VIRTUAL TABLE notes_fts USING fts5 (text, content="notes", content_rowid="id");
+CREATE TRIGGER notes_gone AFTER DELETE ON notes BEGIN
+    INSERT INTO notes_fts (notes_fts, rowid, text) VALUES ('delete', old.id, old.text);
+END;
+ALTER TABLE projects ADD COLUMN shout TEXT;
+ALTER TABLE projects ADD COLUMN rank INTEGER NOT NULL DEFAULT 5;
+ALTER TABLE skipped ADD COLUMN loud TEXT;
+DROP TABLE _pages;
+"""
+LATER_VIEWS = """
+CREATE TEMP VIEW notes AS SELECT 1 AS id, name AS project, 'about ' || shout AS text FROM projects;
+CREATE TEMP VIEW projects AS SELECT *, 'MONEY' AS shout FROM main.projects;
+CREATE TEMP VIEW skipped AS SELECT *, upper(reason) AS loud FROM main.skipped;
+"""
 
 
 @pytest.fixture
-def next_version(monkeypatch):
-    version = connection.FORMAT_VERSION + 1
-    for module in (connection, migrations):
-        monkeypatch.setattr(module, "FORMAT_VERSION", version)
-    return lambda step: monkeypatch.setitem(migrations.MIGRATIONS, version, step)
+def grow_schema(monkeypatch, tmp_path):
+    """A function that gives the schema one more of each kind of thing."""
+
+    def grow():
+        folder = shutil.copytree(catalog.SCHEMA_FOLDER, tmp_path / "schema")
+        (folder / "zz.sql").write_text(LATER_SCHEMA)
+        (folder / "format1/zz.sql").write_text(LATER_VIEWS)
+        monkeypatch.setattr(catalog, "SCHEMA_FOLDER", str(folder))
+        monkeypatch.setattr(stand_ins, "FORMAT_1_FOLDER", str(folder / "format1"))
+        monkeypatch.setattr(catalog, "_definitions", {})
+        monkeypatch.setattr(catalog, "_fingerprint", [])
+
+    return grow
 
 
-def test_a_migration_runs_once_and_keeps_the_data(next_version, tmp_path):
-    next_version(lambda database: database["files"].add_column("owner", str))
-    path = unpack(1, tmp_path)
-    for _ in range(2):
-        with writing(path, "an upgrade"):
-            pass
-    assert Index(path).file("shop/money.py")["owner"] is None
+@pytest.mark.parametrize("upgraded_before", [False, True])
+def test_a_file_gets_all_that_the_schema_has_gained(old, grow_schema, upgraded_before):
+    if upgraded_before:
+        upgrade(old)
+    run_sql(old, "INSERT INTO skipped VALUES ('data', 'x', 'files', 'odd', NULL, 1)")
+    grow_schema()
+    with Reading(old) as db:
+        notice = stand_ins.upgrade_notice(db)
+    assert "notes, blank, starred" in notice and "projects.shout" in notice
+    assert query(old, "SELECT * FROM notes_fts('none')") == []
+    before = all_rows(old)
+    upgrade(old)
+    assert all_rows(old) == before
+    assert query(old, "SELECT shout, rank, stars FROM projects, starred") == [("MONEY", 5, 10)]
+    assert query(old, "SELECT loud FROM skipped WHERE path = 'x'") == [("ODD",)]
+    assert query(old, "SELECT rowid FROM notes_fts('money')") == [(1,)]
+    assert query(old, "SELECT 1 FROM sqlite_master WHERE name = '_pages'") == []
+    with writing(old, "a test") as db, transaction(db):
+        assert stand_ins.upgrade_notice(db) is None
+        drop_project(db, list_projects(db)[0])
+    assert query(old, "SELECT rowid FROM notes_fts('money')") == []
 
 
-def test_a_migration_that_fails_changes_nothing(next_version, tmp_path):
-    def step(database):
-        database["files"].add_column("owner", str)
-        raise ZeroDivisionError
+def test_what_the_user_added_is_kept_even_under_a_name_that_we_need(old, grow_schema):
+    run_sql(
+        old,
+        """
+        CREATE TABLE Notes (mine); INSERT INTO Notes VALUES ('kept');
+        CREATE TABLE user_notes (other);
+        CREATE TABLE _private (mine); INSERT INTO _private VALUES ('too');
+        CREATE VIEW on_notes AS SELECT mine FROM Notes;
+        CREATE VIEW [starred] AS SELECT 'my view';
+        CREATE VIEW broken AS SELECT * FROM nowhere;
+        CREATE INDEX notes_text ON files (size);
+        ALTER TABLE projects ADD COLUMN shout; UPDATE projects SET shout = 'my shout';
+        ALTER TABLE skipped ADD COLUMN why; INSERT INTO skipped VALUES (1, 2, 3, 4, 5, 6, 'so');
+        """,
+    )
+    grow_schema()
+    before = all_rows(old)
+    assert [notice.split(",")[0] for notice in upgrade(old)[1:]] == [
+        "your column projects.shout is now called user_shout",
+        "your table Notes is now called user_Notes_",
+        "your index notes_text is now called user_notes_text",
+        "your view starred is now called user_starred",
+    ]
+    assert all_rows(old) == before
+    assert query(old, "SELECT * FROM on_notes, _private, user_starred") == [
+        ("kept", "too", "my view")
+    ]
+    assert query(old, "SELECT user_shout, shout FROM projects") == [("my shout", "MONEY")]
+    assert query(old, "SELECT why FROM skipped WHERE why NOT NULL") == [("so",)]
+    assert {"broken", "user_notes_text"} <= set(shape(old))
 
-    next_version(step)
-    path = unpack(1, tmp_path)
-    with pytest.raises(ZeroDivisionError), writing(path, "an upgrade"):
-        pass
-    db = sqlite3.connect(path)
-    assert db.execute("PRAGMA user_version").fetchone() == (1,)
-    assert "owner" not in [row[1] for row in db.execute("PRAGMA table_info(files)")]
+
+def test_another_programs_connection_sees_new_tables_and_keeps_the_old(old, grow_schema):
+    grow_schema()
+    with closing(sqlite3.connect(f"file:{old}?mode=ro", uri=True)) as db:
+        stand_ins.prepare_connection(db)
+        assert db.execute("SELECT * FROM blank").fetchall() == []
+        assert db.execute("SELECT rowid FROM projects").fetchall() == [(1,)]

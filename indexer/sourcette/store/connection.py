@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from sourcette.core.errors import SourcetteError
+from sourcette.store.catalog import compare, is_current
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ else:
 
 FILE_NAME = "index.db"
 APPLICATION_ID = 0x53524354  # "SRCT"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUSY_SECONDS = 30.0
 OWN_SUFFIXES = ("", "-wal", "-shm", "-journal", "-lock")
 """The index's own files, which are never indexed."""
@@ -130,16 +131,19 @@ class Reading:
             raise missing
         try:
             self._db = db = connect(path, self._options())
-            db.executescript("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF; BEGIN")
+            db.execute("BEGIN")
             version = format_version(db, path)
+            if version and not is_current(db, version):
+                from sourcette.store.stand_ins import add_stand_ins
+
+                add_stand_ins(db, compare(db, version))
+            db.execute("PRAGMA query_only = ON")
         except sqlite3.Error as error:
             raise explain_failure(error, path) or error from None
-        if version == FORMAT_VERSION:
-            return db
-        db.close()
         if version == 0:
+            db.close()
             raise missing
-        raise SourcetteError(f"{path} has an older format; run `sourcette index` to upgrade it")
+        return db
 
     def _options(self) -> str:
         if is_writable(self._path):

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import STAGES
-from sourcette.store.migrations import own_tables
+from sourcette.store.catalog import own_tables
 from sourcette.store.projects import Project, stored_root
 
-KEPT_BY_REBUILD = ("sync_runs", "summaries")
+KEPT_BY_REBUILD = ("sync_runs", "summaries", "snapshots")
 _INDEXED_IDS = {"imports": "source_id", "skipped": "node", "_seen": f"stage IN {STAGES} AND file"}
 """Where another column than the first finds a project's rows without a scan of the table."""
 

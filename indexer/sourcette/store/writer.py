@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from sourcette.core.errors import BusyError, SourcetteError
+from sourcette.core.reporter import Reporter
 from sourcette.store.connection import connect, explain_failure, format_version
 from sourcette.store.lock import Lock
 from sourcette.store.migrations import migrate
@@ -23,7 +24,10 @@ def now() -> str:
 
 @contextmanager
 def writing(
-    path: str, purpose: str, on_wait: Callable[[str], None] | None = None
+    path: str,
+    purpose: str,
+    on_wait: Callable[[str], None] | None = None,
+    reporter: Reporter | None = None,
 ) -> Iterator[sqlite3.Connection]:
     """Hold the write lock on the index at `path`, which is created or upgraded as needed.
 
@@ -33,13 +37,16 @@ def writing(
     lock = _acquire(path, purpose, on_wait)
     try:
         with closing(connect(path, "mode=rwc")) as db:
-            migrate(db, format_version(db, path))
+            version = format_version(db, path)
             db.executescript(
+                "PRAGMA page_size = 8192;"  # Takes effect in a new file only.
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                 "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 16000;"
-                "PRAGMA trusted_schema = OFF"
+                "PRAGMA recursive_triggers = ON"  # So that REPLACE keeps FTS tables right.
             )
             try:
+                for notice in migrate(db, version):
+                    (reporter or Reporter()).notice(notice)
                 yield db
             finally:
                 _settle(db)
