@@ -4,7 +4,7 @@ import sqlite3
 import pytest
 
 from sourcette import SourcetteError
-from sourcette.search.regex.postings import matching_files
+from sourcette.search.regex.trigrams.postings import matching_files
 
 EVERYTHING = (0, 10**9)
 

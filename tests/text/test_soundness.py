@@ -9,7 +9,7 @@ import pytest
 from ripgrep import needs_ripgrep, rg
 from sourcette import Index
 from sourcette.search.regex.planner import ANY, plan
-from sourcette.search.regex.postings import matching_files
+from sourcette.search.regex.trigrams.postings import matching_files
 from trees import write_tree
 
 pytestmark = needs_ripgrep

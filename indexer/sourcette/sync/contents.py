@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 
 from sourcette.search.regex import stage as text
-from sourcette.search.regex.segment import MAX_DOCUMENTS, BuiltSegment
+from sourcette.search.regex.trigrams.segment import MAX_DOCUMENTS, BuiltSegment
 from sourcette.stages.scan.contents import Facts, Unread, read_file, record_facts
 from sourcette.store.run import Run
 

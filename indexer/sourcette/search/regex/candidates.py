@@ -7,7 +7,7 @@ import os
 from sourcette.core.decoding import UTF16_BOMS, path_text
 from sourcette.core.record import Record
 from sourcette.search.regex.planner import ANY
-from sourcette.search.regex.postings import matching_files
+from sourcette.search.regex.trigrams.postings import matching_files
 from sourcette.store.projects import IDS_PER_PROJECT
 from sourcette.store.selection import FileFilter
 

@@ -19,7 +19,7 @@ def selected_names(program: str | None, request: Request, cwd: str, folder: str)
     brings back an ignored one.
     """
     if program is None:
-        from sourcette.search.regex.fallback_walk import walk_without_ripgrep
+        from sourcette.search.regex.fallback.walk import walk_without_ripgrep
 
         return walk_without_ripgrep(request, cwd, folder)
     flags = spell([*request.selecting, ("hidden" if request.hidden else "no-hidden", None)])

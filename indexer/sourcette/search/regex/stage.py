@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from xxhash import xxh3_128_digest
 
-from sourcette.search.regex.segment import PAGE_BYTES, BuiltSegment, page_count
+from sourcette.search.regex.trigrams.segment import PAGE_BYTES, BuiltSegment, page_count
 from sourcette.store.run import Run
 
 if TYPE_CHECKING:
-    from sourcette.search.regex.builder import SegmentBuilder
+    from sourcette.search.regex.trigrams.builder import SegmentBuilder
 
 _LOOSE_FILES = 16
 _LOOSE_BYTES = 1_000_000
@@ -16,8 +16,13 @@ _SMALL_SEGMENT_BYTES = 500_000
 _SMALL_SEGMENTS = 6
 
 
+def reset(run: Run) -> None:
+    run.clear("_segments", "_pages")
+    run.db.execute("UPDATE _entries SET segment = NULL WHERE id BETWEEN ? AND ?", run.project.ids)
+
+
 def builder_class() -> "type[SegmentBuilder]":
-    from sourcette.search.regex.builder import SegmentBuilder
+    from sourcette.search.regex.trigrams.builder import SegmentBuilder
 
     return SegmentBuilder
 
@@ -57,9 +62,6 @@ def retire_segments(run: Run) -> None:
     db, ids = run.db, run.project.ids
     sql = "SELECT id, documents, length FROM _segments WHERE id BETWEEN ? AND ?"
     segments = db.execute(sql, ids).fetchall()
-    state = repr((run.recall("revision"), len(segments)))
-    if run.recall("text.checked") == state:
-        return
     sql = "SELECT segment, count(*) FROM _entries WHERE id BETWEEN ? AND ? GROUP BY segment"
     live = dict(db.execute(sql, ids))
     small = [id for id, _, length in segments if length < _SMALL_SEGMENT_BYTES]
@@ -75,4 +77,3 @@ def retire_segments(run: Run) -> None:
                     "UPDATE _entries SET segment = NULL WHERE id BETWEEN ? AND ? AND segment = ?",
                     (*ids, id),
                 )
-        run.remember("text.checked", state)

@@ -1,4 +1,4 @@
--- Trigram postings and signatures. text/segment.py explains the format.
+-- Trigram postings and signatures. search/regex/trigrams/segment.py explains the format.
 
 CREATE TABLE _segments (
     id INTEGER PRIMARY KEY,  -- its pages have the ids that follow

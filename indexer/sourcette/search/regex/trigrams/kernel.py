@@ -10,8 +10,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from sourcette.search.regex.grams import GRAM_BITS, GRAM_MULTIPLIER, STRIPE_BITS, SYMBOLS
-from sourcette.search.regex.segment import GROUPS
+from sourcette.search.regex.trigrams.grams import GRAM_BITS, GRAM_MULTIPLIER, STRIPE_BITS, SYMBOLS
+from sourcette.search.regex.trigrams.segment import GROUPS
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -27,7 +27,7 @@ from itertools import compress
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
-from sourcette.search.regex.grams import ROW_BITS, STRIPE_BITS
+from sourcette.search.regex.trigrams.grams import ROW_BITS, STRIPE_BITS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import count
 
-from sourcette.search.regex.grams import gram_hashes, trigrams
 from sourcette.search.regex.planner import All, Query
-from sourcette.search.regex.segment import Segment
+from sourcette.search.regex.trigrams.grams import gram_hashes, trigrams
+from sourcette.search.regex.trigrams.segment import Segment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

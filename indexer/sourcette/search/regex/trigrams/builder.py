@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sourcette.search.regex import kernel
-from sourcette.search.regex.grams import GRAM_BITS, fold_to_ascii
-from sourcette.search.regex.kernel import STRIPES, TRIGRAMS, Array
-from sourcette.search.regex.segment import GROUPS, BuiltSegment
+from sourcette.search.regex.trigrams import kernel
+from sourcette.search.regex.trigrams.grams import GRAM_BITS, fold_to_ascii
+from sourcette.search.regex.trigrams.kernel import STRIPES, TRIGRAMS, Array
+from sourcette.search.regex.trigrams.segment import GROUPS, BuiltSegment
 
 _CHUNK_BYTES = 2_000_000
 _LARGEST_SIGNATURE = 1 << GRAM_BITS - 3

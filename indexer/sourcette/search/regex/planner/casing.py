@@ -1,6 +1,6 @@
 """The ways in which one character of a pattern can appear in folded text."""
 
-from sourcette.search.regex.grams import fold_to_ascii
+from sourcette.search.regex.trigrams.grams import fold_to_ascii
 
 _LAST_CASED = 0x1E943
 _partners: dict[str, list[str]] = {}

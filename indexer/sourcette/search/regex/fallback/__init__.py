@@ -9,7 +9,7 @@ import re2
 
 from sourcette.core.errors import PatternError
 from sourcette.search.regex.cancel import Cancel
-from sourcette.search.regex.fallback_output import Found, Printer
+from sourcette.search.regex.fallback.output import Found, Printer
 from sourcette.search.regex.process import Job
 from sourcette.search.regex.request import Request
 from sourcette.store.sources import read_text

@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from sourcette.core.record import Record
-from sourcette.search.regex.syntax import Choice, Pattern, Repeat, Sequence, Text, Unmodelled, parse
+from sourcette.search.regex.planner.syntax import (
+    Choice,
+    Pattern,
+    Repeat,
+    Sequence,
+    Text,
+    Unmodelled,
+    parse,
+)
 
 MAX_PLANNED_LENGTH = 10_000
 """Characters in all patterns together. Longer ones are scanned for."""

@@ -7,7 +7,7 @@ and wherever it is unsure it raises `Unmodelled`, which means a scan.
 from __future__ import annotations
 
 from sourcette.core.record import Record
-from sourcette.search.regex.casing import spellings
+from sourcette.search.regex.planner.casing import spellings
 
 MAX_NESTING = 100
 _MAX_CLASS = 10
