@@ -10,8 +10,8 @@ import pytest
 
 from sourcette import Index
 from sourcette.core.errors import SourcetteError
-from sourcette.exchange import graphml, parquet
 from sourcette.exchange.exporting import FORMATS
+from sourcette.exchange.formats import graphml, parquet
 from trees import REPOSITORY, SAMPLE
 
 JSON_FORMATS = ["graph-json", "file-index-json"]

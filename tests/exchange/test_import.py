@@ -7,7 +7,7 @@ import pytest
 
 from sourcette import Index
 from sourcette.core.errors import SourcetteError
-from sourcette.exchange import reading
+from sourcette.exchange import detection
 from trees import write_tree
 
 KIOSK = ["app/main.js", "app/parts/till.js"]
@@ -158,7 +158,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
 
 def test_an_oversize_file_is_refused_unread(tmp_path):
     with open(tmp_path / "huge.json", "wb") as file:
-        file.truncate(reading.MAX_IMPORT_BYTES + 1)
+        file.truncate(detection.MAX_IMPORT_BYTES + 1)
     with pytest.raises(SourcetteError, match=r"limit for an import is 2\.0 GB"):
         Index(tmp_path / "index.db").import_file(tmp_path / "huge.json")
 

@@ -59,7 +59,8 @@ def export(
                 f"{project.name} is exported without {' and '.join(unbuilt)}; "
                 f"to build that, run `sourcette index {flags}`"
             )
-    module = importlib.import_module(f"sourcette.exchange.{format.replace('-', '_')}")
+    package = "sourcette.exchange" if format == "graph-html" else "sourcette.exchange.formats"
+    module = importlib.import_module(f"{package}.{format.replace('-', '_')}")
     try:
         with _folder(output) if format == "parquet" else _file(output) as out:
             module.write(db, projects[0] if format in ONE_PROJECT else projects, out)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, TextIO
 
 from sourcette.exchange.document import Attributes
-from sourcette.exchange.json_stream import JsonStream
-from sourcette.exchange.spool import Spool
-from sourcette.exchange.values import others, text
+from sourcette.exchange.parsing.json_stream import JsonStream
+from sourcette.exchange.parsing.spool import Spool
+from sourcette.exchange.parsing.values import others, text
 
 Node = tuple[str, dict[str, Any]]
 """A key and its attributes."""
@@ -36,15 +36,14 @@ def read_graph(stream: JsonStream, *, nested: bool = False) -> Graph:
     """Read an object that is a graph, or has one as its `graph`. If neither, it has no nodes."""
     graph, inner = Graph(), Graph()
     for name in stream.members():
-        opening = stream.peek()
-        if name == "nodes" and opening == "[":
+        if name == "nodes" and stream.at_array():
             graph.nodes = Spool(_nodes(stream))
-        elif name == "edges" and opening == "[":
-            graph.edges.extend(_edges(stream))
+        elif name == "edges" and stream.at_array():
+            graph.edges = Spool(_edges(stream))
         elif name in ("nodes", "edges"):
             if stream.value() is not None:
                 raise stream.error(f"{name!r} is not a list, so this is no graphology document")
-        elif name == "graph" and opening == "{" and not nested:
+        elif name == "graph" and stream.at_object() and not nested:
             inner = read_graph(stream, nested=True)
             graph.members[name] = inner.members
         else:

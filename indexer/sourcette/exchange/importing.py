@@ -10,9 +10,9 @@ from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import load_settings
+from sourcette.exchange.detection import Registry, read_file
 from sourcette.exchange.document import Document
 from sourcette.exchange.loading import load
-from sourcette.exchange.reading import Registry, read_file
 from sourcette.stages.graph.links import link_projects
 from sourcette.store.attachments import Attachments
 from sourcette.store.membership import add_project, empty_project

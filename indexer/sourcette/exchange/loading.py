@@ -1,19 +1,17 @@
 """Writing a document into the tables of an empty, or freshly walked, project."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Iterable
 
+from sourcette.core.batches import batches
 from sourcette.core.errors import SourcetteError
 from sourcette.exchange.document import Attributes, Definition, Document, Entry, Link, Package
+from sourcette.exchange.formats.passthrough import DOCUMENT_KEY
 from sourcette.exchange.graphology import compact
-from sourcette.exchange.passthrough import DOCUMENT_KEY
 from sourcette.stages.scan.tree import add_entries, parent_of, update_totals
 from sourcette.store.run import Run
 
-Item = TypeVar("Item")
-
+_BATCH_ROWS = 5000
 _ECOSYSTEMS = {
     **dict.fromkeys(("javascript", "typescript"), "npm"),
     **dict.fromkeys(("java", "kotlin"), "jvm"),
@@ -36,11 +34,6 @@ def load(run: Run, document: Document) -> None:
     run.remember(DOCUMENT_KEY, compact(document.kept))
     run.bump("revision")
     run.bump("edges_revision")
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, 5000)), [])
 
 
 class _Loader:
@@ -126,7 +119,7 @@ class _Loader:
 
     def add_definitions(self) -> None:
         ids, done = self._ids, 0
-        for batch in _batches(self._document.definitions):
+        for batch in batches(self._document.definitions, max_items=_BATCH_ROWS):
             new = {d.key: d for d in batch if d.path in self._files and d.key not in ids}
             ids.update(zip(new, self._run.new_ids(len(new)), strict=True))
             self._db.executemany(
@@ -156,7 +149,7 @@ class _Loader:
 
     def add_links(self) -> None:
         done = 0
-        for batch in _batches(self._document.links):
+        for batch in batches(self._document.links, max_items=_BATCH_ROWS):
             for link in batch:
                 self._add_link(link)
             self._run.progress("edges", done := done + len(batch), None)

@@ -6,8 +6,10 @@ import weakref
 from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
 
+from sourcette.core.batches import batches
+
 Item = TypeVar("Item")
-_BATCH = 5000
+_BATCH_ITEMS = 5000
 
 
 class Spool(Generic[Item]):
@@ -17,19 +19,11 @@ class Spool(Generic[Item]):
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._starts: list[int] = []
-        self._batch: list[Item] = []
-        self.extend(items)
-
-    def extend(self, items: Iterable[Item]) -> None:
-        for item in items:
-            self._batch.append(item)
-            if len(self._batch) == _BATCH:
-                self._starts.append(self._file.seek(0, 2))
-                pickle.dump(self._batch, self._file)
-                self._batch = []
+        for batch in batches(items, max_items=_BATCH_ITEMS):
+            self._starts.append(self._file.tell())
+            pickle.dump(batch, self._file)
 
     def __iter__(self) -> Iterator[Item]:
         for start in self._starts:
             self._file.seek(start)
             yield from pickle.load(self._file)
-        yield from self._batch

@@ -11,10 +11,10 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.languages import language_of
 from sourcette.exchange.document import Definition, Document, Entry, Link, Omissions, Package
 from sourcette.exchange.file_graph import package_key
-from sourcette.exchange.paths import OUTSIDE, Paths
-from sourcette.exchange.spool import Spool
-from sourcette.exchange.sql_dump import restore_tables
-from sourcette.exchange.values import others, text, whole
+from sourcette.exchange.parsing.paths import OUTSIDE, Paths
+from sourcette.exchange.parsing.spool import Spool
+from sourcette.exchange.parsing.sql_dump import restore_tables
+from sourcette.exchange.parsing.values import others, text, whole
 from sourcette.store.connection import connect
 
 NAME = "code-review-graph"

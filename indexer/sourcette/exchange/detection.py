@@ -6,14 +6,17 @@ from dataclasses import dataclass
 
 from sourcette.core.decoding import UTF16_BOMS, decode
 from sourcette.core.errors import SourcetteError
+from sourcette.core.jsonc import without_comments
 from sourcette.core.units import readable_size
-from sourcette.exchange import code_review_graph, file_index_json, graph_json, sql_dump
 from sourcette.exchange.document import Document
+from sourcette.exchange.formats import code_review_graph, file_index_json, graph_json
 from sourcette.exchange.graphology import read_graph
-from sourcette.exchange.json_stream import JsonStream
+from sourcette.exchange.parsing import sql_dump
+from sourcette.exchange.parsing.json_stream import JsonStream
 from sourcette.store.connection import is_index
 
 MAX_IMPORT_BYTES = 2_000_000_000
+_HEAD_BYTES = 4096
 _KNOWN = "file-index-json, graph-json, or code-review-graph's graph.db or registry.json"
 
 
@@ -47,17 +50,21 @@ def read_file(place: str, source: str | None) -> list[Document] | Registry:
 
 
 def _read(file: io.BufferedReader, place: str, source: str | None) -> list[Document] | Registry:
-    head = file.peek(4096)[:4096]
+    head = file.peek(_HEAD_BYTES)[:_HEAD_BYTES]
     if head.startswith(b"SQLite format 3\0"):
         return code_review_graph.read(os.path.realpath(place), source)
     encoding = "utf-16" if head.startswith(UTF16_BOMS) else "utf-8-sig"
     with io.TextIOWrapper(file, encoding, "backslashreplace") as text:
-        if decode(head).lstrip().startswith(sql_dump.OPENINGS):
+        opening = without_comments(decode(head)).lstrip()
+        if opening.startswith(sql_dump.OPENINGS):
             return code_review_graph.read(place, source, text)
+        if not opening and len(head) < _HEAD_BYTES:
+            raise SourcetteError(f"{place} is empty, so it is not {_KNOWN}")
+        if opening and not opening.startswith("{"):
+            raise SourcetteError(f"{place} starts with {opening[0]!r}, so it is not {_KNOWN}")
         stream = JsonStream(text, place)
-        if (opening := stream.peek()) != "{":
-            cause = f"starts with {opening!r}" if opening else "is empty"
-            raise SourcetteError(f"{place} {cause}, so it is not {_KNOWN}")
+        if not stream.at_object():
+            raise stream.error(f"this is no JSON object, so it is not {_KNOWN}")
         graph = read_graph(stream)
         stream.finish()
     if graph.nodes is not None:

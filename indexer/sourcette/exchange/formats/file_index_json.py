@@ -9,10 +9,10 @@ from typing import Any, TextIO
 
 from sourcette.core.errors import SourcetteError
 from sourcette.exchange.document import Document, Entry, Link, Omissions
+from sourcette.exchange.formats.passthrough import Kept, kept_edge
 from sourcette.exchange.graphology import ANY_EDGES, Graph, Node, compact, write_graph
-from sourcette.exchange.passthrough import Kept, kept_edge
-from sourcette.exchange.paths import OUTSIDE, Paths
-from sourcette.exchange.values import others, text, whole, word
+from sourcette.exchange.parsing.paths import OUTSIDE, Paths
+from sourcette.exchange.parsing.values import others, text, whole, word
 from sourcette.stages.scan.tree import parent_of
 from sourcette.store.projects import Project
 

@@ -9,11 +9,11 @@ from typing import Any, TextIO
 from sourcette.core.languages import LANGUAGES, language_title
 from sourcette.exchange.document import Definition, Document, Entry, Link, Omissions, Package
 from sourcette.exchange.file_graph import PACKAGE_COMMUNITY, File, FileGraph, package_key
+from sourcette.exchange.formats.passthrough import Kept, kept_edge
 from sourcette.exchange.graphology import ANY_EDGES, Graph, Node, write_graph
-from sourcette.exchange.passthrough import Kept, kept_edge
-from sourcette.exchange.paths import OUTSIDE, Paths
-from sourcette.exchange.spool import Spool
-from sourcette.exchange.values import others, text, whole, word
+from sourcette.exchange.parsing.paths import OUTSIDE, Paths
+from sourcette.exchange.parsing.spool import Spool
+from sourcette.exchange.parsing.values import others, text, whole, word
 from sourcette.store.projects import Project
 
 NAME = "graph-json"

@@ -1,0 +1,1 @@
+"""One module for each format: `write` exports it, and `read` turns it into a `Document`."""
