@@ -34,6 +34,11 @@ def register_routes(datasette: Any) -> list[tuple[str, Any]]:
 
         return await serve_everywhere(datasette, request)
 
+    async def viewer(request: Any) -> Any:
+        from datasette_sourcette.serving import serve_viewer
+
+        return serve_viewer(request)
+
     # The same addresses under other databases stay free for other plugins.
     others = "".join(
         f"(?!{re.escape(tilde_encode(db.route))}/)"
@@ -44,6 +49,7 @@ def register_routes(datasette: Any) -> list[tuple[str, Any]]:
     return [
         (rf"^/{others}(?P<database>[^/.]+)/-/(?P<page>{'|'.join(NAMES)}){twin}", page),
         (rf"^/{EVERYWHERE}{twin}", everywhere),
+        (r"^/-/sourcette/viewer\.(?P<extension>js|css)$", viewer),
     ]
 
 

@@ -17,6 +17,7 @@ from datasette_sourcette.rendering import Rendered, render_everywhere, render_pa
 from datasette_sourcette.served import is_version_1, location_of
 from datasette_sourcette.visit import Moved, PageError, Row, Visit
 from sourcette.core.errors import SourcetteError
+from sourcette.drawing import viewer
 from sourcette.search.regex.cancel import Cancel
 
 T = TypeVar("T")
@@ -72,6 +73,12 @@ async def serve_everywhere(datasette: Any, request: Any) -> Any:
     )
     twin = with_query(f"{address}.json", arguments)
     return await _respond(datasette, request, status, body, twin, None)
+
+
+def serve_viewer(request: Any) -> Any:
+    if request.url_vars["extension"] == "css":
+        return Response(viewer.stylesheet(), content_type="text/css; charset=utf-8")
+    return Response(viewer.script(), content_type="text/javascript; charset=utf-8")
 
 
 async def _may_view_instance(datasette: Any, actor: Any) -> bool:

@@ -4,28 +4,27 @@ import base64
 import html
 import sqlite3
 from hashlib import sha256
-from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 from typing import Any, TextIO
 
 from sourcette.core.decoding import printable
 from sourcette.core.languages import language_title
-from sourcette.exchange.file_graph import File, FileGraph
+from sourcette.drawing import viewer
+from sourcette.exchange.file_graph import PACKAGE_COMMUNITY, File, FileGraph
 from sourcette.exchange.graphology import compact
 from sourcette.store.projects import Project
 
 _PAGE = Path(__file__).with_name("page")
-_LIBRARIES = {"graphology": "graphology.umd.min.js", "sigma": "sigma.min.js"}
 
 
 def write(db: sqlite3.Connection, project: Project, out: TextIO) -> None:
-    scripts = [*map(_library, _LIBRARIES), _read(_PAGE / "graph.js")]
+    scripts = [viewer.script(), _read(_PAGE / "graph.js")]
     digests = (base64.b64encode(sha256(script.encode()).digest()).decode() for script in scripts)
     page = Template(_read(_PAGE / "graph.html")).substitute(
         title=html.escape(printable(project.name)),
         scripts_allowed=" ".join(f"'sha256-{digest}'" for digest in digests),
-        style=_read(_PAGE / "graph.css"),
+        style=viewer.stylesheet() + _read(_PAGE / "graph.css"),
         # No `<` is left, so no path or summary can end the element that holds it.
         data=compact(_data(db, project)).replace("<", "\\u003c"),
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
@@ -37,16 +36,6 @@ def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8")
 
 
-def _library(name: str) -> str:
-    """Return a library that the Datasette pages bundle, under its licence."""
-    spec = find_spec("datasette_sourcette")
-    assert spec is not None and spec.origin is not None
-    folder = Path(spec.origin).with_name("static") / "vendor"
-    return (
-        f"/*! {name}\n{_read(folder / f'{name}.LICENSE.txt')}*/\n{_read(folder / _LIBRARIES[name])}"
-    )
-
-
 def _data(db: sqlite3.Connection, project: Project) -> dict[str, Any]:
     """Return what graph.js unpacks. Imports are pairs of places among files, then packages."""
     graph = FileGraph(db, project)
@@ -56,12 +45,13 @@ def _data(db: sqlite3.Connection, project: Project) -> dict[str, Any]:
     communities = {name: place for place, name in enumerate(colors)}
     sql = "SELECT subject, semantic_summary, model FROM summaries WHERE project = ? AND kind = ?"
     summaries = {name: rest for name, *rest in db.execute(sql, (project.name, "community"))}
+    labels = viewer.short_labels(file.path for file in graph.files)
 
     def row(file: File) -> list[object]:
         defined = [key for key, name, _ in graph.entities(file) if key == name]
         defined.sort(key=lambda name: name.startswith("_"))
         return [
-            *(file.path, communities[file.community], file.x, file.y),
+            *(file.path, labels[file.path], communities[file.community], file.x, file.y),
             *(file.language and language_title(file.language), file.lines),
             *(file.summary, file.summary_model, defined),
         ]
@@ -70,5 +60,6 @@ def _data(db: sqlite3.Connection, project: Project) -> dict[str, Any]:
         "communities": [[name, colors[name], *summaries.get(name, ())] for name in communities],
         "files": [row(file) for file in graph.files],
         "packages": [package.name for package in graph.packages],
+        "package_color": PACKAGE_COMMUNITY["color"],
         "imports": [places[key] for ends in graph.imports for key in ends],
     }
