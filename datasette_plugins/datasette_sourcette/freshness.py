@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from datasette_sourcette.visit import Visit
 from sourcette.core.errors import SourcetteError
-from sourcette.face.status import Progress
+from sourcette.queries.status import Progress
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import list_projects
 

@@ -1,15 +1,699 @@
-"""`Index`, the one class through which everything reads and writes an index."""
+"""`Index`, the one class through which everything reads and writes an index.
 
-from sourcette.face.display import Display
-from sourcette.face.exchange import Exchange
-from sourcette.face.files import Files
-from sourcette.face.insights import Insights
-from sourcette.face.questions import Questions
-from sourcette.face.ranked import Ranked
-from sourcette.face.search import Search
-from sourcette.face.status import Status
-from sourcette.face.syncing import Syncing
+It is thin on purpose: a method documents an answer and hands the work to `queries/` or `sync/`.
+Each imports what it needs when it is called, so that importing `Index` loads next to nothing.
+"""
+
+from __future__ import annotations
+
+import os
+
+from sourcette.core.errors import SourcetteError
+from sourcette.core.reporter import Reporter
+from sourcette.queries.asking import ask, checked_limit, choose_projects, per_project
+from sourcette.store.connection import Reading, locate_index
+from sourcette.store.frames import to_frame
+from sourcette.store.projects import list_projects
+from sourcette.store.selection import FileFilter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from sqlite3 import Connection
+    from typing import Any
+
+    import polars as pl
+
+    from sourcette.core.table import Table
+    from sourcette.queries.analysis import Rows
+    from sourcette.queries.status import IndexStatus
+    from sourcette.search.regex.cancel import Cancel
+    from sourcette.search.regex.paging import Match, Page
+    from sourcette.store.projects import Project
+    from sourcette.sync.batch import Target
+    from sourcette.sync.options import SyncOptions, SyncSummary
+
+_PLACE: dict[str, type] = {"x": float, "y": float}
+_IMPORTS: dict[str, type] = {
+    "project": str,
+    "source": str,
+    "target": str,
+    "external": bool,
+    "line": int,
+    "target_project": str,
+    "type_only": bool,
+    "deferred": bool,
+}
 
 
-class Index(Syncing, Status, Files, Search, Ranked, Questions, Insights, Exchange, Display):
-    """One SQLite file that holds any number of projects."""
+class Index:
+    """One SQLite file that holds any number of projects.
+
+    >>> index = Index("index.db")
+    >>> index.sync("path/to/shop")
+    >>> index.dependents("shop/money.py", project="shop")
+
+    Answers are polars frames. `project` is a project's name, or None for all. `limit` is a whole
+    number from 0 up, or None for all; where each project has a ranking of its own, it holds for
+    each. A problem that you can fix raises `SourcetteError`.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        auto_sync: bool = True,
+        search_secrets: bool = True,
+        reporter: Reporter | None = None,
+    ) -> None:
+        """Use the index at `path`; by default `SOURCETTE_DB` or the nearest `index.db`.
+
+        With `auto_sync=False`, reads never look at the tree first. With
+        `search_secrets=False`, searches leave out files whose names usually mean secrets.
+        `reporter` receives notices and progress; by default notices are printed on stderr.
+        """
+        self.location = locate_index(path)
+        self.auto_sync = auto_sync
+        self.search_secrets = search_secrets
+        self.reporter = reporter or Reporter()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.location!r})"
+
+    def _repr_html_(self) -> str:
+        from sourcette.queries.display import index_html
+
+        return index_html(self)
+
+    # Reading
+
+    def connect(self, *stages: str, project: str | None = None) -> Reading:
+        """Return a context with a read-only `sqlite3` connection that sees one state throughout.
+
+        The `stages` that you name are first brought up to date, for `project` or for all.
+
+        >>> with index.connect("graph") as db:
+        ...     db.execute("SELECT count(*) FROM imports").fetchone()
+        """
+        if stages and self.auto_sync:
+            from sourcette.sync.freshness import refresh
+
+            refresh(self.location, stages, project, self.reporter)
+        return Reading(self.location)
+
+    def ask(
+        self,
+        query: Callable[..., Table],
+        /,
+        *arguments: Any,
+        project: str | None = None,
+        limit: int | None = None,
+        **options: Any,
+    ) -> Table:
+        """Return the answer of a function of `sourcette.queries`, as a `Table`.
+
+        The methods below are this with `.frame()` added. Front ends call it to do without polars.
+
+        >>> from sourcette.queries.files import languages
+        >>> index.ask(languages, limit=3).column("language")
+        """
+        return ask(self, query, arguments, options, project, limit)
+
+    def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> pl.DataFrame:
+        """Return the result of a read-only SQL query on what is stored."""
+        from sourcette.queries.sql import run_sql
+
+        with self.connect() as db:
+            return run_sql(db, query, parameters)
+
+    def status(self) -> IndexStatus:
+        """Return the index's place and size, who is writing or watching, and each project's state.
+
+        It never looks at the trees.
+        """
+        from sourcette.queries.status import index_status
+
+        with self.connect() as db:
+            return index_status(db, self.location)
+
+    # Writing
+
+    def sync(
+        self,
+        *folders: str | os.PathLike[str],
+        name: str | None = None,
+        rebuild: bool = False,
+        max_depth: int | None = None,
+        max_entries: int | None = None,
+        only: str | Sequence[str] = (),
+        skip: str | Sequence[str] | None = None,
+        store_source: bool | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        trigger: str = "manual",
+        wait: bool = False,
+        check: bool = True,
+    ) -> list[SyncSummary]:
+        """Index `folders`, or refresh every project, as `sourcette index` does.
+
+        A project that fails does not stop the others. Afterwards its error is raised, or
+        with `check=False` left in its summary.
+        """
+        from sourcette.sync.requests import raise_failures, sync_options, sync_targets
+
+        targets = sync_targets([os.fspath(folder) for folder in folders], name)
+        settings = {"max_depth": max_depth, "max_entries": max_entries, "jobs": jobs}
+        options = sync_options(
+            rebuild, only, trigger, settings | {"skip": skip, "store_source": store_source}
+        )
+        summaries = self._sync(targets, options, scheduler, wait)
+        if check:
+            raise_failures(summaries)
+        return summaries
+
+    def _sync(
+        self, targets: Sequence[Target], options: SyncOptions, scheduler: str | None, wait: bool
+    ) -> list[SyncSummary]:
+        from sourcette.sync.requests import run_sync
+
+        return run_sync(self.location, targets, options, self.reporter, scheduler, wait)
+
+    def forget(self, name: str) -> None:
+        """Drop a project from the index. Its folder is not touched."""
+        from sourcette.sync.requests import forget_project
+
+        forget_project(self.location, name)
+
+    # Files
+
+    def files(
+        self,
+        *,
+        project: str | None = None,
+        directory: str | None = None,
+        extension: str | None = None,
+        language: str | None = None,
+        contains: str | None = None,
+        community: str | None = None,
+        kind: str | None = "file",
+        limit: int | None = None,
+    ) -> pl.DataFrame:
+        """Return files in order of project and path. `kind=None` adds directories."""
+        from sourcette.queries.files import files
+
+        chosen = FileFilter(project, directory, extension, language, contains, community)
+        return self.ask(files, chosen, kind, project=project, limit=limit).frame()
+
+    def file(self, path: str, *, project: str | None = None) -> dict[str, Any]:
+        """Return the row of `files` for one file or directory."""
+        from sourcette.queries.files import entry
+
+        with self.connect("files", project=project) as db:
+            return entry(db, list_projects(db, project), path)
+
+    def source(self, path: str, *, project: str | None = None) -> str:
+        """Return an indexed file's text, from its folder or as stored. Never a secret's."""
+        from sourcette.queries.files import source_text
+
+        with self.connect("files", project=project) as db:
+            return source_text(db, list_projects(db, project), path, self.location)
+
+    # Regex search
+
+    def grep(
+        self, pattern: str | Sequence[str], *, limit: int | None = None, **options: Any
+    ) -> pl.DataFrame:
+        """Return the lines that ripgrep matches: project, path, line, text; in that order.
+
+        `options` choose files, as in `files` (`project`, `directory`, `extension`, `language`,
+        `contains`, `community`) or by `dependents_of`; and stand for ripgrep's flags:
+        `ignore_case`, `smart_case`, `fixed`, `word`, `whole_line`, `multiline`, `hidden`, and
+        the lists `glob`, `type` and `type_not`.
+        """
+        from sourcette.queries.grep import match_lines
+
+        return match_lines(self, pattern, options, limit)
+
+    def grep_page(
+        self,
+        pattern: str | Sequence[str] | None = None,
+        *,
+        cursor: str | None = None,
+        page_size: int = 50,
+        context: int = 0,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        **options: Any,
+    ) -> Page:
+        """Return one page of `grep`'s matches, with `next` as the `cursor` for the following one.
+
+        A cursor carries the whole search. With a `timeout` in seconds the page does not wait for
+        the total, and may come back short with `timed_out` set.
+        """
+        from sourcette.queries.grep import page_at, starting_cursor
+
+        start = starting_cursor(pattern, options, cursor, page_size, context)
+        return page_at(self, start, timeout, cancel)
+
+    def iter_grep(self, pattern: str | Sequence[str], **options: Any) -> Iterator[Match]:
+        """Yield `grep`'s matches as they are found. It also takes `context`."""
+        from sourcette.queries.grep import each_match, starting_cursor
+
+        context = options.pop("context", 0)
+        return each_match(self, starting_cursor(pattern, options, None, 10_000, context))
+
+    def grep_counts(
+        self,
+        pattern: str | Sequence[str],
+        *,
+        timeout: float | None = None,
+        cancel: Cancel | None = None,
+        **options: Any,
+    ) -> pl.DataFrame:
+        """Return the files with matches: project, path, count, language, top_directory, community.
+
+        Raises `TimeoutError` after `timeout` seconds.
+        """
+        from sourcette.queries.grep import counts_by_file
+
+        return counts_by_file(self, pattern, options, timeout, cancel).frame()
+
+    # Ranked search
+
+    def find(
+        self,
+        query: str,
+        *,
+        limit: int | None = 10,
+        project: str | None = None,
+        directory: str | None = None,
+        extension: str | None = None,
+        language: str | None = None,
+        contains: str | None = None,
+        community: str | None = None,
+    ) -> pl.DataFrame:
+        """Return the files that best answer a question, a name or a path. Any text will do.
+
+        Columns: project, path, score (at most 1), then the line and text that best explain the
+        hit (null if only its path does), and the file's summary. Filters are those of `files`.
+        """
+        from sourcette.queries.ranked import find
+
+        chosen = FileFilter(project, directory, extension, language, contains, community)
+        return self.ask(find, query, chosen, project=project, limit=limit).frame()
+
+    def symbols(
+        self,
+        text: str,
+        *,
+        exact: bool = False,
+        regex: bool = False,
+        kind: str | None = None,
+        project: str | None = None,
+        limit: int | None = 30,
+        per_project: int | None = 20,
+    ) -> pl.DataFrame:
+        """Return the definitions whose name or qualified name holds `text`, best first.
+
+        Letter case is ignored, `%` stands for any run of characters and `_` for any one. With
+        `exact`, it is the whole name as written; with `regex`, an RE2 pattern.
+
+        Columns: project, name, qualified_name, kind, path, line, signature, match (exact,
+        prefix, substring or qualified), katz, digest (the same for copies), places (project,
+        path and line of this definition and its copies), and more (results were cut).
+        """
+        from sourcette.queries.ranked import symbols
+
+        options = {"exact": exact, "regex": regex, "kind": kind, "per_project": per_project}
+        return self.ask(symbols, text, project=project, limit=limit, **options).frame()
+
+    def embeddings(self, *, project: str | None = None) -> pl.DataFrame:
+        """Return the vector of each file's path, in order of project and path.
+
+        Columns: project, path, model, vector. `frame["vector"].to_numpy()` is the matrix.
+        """
+        from sourcette.search.embeddings.vectors import vector_frame
+        from sourcette.store.cache import snapshot
+
+        with snapshot(self.connect("embeddings", project=project), self.location) as state:
+            return vector_frame(state, [owner.name for owner in list_projects(state.db, project)])
+
+    def similar(
+        self, path: str, *, project: str | None = None, limit: int | None = 10
+    ) -> pl.DataFrame:
+        """Return the files of the same project whose paths are nearest in meaning to `path`.
+
+        Columns: project, path, score (the cosine). It is empty if the file has no vector.
+        """
+        from sourcette.queries.ranked import similar
+
+        return self.ask(similar, path, project=project, limit=limit).frame()
+
+    # The code graph
+
+    def deps(self, path: str, *, project: str | None = None) -> pl.DataFrame:
+        """Return what a file imports, or what a folder imports from outside itself.
+
+        Columns: project, source, target, external, line, target_project, type_only, deferred.
+        """
+        from sourcette.queries.dependencies import deps
+
+        with self.connect("graph", project=project) as db:
+            return to_frame(
+                deps(db, choose_projects(db, project, ["graph"], self.reporter), path), _IMPORTS
+            )
+
+    def dependents(self, target: str, *, project: str | None = None) -> pl.DataFrame:
+        """Return the imports of a file, folder or package, with the columns of `deps`.
+
+        `project` says where `target` is. Other projects' imports of a package that holds it
+        are included.
+        """
+        from sourcette.queries.dependencies import dependents
+
+        with self.connect("graph") as db:
+            projects = choose_projects(db, project, ["graph"], self.reporter)
+            return to_frame(dependents(db, projects, target), _IMPORTS)
+
+    def callers(
+        self, name: str, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return the resolved calls of `function`, `Class.method` or `path::name`.
+
+        Columns: project, path, line (of each caller's first call), caller, callee, callee_path.
+        """
+        from sourcette.queries.dependencies import callers
+
+        columns = {"project": str, "path": str, "line": int, "caller": str, "callee": str}
+        with self.connect("graph", project=project) as db:
+            rows = callers(db, choose_projects(db, project, ["graph"], self.reporter), name)
+        return to_frame(rows[: checked_limit(limit)], columns | {"callee_path": str})
+
+    def path(self, source: str, target: str, *, project: str | None = None) -> pl.DataFrame:
+        """Return a shortest chain of imports from one file or folder to another, if there is one.
+
+        Each row is a step, with the columns of `deps`.
+        """
+        from sourcette.queries.dependencies import shortest_chain
+
+        with self.connect("graph", project=project) as db:
+            projects = choose_projects(db, project, ["graph"], self.reporter)
+            return to_frame(shortest_chain(db, projects, source, target), _IMPORTS)
+
+    def cycles(
+        self,
+        *,
+        type_only: bool = True,
+        deferred: bool = True,
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> pl.DataFrame:
+        """Return the groups of files that all import one another, largest first.
+
+        Columns: project, cycle, size, paths, example (one short loop), breaks (few imports whose
+        removal leaves no loop, each with source, target and line). `type_only=False` and
+        `deferred=False` leave such imports out. `limit` holds for each project.
+        """
+        import polars as pl
+
+        from sourcette.queries.analysis import cycles
+
+        edge = pl.Struct({"source": pl.String, "target": pl.String, "line": pl.Int64})
+        columns = {"cycle": int, "size": int, "paths": list[str], "example": list[str]}
+        return self._per_project(
+            lambda db, owner: cycles(db, owner, type_only, deferred, limit),
+            {**columns, "breaks": pl.List(edge)},
+            project,
+            limit,
+        )
+
+    def impact(
+        self, *paths: str, since: str | None = None, project: str | None = None
+    ) -> pl.DataFrame:
+        """Return what a change to these files or folders can reach, in any project, nearest first.
+
+        `since` adds the files that differ from that git revision. `project` says where the
+        change is. Columns: project, path, distance (0 for a changed file), via (what it
+        depends on), is_test (a test to run).
+        """
+        from sourcette.queries.impact import impact
+        from sourcette.queries.lookup import find_files
+
+        if not paths and since is None:
+            raise SourcetteError("name the files that change, or a git revision with --since")
+        with self.connect("graph") as db:
+            projects = choose_projects(db, project, ["graph"], self.reporter)
+            changed = [id for path in paths for id in find_files(db, projects, path)]
+            deleted: list[tuple[Project, str]] = []
+            if since is not None:
+                edited, deleted = self._changes_since(db, projects, since)
+                changed += edited
+            rows = impact(db, changed, deleted)
+        columns = {"project": str, "path": str, "distance": int, "via": str, "is_test": bool}
+        return to_frame(rows, columns)
+
+    def _changes_since(
+        self, db: Connection, projects: list[Project], revision: str
+    ) -> tuple[list[int], list[tuple[Project, str]]]:
+        """Gather the changes of each project that knows `revision`; it is an error if none does."""
+        from sourcette.stages.history.changes import changes_since
+        from sourcette.store.attachments import Attachments
+
+        attachments = Attachments(self.location)
+        edited, deleted, failures = [], [], []
+        for project in projects:
+            try:
+                changes = changes_since(db, project, revision, attachments)
+            except SourcetteError as error:
+                failures.append(str(error))
+            else:
+                edited += changes.edited
+                deleted += [(project, path) for path in changes.deleted]
+        if failures and len(failures) == len(projects):
+            raise SourcetteError(failures[0])
+        for failure in failures:
+            self.reporter.notice(failure)
+        return edited, deleted
+
+    # Analysis
+
+    def graph(self, project: str | None = None, *, external: bool = False) -> Any:
+        """Return a directed `igraph.Graph` of files and their imports; `external` adds packages.
+
+        Vertices have name (the path, or `project:path` if there are several projects), project,
+        path, kind, language, lines, community, color, katz, pagerank, x and y. Edges have line,
+        type_only and deferred.
+        """
+        from sourcette.queries.communities import import_graph
+
+        with self.connect("graph", "analysis", project=project) as db:
+            return import_graph(
+                db, choose_projects(db, project, ["graph"], self.reporter), external
+            )
+
+    def communities(
+        self, resolution: float | None = None, *, project: str | None = None
+    ) -> pl.DataFrame:
+        """Return the communities of both levels, the top level and the largest first.
+
+        Columns: project, id, name, parent, size, color, terms, x, y. With a `resolution`, Leiden
+        is run again for the top level only: 1.0 gives the stored split, and more a finer one.
+        """
+        from sourcette.queries.analysis import stored_communities
+
+        columns = {"id": int, "name": str, "parent": int, "size": int, "color": str, "terms": str}
+        columns |= _PLACE
+        if resolution is None:
+            return self._per_project(stored_communities, columns, project)
+        from sourcette.queries.communities import communities_at
+
+        return self._per_project(lambda db, p: communities_at(db, p, resolution), columns, project)
+
+    def memberships(
+        self, resolution: float | None = None, *, project: str | None = None
+    ) -> pl.DataFrame:
+        """Return each file's communities, as stored or at another `resolution`, and its place.
+
+        Columns: project, path, community, subcommunity, color, x, y.
+        """
+        from sourcette.queries.analysis import stored_memberships
+
+        columns = {"path": str, "community": str, "subcommunity": str, "color": str, **_PLACE}
+        if resolution is None:
+            return self._per_project(stored_memberships, columns, project)
+        from sourcette.queries.communities import memberships_at
+
+        return self._per_project(lambda db, p: memberships_at(db, p, resolution), columns, project)
+
+    def community_edges(self, *, project: str | None = None) -> pl.DataFrame:
+        """Return how many imports lead from one community to another of the same level.
+
+        Columns: project, source, target, imports, top (whether that is the top level).
+        """
+        from sourcette.queries.analysis import community_edges
+
+        columns = {"source": str, "target": str, "imports": int, "top": bool}
+        return self._per_project(community_edges, columns, project)
+
+    def reading_order(
+        self, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return the files that a newcomer should read first, at most 50 for each project.
+
+        Columns: project, position, path, community, reason.
+        """
+        from sourcette.queries.analysis import reading_order
+
+        columns = {"position": int, "path": str, "community": str, "reason": str}
+        return self._per_project(reading_order, columns, project, limit)
+
+    def duplicates(
+        self, similarity: float = 0.8, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return pairs of code files that have at least this share of their lines in common.
+
+        Columns: project, path, other, similarity (an estimate), lines (of the shorter). `limit`
+        holds for each project.
+        """
+        from sourcette.queries.duplicates import near_duplicates
+
+        columns = {"path": str, "other": str, "similarity": float, "lines": int}
+        return self._per_project(
+            lambda db, owner: near_duplicates(db, owner, similarity), columns, project, limit
+        )
+
+    def unreferenced(self, *, project: str | None = None, limit: int | None = None) -> pl.DataFrame:
+        """Return definitions that nothing in their project refers to, in order of path and line.
+
+        Columns: project, path, line, kind, name, qualified_name, lines, confirmed (the name occurs
+        nowhere else in the source; false where there is no source to read). `limit` holds for
+        each project.
+        """
+        from sourcette.queries.unreferenced import unreferenced
+        from sourcette.store.sources import Sources
+
+        def rows_of(db: Connection, owner: Project) -> Rows:
+            return unreferenced(db, owner, Sources(db, self.location))
+
+        columns = {"path": str, "line": int, "kind": str, "name": str, "qualified_name": str}
+        columns |= {"lines": int, "confirmed": bool}
+        return self._per_project(rows_of, columns, project, limit, ("graph",))
+
+    # History
+
+    def hotspots(self, *, project: str | None = None, limit: int | None = None) -> pl.DataFrame:
+        """Return the code files where change, size and centrality meet; none without git history.
+
+        Columns: project, path, score (1 at the top), commits, authors, lines, pagerank,
+        last_change, community. `limit` holds for each project.
+        """
+        from sourcette.queries.hotspots import hotspots
+
+        columns = {"path": str, "score": float, "commits": int, "authors": int, "lines": int}
+        columns |= {"pagerank": float, "last_change": str, "community": str}
+        stages = ("graph", "analysis", "history")
+        return self._per_project(
+            lambda db, owner: hotspots(db, owner, limit), columns, project, limit, stages
+        )
+
+    def co_changes(
+        self, path: str | None = None, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return the files that change together with `path`, or each such pair once.
+
+        Columns: project, path, other, commits, share (of the commits of `path`), linked (whether
+        one imports the other). `limit` holds for each project.
+        """
+        from sourcette.queries.hotspots import co_changes
+        from sourcette.store.selection import clean_path
+
+        chosen = path and clean_path(path)
+        columns = {"path": str, "other": str, "commits": int, "share": float, "linked": bool}
+        stages = ("graph", "history")
+        return self._per_project(
+            lambda db, owner: co_changes(db, owner, chosen, limit), columns, project, limit, stages
+        )
+
+    # Exchange and summaries
+
+    def export(
+        self, format: str, output: str | os.PathLike[str], *, project: str | None = None
+    ) -> None:
+        """Write the index to `output` in another format, replacing what is there.
+
+        `file-index-json`, `graph-json` and `graph-html` hold one project, so with several,
+        name one. `graphml` and `parquet` (a folder) hold them all unless you do.
+        """
+        from sourcette.exchange.exporting import export, stages_shown
+
+        with self.connect(*stages_shown(format), project=project) as db:
+            export(db, self.location, format, os.fspath(output), project, self.reporter)
+
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        root: str | os.PathLike[str] | None = None,
+        check: bool = True,
+    ) -> list[SyncSummary]:
+        """Make a project from another tool's file, and return a summary of each project made.
+
+        `root` attaches the source. In a registry, a repository that fails does not stop the
+        others. Afterwards its error is raised, or with `check=False` left in its summary.
+        """
+        from sourcette.exchange.importing import import_file
+        from sourcette.sync.requests import raise_failures
+
+        folder = None if root is None else os.fspath(root)
+        summaries = import_file(self.location, os.fspath(path), name, folder, self.reporter)
+        if check:
+            raise_failures(summaries)
+        return summaries
+
+    def explain(
+        self,
+        *paths: str,
+        project: str | None = None,
+        model: str | None = None,
+        rebuild: bool = False,
+        dry_run: bool = False,
+    ) -> pl.DataFrame:
+        """Summarise files and communities, and return the summaries of all those asked for.
+
+        Columns: project, kind (`file` or `community`), subject, semantic_summary, model.
+        `paths` are files or folders; with none, all. Summaries are extracted from comments and
+        definitions, unless `model` names one of the `llm` library, which is then sent source.
+        Only what has changed is redone, unless `rebuild` is set. `dry_run` says how much there
+        is to do, and sends and writes nothing.
+        """
+        from sourcette.summaries.explaining import COLUMNS, Request, explain
+
+        with self.connect("graph", "analysis", "ranking", project=project):
+            request = Request(paths, project, model, rebuild, dry_run)
+        rows = explain(self.location, request, self.reporter)
+        return to_frame(rows, dict.fromkeys(COLUMNS, str))
+
+    def _per_project(
+        self,
+        rows_of: Callable[[Connection, Project], Rows],
+        columns: Mapping[str, Any],
+        project: str | None,
+        limit: int | None = None,
+        stages: tuple[str, ...] = ("graph", "analysis"),
+    ) -> pl.DataFrame:
+        limit = checked_limit(limit)
+        with self.connect(*stages, project=project) as db:
+            projects = choose_projects(db, project, stages[-1:], self.reporter)
+            table = per_project(projects, columns, lambda owner: rows_of(db, owner))
+        return table.head(limit).frame()
+
+    _reading = connect
+
+    @property
+    def _reporter(self) -> Reporter:
+        return self.reporter
+
+    @_reporter.setter
+    def _reporter(self, reporter: Reporter) -> None:
+        self.reporter = reporter

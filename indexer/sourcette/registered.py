@@ -32,19 +32,17 @@ class Registered:
         *,
         auto_sync: bool = True,
         search_secrets: bool = True,
+        reporter: Reporter | None = None,
     ) -> None:
         """`path` is the shared index, if not the usual one. The rest is as for `Index`."""
         self._shared = path
         self._options = {"auto_sync": auto_sync, "search_secrets": search_secrets}
-        self._reporter = Reporter()
+        self.reporter = reporter or Reporter()
 
     def indexes(self) -> list[Index]:
         """Return the indexes that can be read. Each missing or damaged one gets a notice."""
-        paths = usable_indexes(self._shared, self._reporter)
-        indexes = [Index(path, **self._options) for path in paths]
-        for index in indexes:
-            index._reporter = self._reporter
-        return indexes
+        paths = usable_indexes(self._shared, self.reporter)
+        return [Index(path, reporter=self.reporter, **self._options) for path in paths]
 
     def sync(self, *, check: bool = True, **options: Any) -> dict[str, list[SyncSummary]]:
         """Fetch and index every entry, and return the summaries under each index's path.
@@ -60,7 +58,7 @@ class Registered:
             return _Member(path, entries, reporter).sync(check=False, **options)
 
         groups = entries_by_index(self._shared)
-        results = for_each_index(groups, sync_one, self._reporter, bool(options.get("scheduler")))
+        results = for_each_index(groups, sync_one, self.reporter, bool(options.get("scheduler")))
         errors = [one.error for summaries in results.values() for one in summaries if one.error]
         if check and errors:
             raise SourcetteError("\n".join(errors))
@@ -113,7 +111,7 @@ class Registered:
         if not answers:
             raise failures[0][1]
         for index, failure in failures:
-            self._reporter.notice(f"leaving out {index.location}: {failure}")
+            self.reporter.notice(f"leaving out {index.location}: {failure}")
         return answers
 
 
@@ -122,7 +120,7 @@ class _Member(Index):
 
     def __init__(self, path: str, entries: list[Entry], reporter: Reporter) -> None:
         super().__init__(path)
-        self._entries, self._reporter = entries, reporter
+        self._entries, self.reporter = entries, reporter
 
     def _sync(
         self, targets: Sequence[Target], options: SyncOptions, scheduler: str | None, wait: bool
@@ -134,6 +132,6 @@ class _Member(Index):
             self.location,
             self._entries,
             options.trigger,
-            self._reporter,
+            self.reporter,
             lambda fetched: sync(fetched, options, scheduler, wait),
         )

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from sourcette import Index
-from sourcette.face.status import IndexStatus, Progress, ProjectStatus
+from sourcette.queries.status import IndexStatus, Progress, ProjectStatus
 from sourcette.registered import Registered
 from sourcette.search.regex.paging import Match, Page, Stats
 from sourcette.sync.options import SyncSummary

@@ -48,6 +48,6 @@ def import_command(
     FILE is file-index-json, graph-json, or code-review-graph's graph.db or registry.json.
     """
     index = Index(db)
-    with progress_reporter() as index._reporter:
+    with progress_reporter() as index.reporter:
         summaries = index.import_file(file, name=name, root=root, check=False)
     return print_summaries(index.location, summaries, style)

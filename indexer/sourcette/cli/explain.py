@@ -37,7 +37,7 @@ def explain_command(
     if len(owners) > 1:
         raise SourcetteError("those paths are in several projects; explain one project at a time")
     project = owners.pop() if owners else project
-    with progress_reporter() as index._reporter:
+    with progress_reporter() as index.reporter:
         frame = index.explain(*(path for path, _ in located), project=project, **options)
     if options["dry_run"]:
         return

@@ -52,13 +52,13 @@ def index_command(
         if folders or options.pop("name"):
             raise SourcetteError("--registered takes no DIR or --name; use `sourcette repos add`")
         everything = Registered(db)
-        with progress_reporter() as everything._reporter:
+        with progress_reporter() as everything.reporter:
             results = everything.sync(skip=skip or None, check=False, **options)
         if style:
             return print_summaries("", [each for some in results.values() for each in some], style)
         return max((print_summaries(*result, None) for result in results.items()), default=0)
     index = Index(db)
-    with progress_reporter() as index._reporter:
+    with progress_reporter() as index.reporter:
         summaries = index.sync(*folders, skip=skip or None, check=False, **options)
     return print_summaries(index.location, summaries, style)
 

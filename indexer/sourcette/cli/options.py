@@ -90,7 +90,7 @@ def locate_path(index: Index, path: str, project: str | None) -> tuple[str, str 
     """
     location = os.path.realpath(path)
     if os.path.exists(location):
-        with index._reading() as db:
+        with index.connect() as db:
             roots = {p.root: p.name for p in list_projects(db, project) if p.root}
         if holders := [root for root in roots if is_within(location, root)]:
             root = max(holders, key=len)

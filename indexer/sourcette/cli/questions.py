@@ -52,7 +52,7 @@ def callers_command(index: Index, name: str, style: str | None, **options: Any) 
     found = index.callers(name, **options)
     print_frame(found, style, ["project", "path", "line", "caller", "callee"])
     if found.is_empty():
-        index._reporter.notice(f"no resolved call of {name}; `sourcette grep -w` finds other uses")
+        index.reporter.notice(f"no resolved call of {name}; `sourcette grep -w` finds other uses")
 
 
 @click.command()
@@ -92,7 +92,7 @@ def cycles_command(
         lines += [f"  remove  {_place(edge)} -> {edge['target']}" for edge in cycle["breaks"]]
         print("\n".join(map(printable, lines)))
     if cycles.is_empty():
-        index._reporter.notice("no import cycles")
+        index.reporter.notice("no import cycles")
 
 
 @click.command()
@@ -121,9 +121,9 @@ def impact_command(
         return
     print_frame(reached.filter(is_test=False), None, ["project", "distance", "path", "via"])
     if reached.is_empty():
-        index._reporter.notice(f"nothing has changed since {since}")
+        index.reporter.notice(f"nothing has changed since {since}")
     elif to_run.is_empty():
-        index._reporter.notice("no test depends on these files")
+        index.reporter.notice("no test depends on these files")
     else:
         print("\nTests to run:")
         print_frame(to_run, None, ["project", "path"])
@@ -141,7 +141,7 @@ def _locate_all(
 
 def _project_here(index: Index) -> str | None:
     here = os.path.realpath(".")
-    with index._reading() as db:
+    with index.connect() as db:
         roots = {p.root: p.name for p in list_projects(db) if p.root and is_within(here, p.root)}
     return roots[max(roots, key=len)] if roots else None
 
@@ -162,4 +162,4 @@ def _print_imports(index: Index, found: "pl.DataFrame", style: str | None, if_no
     several = found["project"].n_unique() > 1 or found["target_project"].is_not_null().any()
     print_rows(rows, ["project"] * several + ["source", "target", "notes"], None)
     if not rows:
-        index._reporter.notice(if_none)
+        index.reporter.notice(if_none)

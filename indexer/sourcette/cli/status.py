@@ -7,7 +7,8 @@ import time
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted, readable_age, readable_size
-from sourcette.face.status import IndexStatus, Status
+from sourcette.index import Index
+from sourcette.queries.status import IndexStatus
 from sourcette.search.regex.flags import parse_flags
 
 HELP = """\
@@ -30,7 +31,7 @@ def run(arguments: list[str]) -> int:
         return 0
     if wrong := rest + [f"--{n}" for n in options if n not in ("db", "json", "csv", "no-sync")]:
         raise SourcetteError(f"status does not take {wrong[0]}; see `sourcette status --help`")
-    status = Status(options.get("db")).status()
+    status = Index(options.get("db")).status()
     if style := next((name for name in options if name in ("json", "csv")), None):
         _print_rows(status, style)
     else:

@@ -20,17 +20,17 @@ class FreshIndex(Index):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.location, search_secrets=False)
         self.workspace = workspace
-        self._reporter = collector = Collector()
+        self.reporter = collector = Collector()
         self.notices = collector.notices
         self._awaited: set[str] = set()
         self._fresh: set[tuple[str, str | None]] = set()
 
-    def _reading(self, *stages: str, project: str | None = None) -> Reading:
+    def connect(self, *stages: str, project: str | None = None) -> Reading:
         if not self._awaited.issuperset(needed := {"files", *stages}):
             self.workspace.require(needed)
             self._awaited |= needed
         if not self._fresh.issuperset(wanted := [(stage, project) for stage in stages]):
-            self.workspace.freshen(stages, project, self._reporter)
+            self.workspace.freshen(stages, project, self.reporter)
             self._fresh.update(wanted)
         return Reading(self.location)
 
@@ -41,7 +41,7 @@ class FreshIndex(Index):
             return rest, name
         if not os.path.isabs(path) or "\0" in path:
             return path, project
-        with self._reading() as db:
+        with self.connect() as db:
             roots = {p.root: p.name for p in list_projects(db, project) if p.root}
         location = os.path.realpath(path)
         if not (holders := [root for root in roots if is_within(location, root)]):

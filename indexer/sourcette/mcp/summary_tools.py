@@ -28,7 +28,7 @@ def file(index: FreshIndex, path: Path, project: ProjectName = None, offset: Off
         )
         size = f"{counted(entry['total_files'], 'file')}, {readable_size(entry['total_size'])}"
         return f"{place}: {size}\n{page_of(children, offset, 'entries', _child)}"
-    with index._reading("graph", project=entry["project"]) as db:
+    with index.connect("graph", project=entry["project"]) as db:
         doc, imports, importers = db.execute(
             "SELECT coalesce((SELECT semantic_summary FROM summaries WHERE project = :project"
             " AND kind = 'file' AND subject = :path AND model != 'extracted'), doc),"

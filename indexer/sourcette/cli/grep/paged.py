@@ -5,7 +5,8 @@ import os
 from sourcette.cli.grep.arguments import Arguments
 from sourcette.cli.grep.places import find_places, owner_of
 from sourcette.core.errors import PatternError
-from sourcette.face.search import Search
+from sourcette.index import Index
+from sourcette.queries.grep import page_at
 from sourcette.search.regex.compact import compact_text
 from sourcette.search.regex.cursor import Cursor, decode_cursor
 from sourcette.store.attachments import Attachments
@@ -18,20 +19,20 @@ def print_page(arguments: Arguments) -> int:
     own = arguments.own
     if "registered" in own:
         raise PatternError("--compact pages one index; name it with --db in place of --registered")
-    index = Search(own.get("db"), auto_sync="no-sync" not in own)
+    index = Index(own.get("db"), auto_sync="no-sync" not in own)
     cursor = decode_cursor(own["cursor"] or "") if "cursor" in own else _start(index, arguments)
-    page = index._page(cursor, None, None)
+    page = page_at(index, cursor)
     for notice in page.notices:
-        index._reporter.notice(notice)
+        index.reporter.notice(notice)
     print(compact_text(page))
     return 0 if page.matches else 1
 
 
-def _start(index: Search, arguments: Arguments) -> Cursor:
+def _start(index: Index, arguments: Arguments) -> Cursor:
     request, size = arguments.request, arguments.own.get("page-size") or "50"
     if not (size.isascii() and size.isdigit()):
         raise PatternError(f"--page-size takes a whole number, not {size!r}")
-    with index._reading() as db:
+    with index.connect() as db:
         places = find_places(db, Attachments(index.location), request, arguments.paths, False)
         named = [owner_of(db, path) for path in places.others]
         target = request.files.dependents_of

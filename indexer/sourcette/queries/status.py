@@ -1,4 +1,4 @@
-"""`Index`: the state of the index."""
+"""The state of an index: who is writing, and each project's size, age, stages and problems."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import os
 
 from sourcette.core.record import Record
 from sourcette.core.settings import STAGES
-from sourcette.face.base import Base
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import FORMAT_VERSION
 from sourcette.store.lock import Lock
@@ -49,29 +48,29 @@ class IndexStatus(Record):
     projects: list[ProjectStatus]
 
 
-class Status(Base):
-    def status(self) -> IndexStatus:
-        """Return the index's place and size, who is writing or watching, and each project's state.
+def index_status(db: Connection, location: str) -> IndexStatus:
+    """Return the state of the index at `location`, without looking at any project's files."""
+    attachments = Attachments(location)
+    writer, progress = _writer(location)
+    return IndexStatus(
+        location,
+        os.path.getsize(location),
+        FORMAT_VERSION,
+        writer,
+        watcher_lock(location).holder(),
+        progress,
+        [_project_status(db, attachments, project) for project in list_projects(db)],
+    )
 
-        It never looks at the trees.
-        """
-        attachments = Attachments(self.location)
-        with self._reading() as db:
-            projects = [_project_status(db, attachments, p) for p in list_projects(db)]
-        writer, *fields = (Lock(self.location + "-lock").holder() or "").split("\n")
-        progress = None
-        if len(fields) > 4 and fields[2].isdigit():
-            total = int(fields[3]) if fields[3].isdigit() else None
-            progress = Progress(fields[0], fields[1], int(fields[2]), total)
-        return IndexStatus(
-            self.location,
-            os.path.getsize(self.location),
-            FORMAT_VERSION,
-            writer or None,
-            watcher_lock(self.location).holder(),
-            progress,
-            projects,
-        )
+
+def _writer(location: str) -> tuple[str | None, Progress | None]:
+    """Read the writer's lock, whose lines are: who, project, task, done and total."""
+    writer, *lines = (Lock(location + "-lock").holder() or "").split("\n")
+    match lines:
+        case [project, task, done, total, _, *_] if done.isdigit():
+            known_total = int(total) if total.isdigit() else None
+            return writer or None, Progress(project, task, int(done), known_total)
+    return writer or None, None
 
 
 def _project_status(db: Connection, attachments: Attachments, project: Project) -> ProjectStatus:
