@@ -19,6 +19,7 @@ from sourcette.store.selection import FileFilter
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
+    from contextlib import AbstractContextManager
     from sqlite3 import Connection
     from typing import Any
 
@@ -87,7 +88,9 @@ class Index:
 
     # Reading
 
-    def connect(self, *stages: str, project: str | None = None) -> Reading:
+    def connect(
+        self, *stages: str, project: str | None = None
+    ) -> AbstractContextManager[Connection]:
         """Return a context with a read-only `sqlite3` connection that sees one state throughout.
 
         The `stages` that you name are first brought up to date, for `project` or for all.
@@ -95,11 +98,9 @@ class Index:
         >>> with index.connect("graph") as db:
         ...     db.execute("SELECT count(*) FROM imports").fetchone()
         """
-        if stages and self.auto_sync:
-            from sourcette.sync.freshness import refresh
+        from sourcette.queries.connecting import connect
 
-            refresh(self.location, stages, project, self.reporter)
-        return Reading(self.location)
+        return connect(self.location, stages if self.auto_sync else (), project, self.reporter)
 
     def ask(
         self,
@@ -133,7 +134,7 @@ class Index:
         """
         from sourcette.queries.status import index_status
 
-        with self.connect() as db:
+        with Reading(self.location) as db:
             return index_status(db, self.location)
 
     # Writing
@@ -333,10 +334,11 @@ class Index:
         Columns: project, path, model, vector. `frame["vector"].to_numpy()` is the matrix.
         """
         from sourcette.search.embeddings.vectors import vector_frame
-        from sourcette.store.cache import snapshot
+        from sourcette.store.cache import snapshot_of
 
-        with snapshot(self.connect("embeddings", project=project), self.location) as state:
-            return vector_frame(state, [owner.name for owner in list_projects(state.db, project)])
+        with self.connect("embeddings", project=project) as db:
+            names = [owner.name for owner in list_projects(db, project)]
+            return vector_frame(snapshot_of(db, self.location), names)
 
     def similar(
         self, path: str, *, project: str | None = None, limit: int | None = 10

@@ -1,7 +1,9 @@
 """`Index` as the tools use it."""
 
 import os
+from contextlib import AbstractContextManager
 from functools import cached_property
+from sqlite3 import Connection
 from typing import Any
 
 from sourcette.core.decoding import printable
@@ -10,7 +12,6 @@ from sourcette.core.folders import is_within
 from sourcette.core.reporter import Collector
 from sourcette.index import Index
 from sourcette.mcp.workspace import Workspace
-from sourcette.store.connection import Reading
 from sourcette.store.projects import list_projects
 
 
@@ -25,14 +26,16 @@ class FreshIndex(Index):
         self._awaited: set[str] = set()
         self._fresh: set[tuple[str, str | None]] = set()
 
-    def connect(self, *stages: str, project: str | None = None) -> Reading:
+    def connect(
+        self, *stages: str, project: str | None = None
+    ) -> AbstractContextManager[Connection]:
         if not self._awaited.issuperset(needed := {"files", *stages}):
             self.workspace.require(needed)
             self._awaited |= needed
         if not self._fresh.issuperset(wanted := [(stage, project) for stage in stages]):
             self.workspace.freshen(stages, project, self.reporter)
             self._fresh.update(wanted)
-        return Reading(self.location)
+        return super().connect()
 
     def locate(self, path: str, project: str | None) -> tuple[str, str | None]:
         """Return a path as the tables spell it, and its project if the path tells which."""

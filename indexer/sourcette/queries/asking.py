@@ -36,11 +36,11 @@ from sourcette.store.selection import FileFilter, clean_path
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping, Sequence
+    from contextlib import AbstractContextManager
     from sqlite3 import Connection
     from typing import Any, Protocol, TypeVar
 
     from sourcette.core.reporter import Reporter
-    from sourcette.store.connection import Reading
 
     Query = Callable[..., Table]
     AnyQuery = TypeVar("AnyQuery", bound=Query)
@@ -53,7 +53,9 @@ if TYPE_CHECKING:
         search_secrets: bool
         reporter: Reporter
 
-        def connect(self, *stages: str, project: str | None = None) -> Reading: ...
+        def connect(
+            self, *stages: str, project: str | None = None
+        ) -> AbstractContextManager[Connection]: ...
 
 
 # Front ends take `FileFilter`, `Project` and their helpers from here, since `store` is private.
@@ -108,24 +110,23 @@ def ask(
     """Do the work of `Index.ask`."""
     import inspect
 
-    from sourcette.store.cache import snapshot
+    from sourcette.store.cache import snapshot_of
 
     limit = checked_limit(limit)
     needed: _Needs = vars(query)["needs"]
     required = [*needed.stages, *_filter_stages([*arguments, *options.values()])]
     synced_project = None if needed.across_projects else project
-    reading = index.connect(*dict.fromkeys([*required, *needed.optional]), project=synced_project)
-    with snapshot(reading, index.location) as state:
-        projects = choose_projects(state.db, project, required, index.reporter)
+    with index.connect(*required, *needed.optional, project=synced_project) as db:
+        projects = choose_projects(db, project, required, index.reporter)
         offered = {
             "limit": limit,
             "location": index.location,
-            "snapshot": state,
+            "snapshot": snapshot_of(db, index.location),
             "reporter": index.reporter,
         }
         parameters = inspect.signature(query).parameters
         wanted = {name: value for name, value in offered.items() if name in parameters}
-        table = query(state.db, projects, *arguments, **options, **wanted)
+        table = query(db, projects, *arguments, **options, **wanted)
     for notice in table.notices:
         index.reporter.notice(notice)
     return table.head(limit)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 
+from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
-from sourcette.core.settings import STAGES
 from sourcette.store.attachments import Attachments
-from sourcette.store.connection import FORMAT_VERSION
+from sourcette.store.connection import format_version
 from sourcette.store.lock import Lock
-from sourcette.store.projects import built_stages, list_projects, partial_notice
+from sourcette.store.projects import list_projects, partial_notice, project_settings
+from sourcette.store.stand_ins import upgrade_notice
+from sourcette.sync.stages import stage_states
 from sourcette.sync.watch.client import watcher_lock
 
 TYPE_CHECKING = False
@@ -55,7 +57,7 @@ def index_status(db: Connection, location: str) -> IndexStatus:
     return IndexStatus(
         location,
         os.path.getsize(location),
-        FORMAT_VERSION,
+        format_version(db, location),
         writer,
         watcher_lock(location).holder(),
         progress,
@@ -80,14 +82,20 @@ def _project_status(db: Connection, attachments: Attachments, project: Project) 
         " FROM projects p LEFT JOIN files ON project = p.name AND path = '.' WHERE p.id = ?",
         (project.id,),
     ).fetchone()
-    built = built_stages(db, project)
-    words = {True: "current", False: "behind", None: "not built"}
-    stages = {stage: words[built.get(stage)] for stage in STAGES}
     obstacle = attachments.obstacle(project)
+    settings, bad_setting = None, None
+    if project.root and not obstacle:
+        try:
+            settings = project_settings(db, project)
+        except SourcetteError as problem:
+            bad_setting = str(problem)
+    stages = stage_states(db, project, settings)
     notices = [
         partial_notice(db, project) if project.partial else None,
         obstacle,
-        f"the last run failed: {error}" if error and error != obstacle else None,
+        bad_setting,
+        upgrade_notice(db),
+        f"the last run failed: {error}" if error and error not in (obstacle, bad_setting) else None,
     ]
     said = [notice for notice in notices if notice]
     return ProjectStatus(

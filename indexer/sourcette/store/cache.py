@@ -93,6 +93,11 @@ def snapshot(
             del _open[db]
 
 
+def snapshot_of(db: sqlite3.Connection, location: str) -> Snapshot:
+    """Return the snapshot whose connection `db` is, as that of `Index.connect` is."""
+    return Snapshot(db, location, _open[db])
+
+
 def cached(
     query: Callable[Concatenate[sqlite3.Connection, _P], _T],
 ) -> Callable[Concatenate[sqlite3.Connection, _P], _T]:
