@@ -3,6 +3,9 @@
 import os
 import sys
 
+VERSION_CONTROL = frozenset((b".git", b".hg", b".svn", b".bzr", b".jj", b"_darcs", b".pijul"))
+"""The names of the folders that are never indexed."""
+
 
 def _folder(variable: str, default: str, kind: str) -> str:
     # platformdirs is slow to import, and on Linux it only reads these variables.

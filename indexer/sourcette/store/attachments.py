@@ -10,8 +10,9 @@ import os
 import zlib
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.folders import is_within, replace_file, state_folder
+from sourcette.core.folders import VERSION_CONTROL, is_within, replace_file, state_folder
 from sourcette.core.settings import load_settings
+from sourcette.store.connection import OWN_SUFFIXES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,4 +72,41 @@ class Attachments:
             return f"{name} is not attached to a folder on this machine; {remedy}"
         if not os.path.isdir(root):
             return f"the folder of {name}, {root}, is gone; {remedy}"
-        return None
+        return self.emptied(project, root)
+
+    def emptied(self, project: Project, root: str) -> str | None:
+        """Return what is wrong if the project had files and `root` now shows none.
+
+        That is how a disk that is not mounted looks, so it must not empty the project.
+        """
+        if not project.has_files:
+            return None
+        remedy = f"drop the project with `sourcette forget {project.name}`"
+        try:
+            if _holds_a_file(root, {self._index + suffix for suffix in OWN_SUFFIXES}):
+                return None
+        except OSError as error:
+            return f"cannot read {root}: {error.strerror}; fix its permissions, or {remedy}"
+        return (
+            f"the folder of {project.name}, {root}, has no files any more; "
+            f"mount or restore it, or {remedy}"
+        )
+
+
+def _holds_a_file(root: str, own_files: set[str]) -> bool:
+    """Tell whether any file is under `root`, other than version control's and the index's own."""
+    folders = [root]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if os.fsencode(entry.name) in VERSION_CONTROL or entry.path in own_files:
+                        continue
+                    if not entry.is_dir(follow_symlinks=False):
+                        return True
+                    folders.append(entry.path)
+        except OSError:
+            if folder == root:
+                raise
+    return False

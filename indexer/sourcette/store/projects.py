@@ -24,6 +24,7 @@ class Project(Record):
     root: str | None
     partial: bool = False
     origin: str = "scan"
+    has_files: bool = False
 
     @property
     def ids(self) -> tuple[int, int]:
@@ -32,10 +33,15 @@ class Project(Record):
 
 
 def select_projects(db: Connection, condition: str, *values: object) -> list[Project]:
-    sql = f"SELECT id, name, root, partial, origin FROM projects WHERE {condition} ORDER BY name"
+    rows = db.execute(
+        "SELECT id, name, root, partial, origin,"
+        " (SELECT total_files FROM files WHERE project = projects.name AND path = '.')"
+        f" FROM projects WHERE {condition} ORDER BY name",
+        values,
+    )
     return [
-        Project(id, name, root and os.fsdecode(root), bool(partial), origin)
-        for id, name, root, partial, origin in db.execute(sql, values)
+        Project(id, name, root and os.fsdecode(root), bool(partial), origin, bool(files))
+        for id, name, root, partial, origin, files in rows
     ]
 
 

@@ -2,9 +2,9 @@
 
 import os
 import sqlite3
-import stat
 import zlib
 from dataclasses import dataclass
+from typing import Any
 
 from xxhash import xxh3_128_digest
 
@@ -13,20 +13,7 @@ from sourcette.core.secrets import secret_test
 from sourcette.core.settings import load_settings
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project
-
-_OPEN_FLAGS = os.O_RDONLY | sum(
-    getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY")
-)
-
-
-def open_regular(location: bytes | str) -> tuple[int, os.stat_result]:
-    """Open a regular file. A link or a FIFO that has taken its place is an `OSError`."""
-    descriptor = os.open(location, _OPEN_FLAGS)
-    status = os.fstat(descriptor)
-    if not stat.S_ISREG(status.st_mode):
-        os.close(descriptor)
-        raise OSError(0, "not a regular file")
-    return descriptor, status
+from sourcette.store.stamps import Stamp, has_changed, open_regular
 
 
 def read_text(location: bytes | str, limit: int) -> bytes:
@@ -62,7 +49,7 @@ class Source:
     missing: str | None = None
     """Why there is no content, and the remedy if there is one."""
     changed: bool = False
-    """The file on disk differs in size or time from the one that was indexed."""
+    """The file on disk has other content than the one that was indexed."""
 
 
 class Sources:
@@ -77,14 +64,10 @@ class Sources:
     def read(self, project: Project, path: str, limit: int | None = None) -> Source:
         limit = limit or self._settings.max_text_bytes
         obstacle = self._attachments.obstacle(project)
-        row = self._db.execute(
-            "SELECT id, e.path, state, e.size, mtime_ns FROM files f JOIN _entries e USING (id)"
-            " WHERE project = ? AND f.path = ? AND kind = 'file'",
-            (project.name, path),
-        ).fetchone()
+        row = self._entry(project, path)
         if row is None:
             return Source(None, obstacle or f"{path} is not an indexed file of {project.name}")
-        id, raw, state, size, mtime_ns = row
+        id, raw, state, size, *_ = row
         if state == "secret" or self._is_secret(os.path.basename(os.fsdecode(raw))):
             return Source(None, "files with this name usually hold secrets, so it is not shown")
         if state == "binary":
@@ -94,12 +77,37 @@ class Sources:
         if obstacle or project.root is None:
             content = stored_text(self._db, id, 2 * limit)
             return Source(content, obstacle if content is None else None)
-        location = os.path.join(os.path.realpath(project.root), *os.fsdecode(raw).split("/"))
+        location = _location(project.root, raw)
+        if location is None:
+            return Source(None, "this path leads through a link or out of the project", True)
         try:
-            if b"\0" in raw or os.path.realpath(location) != location:
-                return Source(None, "this path leads through a link or out of the project", True)
-            status = os.stat(location)
-            changed = (status.st_size, status.st_mtime_ns) != (size, mtime_ns)
-            return Source(read_text(location, limit), None, changed)
+            return Source(read_text(location, limit), None, self.has_changed(project, path))
         except OSError as error:
             return Source(None, f"cannot read it: {error.strerror}; run `sourcette index`", True)
+
+    def has_changed(self, project: Project, path: str) -> bool:
+        """Tell whether an indexed file has other content on disk, or is gone.
+
+        It is false for a project that is not attached, whose folder is never looked at.
+        """
+        row = self._entry(project, path)
+        if row is None or project.root is None or self._attachments.obstacle(project):
+            return False
+        _, raw, _, size, mtime_ns, ctime_ns, digest = row
+        location = _location(project.root, raw)
+        return location is None or has_changed(location, Stamp(size, mtime_ns, ctime_ns), digest)
+
+    def _entry(self, project: Project, path: str) -> tuple[Any, ...] | None:
+        row: tuple[Any, ...] | None = self._db.execute(
+            "SELECT id, e.path, state, e.size, mtime_ns, ctime_ns, digest"
+            " FROM files f JOIN _entries e USING (id)"
+            " WHERE project = ? AND f.path = ? AND kind = 'file'",
+            (project.name, path),
+        ).fetchone()
+        return row
+
+
+def _location(root: str, path: bytes) -> str | None:
+    """Return where a stored path is, or None if that leads through a link or out of `root`."""
+    location = os.path.join(os.path.realpath(root), *os.fsdecode(path).split("/"))
+    return None if b"\0" in path or os.path.realpath(location) != location else location

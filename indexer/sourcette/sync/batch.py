@@ -8,7 +8,6 @@ from threading import Event
 from sourcette.core.decoding import path_text, printable
 from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.stages.scan.stamps import let_clock_tick
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading, is_index
 from sourcette.store.membership import (
@@ -24,6 +23,7 @@ from sourcette.store.projects import (
     select_projects,
     stored_root,
 )
+from sourcette.store.stamps import let_clock_tick
 from sourcette.store.writer import now, transaction, writing
 from sourcette.sync.options import SyncOptions, SyncSummary
 from sourcette.sync.project import record_run, sync_project
@@ -55,7 +55,7 @@ def sync_index(
     if targets and not os.path.exists(index) and all(_problem(folder) for folder, _ in targets):
         return [_failure(name or folder, options, _problem(folder)) for folder, name in targets]
     purpose = f"a {options.trigger} sync"
-    with writing(index, purpose, on_wait if wait else None) as db:
+    with writing(index, purpose, on_wait if wait else None, reporter) as db:
         if not targets and not list_projects(db):
             targets = [(".", None)]
         projects, summaries = choose_projects(db, index, targets, options, reporter)
@@ -121,7 +121,11 @@ def enrol_folders(index: str, folders: Sequence[str], reporter: Reporter) -> Non
             known = {p.root for p in list_projects(db) if not attachments.obstacle(p)}
             if list_projects(db) and known.issuperset(map(os.path.realpath, folders)):
                 return
-    with writing(index, "adding a project", lambda who: reporter.notice(f"{who}; waiting")) as db:
+
+    def on_wait(holder: str) -> None:
+        reporter.notice(f"{holder}; waiting")
+
+    with writing(index, "adding a project", on_wait, reporter) as db:
         for folder in folders or ["."]:
             enrol(db, Attachments(index), folder, None)
 
@@ -146,12 +150,13 @@ def enrol(
         raise SourcetteError(
             f"the name {title!r} is taken by {namesake.root}; choose another with --name"
         )
+    project = project or namesake
+    if project and (problem := attachments.emptied(project, root)):
+        raise SourcetteError(problem)
     attachments.attach(root)
     with transaction(db):
-        if project is None and namesake is None:
+        if project is None:
             return add_project(db, title, root)
-        project = project or namesake
-        assert project is not None
         if project.origin != "scan":
             empty_project(db, project, keep=KEPT_BY_REBUILD)
         sql = "UPDATE projects SET root = ?, origin = 'scan' WHERE id = ?"

@@ -1,17 +1,18 @@
 """The one read of each file that the files and text stages share, on threads."""
 
 import os
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from threading import Event
 
+from sourcette.core.batches import batches, map_on_threads
 from sourcette.search.regex import stage as text
 from sourcette.search.regex.trigrams.segment import MAX_DOCUMENTS, BuiltSegment
 from sourcette.stages.scan.contents import Facts, Unread, read_file, record_facts
 from sourcette.store.run import Run
 
-_BATCH_BYTES = (8_000_000, 96_000_000)
+_SMALLEST_BATCH_BYTES = 8_000_000
+_LARGEST_BATCH_BYTES = 96_000_000
 _MAX_THREADS = 16
 
 
@@ -38,17 +39,13 @@ def _select(run: Run, condition: str) -> list[Unread]:
     return list(map(Unread._make, rows))
 
 
-def _batches(files: Sequence[Unread], threads: int) -> Iterator[Sequence[Unread]]:
+def _even_batches(files: Sequence[Unread], threads: int) -> Iterator[list[Unread]]:
+    """Cut the files into batches of one size, as many as keeps every thread busy to the end."""
     total = sum(file.size for file in files)
-    least, most = _BATCH_BYTES
-    rounds = total // (threads * most) + 1
-    target = max(least, total // (threads * rounds) + 1)
-    start = size = 0
-    for end, file in enumerate(files, 1):
-        size += file.size
-        if size >= target or end - start == MAX_DOCUMENTS or end == len(files):
-            yield files[start:end]
-            start, size = end, 0
+    rounds = total // (threads * _LARGEST_BATCH_BYTES) + 1
+    # A batch stops short of its limit. Without slack, the remainders would make one more.
+    limit = max(_SMALLEST_BATCH_BYTES, int(1.02 * total / (threads * rounds)))
+    return batches(files, max_items=MAX_DOCUMENTS, max_size=limit, size_of=lambda file: file.size)
 
 
 def _read(run: Run, files: Sequence[Unread], *, index: bool) -> dict[int, str]:
@@ -77,16 +74,11 @@ def _read(run: Run, files: Sequence[Unread], *, index: bool) -> dict[int, str]:
         ], segment
 
     threads = min(settings.workers, _MAX_THREADS)
-    batches = deque(_batches(files, threads))
-    running: deque[Future[tuple[list[Facts], BuiltSegment | None]]] = deque()
     news: dict[int, str] = {}
     done = 0
-    with ThreadPoolExecutor(threads) as pool:
+    with closing(map_on_threads(work, _even_batches(files, threads), threads)) as results:
         try:
-            while batches or running:
-                while batches and len(running) <= threads:
-                    running.append(pool.submit(work, batches.popleft()))
-                found, segment = running.popleft().result()
+            for found, segment in results:
                 with run.transaction():
                     changed = record_facts(run, found)
                     if segment:

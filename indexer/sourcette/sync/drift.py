@@ -1,4 +1,7 @@
-"""What a search must know of the disk to be fresh without writing."""
+"""How a project's folder has drifted from the index, found without writing.
+
+A search uses it to see changed files at once. Pages and reports use it to say that they are behind.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ from sourcette.sync.watch.client import PENDING, ask_watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from sqlite3 import Connection
 
     from sourcette.store.projects import Project
@@ -35,7 +38,30 @@ def drift_finder(
 
         bounds = project_bounds(db, index, project, project_settings(db, project))
         changes = survey(db, project, bounds, paths, known_rules=known_rules)
-        files = [(path, s[0], depth, id or 0) for id, path, s, depth in changes.files.values()]
+        files = [
+            (path, found.stamp.size, found.hidden_depth, found.id or 0)
+            for path, found in changes.files.items()
+        ]
         return Drift(files, changes.removed)
 
     return find
+
+
+def changed_paths(db: Connection, index: str, project: Project) -> Iterator[str]:
+    """Yield the files of an attached project that are new, gone or have other content."""
+    import os
+
+    from sourcette.core.decoding import path_text
+    from sourcette.stages.scan.entries import StoredEntries
+    from sourcette.store.stamps import has_changed
+
+    drift = drift_finder(db, index, {})(project)
+    stored = StoredEntries(db, project)
+    yield from (path_text(path) for path, _, _, id in drift.files if not id)
+    yield from (
+        path_text(gone.path) for gone in stored.with_ids(drift.removed) if not gone.is_folder
+    )
+    for entry in stored.with_ids(id for *_, id in drift.files):
+        location = os.path.join(os.fsencode(project.root or ""), entry.path)
+        if has_changed(location, entry.stamp, entry.digest):
+            yield path_text(entry.path)

@@ -1,12 +1,11 @@
-"""The soft sync that comes before a read."""
+"""The soft sync that comes before a read, and the notice when there cannot be one."""
 
 import sqlite3
 from collections.abc import Collection
 
-from sourcette.core.errors import BusyError
+from sourcette.core.errors import BusyError, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.stages.scan.bounds import project_bounds
-from sourcette.stages.scan.stamps import let_clock_tick
 from sourcette.stages.scan.survey import survey
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import FORMAT_VERSION, Reading, format_version, is_writable
@@ -17,22 +16,24 @@ from sourcette.store.projects import (
     partial_notice,
     project_settings,
 )
-from sourcette.sync.stages import is_stale, with_inputs
+from sourcette.store.stamps import let_clock_tick
+from sourcette.sync.drift import changed_paths
+from sourcette.sync.stages import BEHIND, chosen_stages, is_stale, stage_states, with_inputs
 from sourcette.sync.watch.client import FLUSH, ask_watcher
 
 _WATCHER_SECONDS = 30.0
 
 
 def refresh(index: str, needed: Collection[str], name: str | None, reporter: Reporter) -> bool:
-    """Sync the built stages among `needed`, for the projects that have changed.
+    """Sync the built stages among `needed` and their inputs, for the projects that have changed.
 
-    Returns False if that was due, but another process is writing.
+    Where that cannot be done, a notice says that the answer may be behind. Returns False if a
+    sync was due, but another process is writing.
     """
     attachments = Attachments(index)
     watched = ask_watcher(index, ".".join([FLUSH, *needed]), _WATCHER_SECONDS) or {}
-    stale = []
+    due: dict[Project, tuple[str, ...]] = {}
     with Reading(index) as db:
-        writable = is_writable(index)
         for project in list_projects(db, name):
             if project.root is None:
                 continue
@@ -40,43 +41,84 @@ def refresh(index: str, needed: Collection[str], name: str | None, reporter: Rep
                 reporter.notice(partial_notice(db, project))
             if obstacle := attachments.obstacle(project):
                 reporter.notice(f"using what is stored: {obstacle}")
-            elif not writable or watched.get(project.name) == set():
                 continue
-            elif stages := _stale_stages(db, index, project, needed):
-                stale.append((project, stages))
-    if not stale:
-        return True
+            if watched.get(project.name) == set():
+                continue
+            check = _Check(db, index, project, needed)
+            if not is_writable(index):
+                check.warn_if_behind(reporter)
+            elif check.has_stale_stage() or check.has_other_files():
+                due[project] = check.stages
+            else:
+                check.warn_of_skipped_stages(reporter)
+    return _sync(index, due, needed, reporter) if due else True
+
+
+def _sync(
+    index: str, due: dict[Project, tuple[str, ...]], needed: Collection[str], reporter: Reporter
+) -> bool:
     from sourcette.store.writer import writing
     from sourcette.sync.options import SyncOptions
     from sourcette.sync.project import sync_project
 
     try:
-        with writing(index, "a sync before a query") as db:
+        with writing(index, "a sync before a query", reporter=reporter) as db:
             let_clock_tick()
-            for project, stages in stale:
+            for project, stages in due.items():
                 options = SyncOptions(only=stages, trigger="query")
                 if error := sync_project(db, index, project, options, reporter).error:
                     reporter.notice(f"using what is stored: {error}")
-    except BusyError:
-        reporter.notice("a sync is running; using what it has stored so far")
+                _Check(db, index, project, needed).warn_of_skipped_stages(reporter)
+    except BusyError as error:
+        reporter.notice(f"a sync is running, so this is what it has stored so far: {error}")
         return False
+    except SourcetteError as error:
+        reporter.notice(f"using what is stored: {error}")
     return True
 
 
-def _stale_stages(
-    db: sqlite3.Connection, index: str, project: Project, needed: Collection[str]
-) -> tuple[str, ...]:
-    built = built_stages(db, project)
-    settings = project_settings(db, project)
-    stages = tuple(
-        stage
-        for stage in with_inputs(needed)
-        if stage == "files" or (stage in built and stage not in settings.skip)
-    )
-    # An index of an older format is read as it is, for as long as its files stay the same.
-    upgrade = format_version(db, index) == FORMAT_VERSION
-    behind = (
-        any(is_stale(db, project, settings, stage, upgrade=upgrade) for stage in stages)
-        or survey(db, project, project_bounds(db, index, project, settings)).significant
-    )
-    return stages if behind else ()
+class _Check:
+    """Whether one attached project is as fresh as a question needs."""
+
+    def __init__(
+        self, db: sqlite3.Connection, index: str, project: Project, needed: Collection[str]
+    ) -> None:
+        self._db, self._index, self._project = db, index, project
+        self._settings = project_settings(db, project)
+        built = built_stages(db, project)
+        read = [stage for stage in with_inputs(needed) if stage in built or stage == "files"]
+        allowed = chosen_stages((), self._settings.skip)
+        self.stages = tuple(stage for stage in read if stage in allowed)
+        self._skipped = [stage for stage in read if stage not in allowed]
+
+    def has_stale_stage(self) -> bool:
+        # An index of an older format is read as it is, for as long as its files stay the same.
+        upgrade = format_version(self._db, self._index) == FORMAT_VERSION
+        return any(
+            is_stale(self._db, self._project, self._settings, stage, upgrade=upgrade)
+            for stage in self.stages
+        )
+
+    def has_other_files(self) -> bool:
+        bounds = project_bounds(self._db, self._index, self._project, self._settings)
+        return survey(self._db, self._project, bounds).significant
+
+    def warn_if_behind(self, reporter: Reporter) -> None:
+        changed = next(changed_paths(self._db, self._index, self._project), None)
+        if changed or self.has_stale_stage():
+            example = f" ({changed} has changed)" if changed else ""
+            reporter.notice(
+                f"the index is behind {self._project.name}{example} and is read-only; "
+                "make it and its folder writable, then run `sourcette index`"
+            )
+
+    def warn_of_skipped_stages(self, reporter: Reporter) -> None:
+        if not self._skipped:
+            return
+        states = stage_states(self._db, self._project, self._settings)
+        for stage in self._skipped:
+            if states[stage] == BEHIND:
+                reporter.notice(
+                    f"the {stage} stage of {self._project.name} is skipped, and is behind its "
+                    f"files; `sourcette index --only {stage}` runs it"
+                )

@@ -6,10 +6,10 @@ import os
 import sys
 
 from sourcette.core.errors import PatternError
+from sourcette.core.folders import VERSION_CONTROL
 from sourcette.search.regex.confirm import command_line
 from sourcette.search.regex.flags import spell
 from sourcette.search.regex.process import input_file
-from sourcette.stages.scan.listing import VERSION_CONTROL
 from sourcette.store.connection import OWN_SUFFIXES
 
 TYPE_CHECKING = False

@@ -14,7 +14,7 @@ from sourcette.core.roles import is_generated
 from sourcette.core.settings import Settings
 from sourcette.stages.scan.listing import UNREADABLE
 from sourcette.store.run import Run
-from sourcette.store.sources import open_regular
+from sourcette.store.stamps import open_regular
 
 _CHUNK = 4_000_000
 

@@ -5,107 +5,81 @@ from __future__ import annotations
 import os
 import stat
 
+from sourcette.core.batches import batches
 from sourcette.core.decoding import path_text
+from sourcette.core.folders import VERSION_CONTROL
 from sourcette.core.record import Record
-from sourcette.stages.scan.stamps import RULE_NAMES, rules_stamp, stamp
+from sourcette.stages.scan.ignore_files import RULE_NAMES, rules_stamp
+from sourcette.stages.scan.walker import names_not_ignored
+from sourcette.store.stamps import NO_STAMP, Stamp, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    import ignore
-
     from sourcette.stages.scan.bounds import Bounds
 
-    Child = tuple[bytes, bool, tuple[int, int, int], bool]
-    """Its name, whether it is a directory, its stamp, and whether ripgrep hides it."""
+    Entries = dict[bytes, os.DirEntry[bytes]]
 
-VERSION_CONTROL = frozenset((b".git", b".hg", b".svn", b".bzr", b".jj", b"_darcs", b".pijul"))
 BUILT_IN_IGNORE = "built-in ignore"
 OTHER_PROJECT = "another project"
 UNREADABLE = "unreadable"
+_FOLDERS_PER_WALKER = 256
+"""One walker for many folders compiles the rules of their common parents once."""
+
+
+class Child(Record):
+    name: bytes
+    is_folder: bool
+    stamp: Stamp
+    is_hidden: bool
 
 
 class Listing(Record):
     children: list[Child]
     skips: list[tuple[bytes, str, str | None]]
     """The path, reason and detail of each thing left out."""
-    stamp: tuple[int, int, int]
+    stamp: Stamp
     rules: bytes | None
+    problem: str | None
+    """Why the folder cannot be read."""
 
 
 def list_folders(bounds: Bounds, folders: list[bytes]) -> Iterator[Listing]:
     """List each folder, with its children in order of name."""
-    # One walker for many folders compiles the rules of their common parents once.
-    for start in range(0, len(folders), 256):
-        paths = folders[start : start + 256]
-        found = {bounds.location(path): _scan(bounds.location(path)) for path in paths}
-        names = {place: set(entries) for place, (_, entries, _) in found.items() if entries}
-        kept = _not_ignored(names, hide=False)
-        dotted = {place: own for place, own in kept.items() if any(n[0] == 46 for n in own)}
-        shown = _not_ignored(dotted, hide=True)
-        for path, (place, (own_stamp, entries, problem)) in zip(paths, found.items(), strict=True):
+    for batch in batches(folders, max_items=_FOLDERS_PER_WALKER):
+        scans = {bounds.location(path): _scan(bounds.location(path)) for path in batch}
+        names = {place: set(entries) for place, (_, entries, _) in scans.items() if entries}
+        kept = names_not_ignored(names, hide=False)
+        with_dot_files = {
+            place: own for place, own in kept.items() if any(name[:1] == b"." for name in own)
+        }
+        shown = names_not_ignored(with_dot_files, hide=True)
+        for path, (place, (stamp, entries, problem)) in zip(batch, scans.items(), strict=True):
             rules = None if RULE_NAMES.isdisjoint(entries) else rules_stamp(place)
-            listing = Listing(
-                [], [(path, UNREADABLE, problem)] if problem else [], own_stamp, rules
-            )
+            listing = Listing([], [], stamp, rules, problem)
+            if problem:
+                listing.skips.append((path, UNREADABLE, problem))
             for name in sorted(kept.get(place, ())):
                 hidden = place in shown and name not in shown[place]
                 _classify(bounds, path, entries, name, hidden, listing)
             yield listing
 
 
-def _scan(place: bytes) -> tuple[tuple[int, int, int], dict[bytes, os.DirEntry[bytes]], str | None]:
+def _scan(place: bytes) -> tuple[Stamp, Entries, str | None]:
+    """Return a folder's stamp from before the listing, its entries, and any problem."""
     try:
-        before = stamp(os.stat(place))
+        stamp = stamp_of(os.stat(place))
         with os.scandir(place) as entries:
-            return before, {entry.name: entry for entry in entries}, None
+            return stamp, {entry.name: entry for entry in entries}, None
     except OSError as error:
-        return (0, 0, 0), {}, error.strerror
-
-
-def _not_ignored(folders: dict[bytes, set[bytes]], *, hide: bool) -> dict[bytes, set[bytes]]:
-    """Return the names in each folder that ripgrep's walker passes."""
-    if not folders:
-        return {}
-    from pathlib import Path
-
-    import ignore
-
-    places = {Path(os.fsdecode(place)): place for place in folders}
-    first, *others = places
-    builder = ignore.WalkBuilder(first).hidden(hide).max_depth(1)
-    for other in others:
-        builder.add(other)
-    walk = builder.add_custom_ignore_filename(".rgignore").build()
-    passed: dict[bytes, list[ignore.DirEntry]] = {place: [] for place in folders}
-    children: list[ignore.DirEntry] = []
-    while True:
-        try:
-            for entry in walk:
-                if entry.depth():
-                    children.append(entry)
-                else:
-                    children = passed[places[entry.path()]]
-            break
-        except (ignore.Error, ignore.IOError):
-            continue  # A bad rule or a vanished folder: ripgrep goes on too.
-    return {place: _names_of(passed[place], names, hide) for place, names in folders.items()}
-
-
-def _names_of(passed: list[ignore.DirEntry], names: set[bytes], hide: bool) -> set[bytes]:
-    # Asking an entry for its path is the slow part, and most often their number tells all.
-    if len(passed) == len(names):
-        return names
-    if hide and len(passed) == len(plain := {name for name in names if name[0] != 46}):
-        return plain
-    return names & {os.fsencode(entry.path().name) for entry in passed}
+        return NO_STAMP, {}, error.strerror
 
 
 def _classify(
     bounds: Bounds,
     folder: bytes,
-    entries: dict[bytes, os.DirEntry[bytes]],
+    entries: Entries,
     name: bytes,
     hidden: bool,
     listing: Listing,
@@ -113,7 +87,7 @@ def _classify(
     path = folder + b"/" + name if folder else name
     if path in bounds.own_files:
         return
-    if not name.isascii() and (spelt := path_text(name).encode()) != name and spelt in entries:
+    if not name.isascii() and _clashes(name, entries):
         listing.skips.append((path, "name clash", "not UTF-8, and spelt like another name here"))
         return
     try:
@@ -124,7 +98,7 @@ def _classify(
         listing.skips.append((path, UNREADABLE, error.strerror))
         return
     if stat.S_ISREG(status.st_mode):
-        listing.children.append((name, False, stamp(status), hidden))
+        listing.children.append(Child(name, False, stamp_of(status), hidden))
     elif not stat.S_ISDIR(status.st_mode):
         kind = "symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file"
         listing.skips.append((path, kind, None))
@@ -137,12 +111,16 @@ def _classify(
     elif path.count(b"/") >= bounds.max_depth:
         listing.skips.append((path, "max_depth cap", f"deeper than {bounds.max_depth}"))
     else:
-        listing.children.append((name, True, (0, 0, 0), hidden))
+        listing.children.append(Child(name, True, NO_STAMP, hidden))
 
 
-def _built_in_rule(
-    bounds: Bounds, name: bytes, siblings: dict[bytes, os.DirEntry[bytes]]
-) -> str | None:
+def _clashes(name: bytes, siblings: Entries) -> bool:
+    """Tell whether `name` is not UTF-8, and the tables would spell it like a sibling."""
+    spelt = path_text(name).encode()
+    return spelt != name and spelt in siblings
+
+
+def _built_in_rule(bounds: Bounds, name: bytes, siblings: Entries) -> str | None:
     from fnmatch import fnmatchcase
 
     text = os.fsdecode(name)

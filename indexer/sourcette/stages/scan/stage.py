@@ -2,7 +2,7 @@
 
 from sourcette.core.decoding import path_text
 from sourcette.core.secrets import secret_test
-from sourcette.stages.scan.survey import Changes
+from sourcette.stages.scan.survey import Changes, FoundEntry
 from sourcette.stages.scan.tree import (
     add_entries,
     parent_of,
@@ -19,13 +19,13 @@ def record_changes(run: Run, changes: Changes) -> None:
         remove_entries(run, changes.removed)
         ids = _add_new(run, changes)
         is_secret = secret_test(run.settings.secrets)
-        rows: list[tuple[int, bytes, str, int, int, int, int, bytes | None]] = []
-        for id, path, stamp, hidden_depth in changes.files.values():
-            secret = is_secret(path_text(path.rpartition(b"/")[2]))
-            state = "secret" if secret else "unread"
-            rows.append((id or ids[path], path, state, *stamp, hidden_depth, None))
-        for (id, path, stamp, hidden_depth), listing in changes.folders.values():
-            rows.append((id or ids[path], path, "directory", *stamp, hidden_depth, listing.rules))
+        files = sorted((found.id or ids[path], found) for path, found in changes.files.items())
+        secrets = {id for id, found in files if is_secret(path_text(found.path).rpartition("/")[2])}
+        rows = [_row(id, found, "secret" if id in secrets else "unread") for id, found in files]
+        for path, found in changes.folders.items():
+            rows.append(
+                _row(found.id or ids[path], found, "directory", changes.listings[path].rules)
+            )
         # A changed file keeps its digest and postings until reading shows that they are wrong.
         db.executemany(
             "INSERT INTO _entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)"
@@ -37,12 +37,24 @@ def record_changes(run: Run, changes: Changes) -> None:
         )
         db.executemany(
             "UPDATE files SET size = ?, mtime_ms = ? WHERE id = ?",
-            [(s[0], s[1] // 1_000_000, id) for id, _, s, _ in changes.files.values() if id],
+            [(found.stamp.size, _mtime_ms(found), id) for id, found in files if found.id],
         )
         _record_skips(run, changes, ids)
-        _apply_secrets(run, [row[0] for row in rows if row[2] == "secret"])
+        _apply_secrets(run, list(secrets))
         touched = {parent_of(path_text(path)) for path in changes.files}
         update_totals(run, touched | {path_text(path) or "." for path in changes.folders})
+
+
+def _row(
+    id: int, found: FoundEntry, state: str, digest: bytes | None = None
+) -> tuple[int, bytes, str, int, int, int, int, bytes | None]:
+    """Return a row of `_entries`, less its segment."""
+    size, mtime_ns, ctime_ns = found.stamp.size, found.stamp.mtime_ns, found.stamp.ctime_ns
+    return id, found.path, state, size, mtime_ns, ctime_ns, found.hidden_depth, digest
+
+
+def _mtime_ms(found: FoundEntry) -> int:
+    return found.stamp.mtime_ns // 1_000_000
 
 
 def reset(run: Run) -> None:
@@ -65,15 +77,24 @@ def retry_unreadable(run: Run) -> None:
 
 
 def _add_new(run: Run, changes: Changes) -> dict[bytes, int]:
-    new = [(path, False, s) for id, path, s, _ in changes.files.values() if id is None]
-    new += [(path, True, s) for (id, path, s, _), _ in changes.folders.values() if id is None]
-    new.sort()
-    entries = [(path_text(p) or ".", is_folder, s[0], s[1] // 1_000_000) for p, is_folder, s in new]
-    return dict(zip((entry[0] for entry in new), add_entries(run, entries), strict=True))
+    """Add the files and folders that have no id yet, and return the id of each by its path."""
+    found = changes.files | changes.folders
+    new = [found[path] for path in sorted(found) if found[path].id is None]
+    entries = [
+        (
+            path_text(each.path) or ".",
+            each.path in changes.folders,
+            each.stamp.size,
+            _mtime_ms(each),
+        )
+        for each in new
+    ]
+    return dict(zip((each.path for each in new), add_entries(run, entries), strict=True))
 
 
 def _record_skips(run: Run, changes: Changes, ids: dict[bytes, int]) -> None:
-    for (id, folder, _, _), listing in changes.folders.values():
+    for folder, listing in changes.listings.items():
+        id = changes.folders[folder].id
         if id is not None:
             run.db.execute("DELETE FROM skipped WHERE node = ? AND stage = 'files'", (id,))
         for path, reason, detail in listing.skips:

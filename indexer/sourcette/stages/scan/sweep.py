@@ -1,17 +1,21 @@
-"""One `stat` for every stored path: most of the time of a fresh search."""
+"""One `stat` for every stored path: most of the time of a fresh search.
+
+This is `store.stamps.may_have_changed` for a whole tree at once. It compares the sum of a
+stamp's three numbers, which spares making a stamp for each of the many files that are unchanged.
+"""
 
 from __future__ import annotations
 
 import os
 import sys
 
-Row = tuple[int, bytes, int]
+StampSum = tuple[int, bytes, int]
 """An id, a path, and the sum of its size, mtime and ctime."""
 
 _WORTH_A_PROCESS = 10_000
 
 
-def moved(root: bytes, rows: list[Row]) -> list[int]:
+def moved(root: bytes, rows: list[StampSum]) -> list[int]:
     """Return the ids whose paths no longer have their sum."""
     if len(rows) < _WORTH_A_PROCESS or not _may_fork():
         return _sweep(root, rows)
@@ -47,7 +51,7 @@ def _may_fork() -> bool:
         return False
 
 
-def _sweep(root: bytes, rows: list[Row]) -> list[int]:
+def _sweep(root: bytes, rows: list[StampSum]) -> list[int]:
     found = []
     # From the root's descriptor, the system need not follow each path from the top.
     try:

@@ -11,7 +11,7 @@ from xxhash import xxh3_128_digest
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import Settings
 from sourcette.store.projects import Project
-from sourcette.store.sources import open_regular
+from sourcette.store.stamps import open_regular
 from sourcette.sync.cluster.job import Job
 from sourcette.sync.registry.clones import checkout, head_commit
 

@@ -39,7 +39,7 @@ def sync_on_cluster(
     on_wait = (lambda holder: reporter.notice(f"{holder}; waiting")) if wait else None
     with (
         connect(scheduler, reporter) as jobs,
-        writing(index, f"a {options.trigger} sync on {scheduler}", on_wait) as db,
+        writing(index, f"a {options.trigger} sync on {scheduler}", on_wait, reporter) as db,
         tempfile.TemporaryDirectory(prefix="sourcette-") as scratch,
     ):
         if not targets and not list_projects(db):

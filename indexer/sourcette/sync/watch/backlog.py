@@ -2,7 +2,7 @@
 
 import os
 
-from sourcette.stages.scan.stamps import RULE_NAMES
+from sourcette.stages.scan.ignore_files import RULE_NAMES, inherited_rules_stamp, rules_stamp
 from sourcette.store.connection import OWN_SUFFIXES
 from sourcette.store.projects import Project
 
@@ -16,6 +16,7 @@ class Backlog:
     def __init__(self, index: str) -> None:
         self._own = {os.fsencode(index + suffix) for suffix in OWN_SUFFIXES}
         self._roots: dict[bytes, Project] = {}
+        self._outer_rules: dict[bytes, tuple[bytes, bytes | None]] = {}
         self.waiting: Paths = {}
         """None stands for all of a project."""
         self._in_hand: Paths = {}
@@ -28,10 +29,13 @@ class Backlog:
 
     def follow(self, projects: list[Project]) -> bool:
         """Take these as the watched projects, and tell whether they are other ones than before."""
-        roots = {os.fsencode(p.root or ""): p.replace(partial=False) for p in projects}
+        roots = {
+            os.fsencode(p.root or ""): p.replace(partial=False, has_files=False) for p in projects
+        }
         if roots == self._roots:
             return False
         self._roots = roots
+        self.check_outer_rules()
         self.doubt_all()
         return True
 
@@ -42,9 +46,7 @@ class Backlog:
         """Note changed paths, and tell whether any is in a project."""
         noted = False
         for location in locations - self._own:
-            root = location
-            while root not in self._roots and root != (root := os.path.dirname(root)):
-                pass
+            root = self._root_of(location)
             if project := self._roots.get(root):
                 noted = True
                 path = location[len(root) :].replace(os.sep.encode(), b"/").lstrip(b"/")
@@ -54,6 +56,24 @@ class Backlog:
                 else:
                     self.waiting[project] = None
         return noted
+
+    def _root_of(self, location: bytes) -> bytes:
+        """Return the nearest watched root at or above `location`, or the top of the disk."""
+        while location not in self._roots and os.path.dirname(location) != location:
+            location = os.path.dirname(location)
+        return location
+
+    def check_outer_rules(self) -> None:
+        """Doubt each project whose ignore rules have changed in a place that is not watched.
+
+        Those are the folders above its root, the user's git settings, and a worktree's git folder.
+        """
+        known: dict[bytes, bytes] = {}
+        for root, project in self._roots.items():
+            rules = inherited_rules_stamp(root, known), rules_stamp(root)
+            if self._outer_rules.get(root) != rules:
+                self._outer_rules[root] = rules
+                self.waiting[project] = None
 
     def take(self) -> Paths:
         """Hand over what is waiting. It still counts as not stored until `done`."""

@@ -11,6 +11,7 @@ from sourcette.core.reporter import Reporter
 from sourcette.core.settings import STAGES
 from sourcette.stages.scan.bounds import project_bounds
 from sourcette.stages.scan.survey import survey
+from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading
 from sourcette.store.projects import Project, project_settings, select_projects
 from sourcette.store.writer import now, writing
@@ -43,7 +44,7 @@ def perform(index: str, job: Job, reporter: Reporter) -> list[SyncSummary]:
     for project, paths in job.paths.items():
         try:
             if stages := _needed(index, job, project, paths):
-                with writing(index, "the watcher", on_wait) as db:
+                with writing(index, "the watcher", on_wait, reporter) as db:
                     options = SyncOptions(only=stages, trigger=job.trigger)
                     summaries += [
                         sync_project(db, index, same, options, reporter, job.stop, paths)
@@ -61,6 +62,10 @@ def perform(index: str, job: Job, reporter: Reporter) -> list[SyncSummary]:
 def _needed(index: str, job: Job, project: Project, paths: set[bytes] | None) -> tuple[str, ...]:
     """Return the stages to run, or none if there is nothing for them to do."""
     with Reading(index) as db:
+        attachments = Attachments(index)
+        for stored in select_projects(db, "id = ?", project.id):
+            if obstacle := attachments.obstacle(stored):
+                raise SourcetteError(obstacle)
         settings = project_settings(db, project)
         stages = tuple(s for s in chosen_stages((), settings.skip) if s in job.stages)
         stale = (

@@ -10,15 +10,15 @@ from contextlib import suppress
 from threading import Event
 
 from sourcette.core.errors import BusyError, Cancelled
-from sourcette.core.folders import replace_file
+from sourcette.core.folders import VERSION_CONTROL, replace_file
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import STAGES, load_settings
-from sourcette.stages.scan.listing import VERSION_CONTROL
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading
 from sourcette.store.projects import list_projects
 from sourcette.store.writer import now
 from sourcette.sync.options import SyncSummary
+from sourcette.sync.stages import with_inputs
 from sourcette.sync.watch import client
 from sourcette.sync.watch.backlog import Backlog, Paths
 from sourcette.sync.watch.inotify import Inotify
@@ -121,6 +121,8 @@ class Watcher:
         if self._backlog.add({path for path in changed or () if not path.startswith(mailbox)}):
             self._last_change = time.monotonic()
             self._first_change = self._last_change if was_quiet else self._first_change
+        if questions:
+            self._backlog.check_outer_rules()
         for question in questions:
             kind = question.split(".")[1]
             if kind == client.STOP:
@@ -178,7 +180,8 @@ class Watcher:
         flushes = {q for q in self._questions() if q.split(".")[1] == client.FLUSH}
         if flushes and self._events.exact:
             self._guarded(self._turn)
-            stages = AT_START & {stage for question in flushes for stage in question.split(".")}
+            named = {stage for question in flushes for stage in question.split(".")[2:]}
+            stages = AT_START.intersection(with_inputs(named))
             unchanged: Paths = {project: set() for project in backlog.projects}
             return Job("watch", AT_ONCE | stages, unchanged | backlog.take()), flushes
         if backlog.waiting:

@@ -1,41 +1,49 @@
-"""Telling from `stat` alone that a file, or a folder's ignore rules, have not changed."""
+"""Telling from `stat` alone whether the ignore rules that reach a folder have changed.
+
+The walker reads the rules itself. This module knows only which files they come from.
+"""
 
 from __future__ import annotations
 
 import os
-import sys
 import time
 
-RULE_FILES = (b".gitignore", b".ignore", b".rgignore", b".git/info/exclude")
-RULE_NAMES = frozenset(name.split(b"/")[0] for name in RULE_FILES)
+from sourcette.store.stamps import open_regular, stamp_of
 
-_FINE_CLOCK_NS = 30_000_000
-_COARSE_CLOCK_NS = 2_100_000_000
+_RULE_FILES = (b".gitignore", b".ignore", b".rgignore")
+RULE_NAMES = frozenset((*_RULE_FILES, b".git"))
+"""The names in a folder that bring rules with them."""
 
-
-def stamp(status: os.stat_result) -> tuple[int, int, int]:
-    """Return size, mtime and ctime to store. The ctime is 0 if they cannot be trusted yet.
-
-    File times advance in ticks, so a second write within the same tick would leave them as
-    they are. A time in whole seconds marks a file system whose tick is up to two seconds.
-    """
-    ctime = status.st_ctime_ns
-    written = status.st_mtime_ns if sys.platform == "win32" else ctime
-    tick = _FINE_CLOCK_NS if written % 1_000_000_000 else _COARSE_CLOCK_NS
-    recent = abs(time.time_ns() - written) < tick
-    return status.st_size, min(status.st_mtime_ns, (1 << 63) - 1), 0 if recent else ctime
-
-
-def let_clock_tick() -> None:
-    """Wait until the stamps of all that has been written so far can be trusted."""
-    time.sleep(_FINE_CLOCK_NS / 1e9)
+_LONGEST_PATH = 4096
 
 
 def rules_stamp(folder: bytes) -> bytes | None:
     """Return a value that changes whenever the ignore rules that start in `folder` do."""
-    marks = [_mark(os.path.join(folder, name)) for name in RULE_FILES]
+    marks = [_mark(os.path.join(folder, name)) for name in _RULE_FILES]
     is_repository = os.path.exists(os.path.join(folder, b".git"))
+    marks.append(_mark(_exclude_file(folder)) if is_repository else None)
     return repr((is_repository, marks)).encode() if is_repository or any(marks) else None
+
+
+def _exclude_file(repository: bytes) -> bytes:
+    """Return where `info/exclude` is.
+
+    In a worktree or a submodule, `.git` is a file that names git's real folder. A worktree's
+    folder in turn names the one that all worktrees share.
+    """
+    git = os.path.join(repository, b".git")
+    if named := _first_line(git).removeprefix(b"gitdir: "):
+        git = os.path.join(repository, named)
+        git = os.path.join(git, _first_line(os.path.join(git, b"commondir")))
+    return os.path.join(git, b"info", b"exclude")
+
+
+def _first_line(path: bytes) -> bytes:
+    try:
+        with open(open_regular(path)[0], "rb") as file:
+            return file.readline(_LONGEST_PATH).rstrip(b"\r\n")
+    except (OSError, ValueError):
+        return b""
 
 
 def inherited_rules_stamp(folder: bytes, known: dict[bytes, bytes]) -> bytes:
@@ -71,7 +79,8 @@ def _global_rule_files() -> list[bytes]:
 
 def _mark(path: bytes) -> tuple[int, ...] | None:
     try:
-        size, mtime, ctime = stamp(os.stat(path))
-    except OSError:
+        stamp = stamp_of(os.stat(path))
+    except (OSError, ValueError):
         return None
-    return size, mtime, ctime or time.time_ns()
+    # A stamp that is too recent must match no later one.
+    return stamp.size, stamp.mtime_ns, time.time_ns() if stamp.too_recent else stamp.ctime_ns
