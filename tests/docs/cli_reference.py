@@ -1,13 +1,14 @@
 """The command reference, made from the commands' own help. Run this to rewrite docs/cli.md."""
 
-import importlib
 import io
 from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
 
+from sourcette.cli import grep
 from sourcette.cli.commands import COMMANDS
+from sourcette.cli.group import load_command
 
 PAGE = Path(__file__).parents[2] / "docs" / "cli.md"
 INTRODUCTION = """\
@@ -41,11 +42,10 @@ def click_help(command, name, parent=None):
 
 def help_texts(name):
     """Return the help of a command, and of each command under it."""
-    module = importlib.import_module(f"sourcette.cli.{COMMANDS[name][0]}")
-    if not hasattr(module, "run"):
-        return list(click_help(getattr(module, f"{name}_command"), f"sourcette {name}"))
+    if name != "grep":
+        return list(click_help(load_command(name), f"sourcette {name}"))
     with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as output:
-        module.run(["--help"])
+        grep.run(["--help"])
     output.seek(0)
     return [output.read().strip()]
 

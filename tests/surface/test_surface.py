@@ -24,6 +24,7 @@ from datasette_sourcette.pages import NAMES
 from sourcette import report
 from sourcette.cli import run
 from sourcette.cli.commands import COMMANDS
+from sourcette.cli.group import load_command
 from sourcette.core.record import Record
 from sourcette.core.settings import Settings
 from sourcette.mcp.server import TOOLS
@@ -132,10 +133,8 @@ def object_surface(index):
 
 
 def command_surface(index, capsys):
-    for name, (module, _) in COMMANDS.items():
-        command = getattr(
-            importlib.import_module(f"sourcette.cli.{module}"), f"{name}_command", None
-        )
+    for name in COMMANDS:
+        command = load_command(name)
         for words in [[name], *([name, sub] for sub in getattr(command, "commands", ()))]:
             run([*words, "--help"])
             yield f"command {' '.join(words)}"

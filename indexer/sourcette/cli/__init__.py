@@ -1,14 +1,15 @@
-"""The `sourcette` command.
+"""The `sourcette` command: running a command line, and turning errors into messages.
 
-`grep`, `status` and `--help` must start quickly, so dispatch needs no library; click is
-imported by the commands that use it.
+`group.py` is the click program, `commands/` its commands, and `options.py` and `output.py` what
+they share. `grep/` stands apart: it takes ripgrep's flags, and a search is often over sooner than
+click could be imported, so it is started from here without it.
 """
 
 import gc
+import io
 import os
 import sys
 
-from sourcette.cli.commands import COMMANDS, usage
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 
@@ -16,12 +17,24 @@ from sourcette.core.errors import SourcetteError
 def main() -> None:
     # Collections during imports and bulk work find next to nothing, and those at exit no use.
     gc.set_threshold(50_000)
+    _write_utf8_to_pipes()
     status = run(sys.argv[1:])
     if sys.argv[1:2] == ["grep"]:
         sys.stderr.flush()
         os._exit(status)  # It has nothing to tidy, and unloading takes as long as a search.
     gc.freeze()
     sys.exit(status)
+
+
+def _write_utf8_to_pipes() -> None:
+    """Make output that is piped or saved the same everywhere.
+
+    Windows would use its legacy code page, and stop at the first character that this lacks.
+    A terminal keeps its own encoding, and shows such a character as an escape.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def run(arguments: list[str]) -> int:
@@ -49,25 +62,21 @@ def run(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    # `--db FILE` may also come before the command.
-    leading = 2 if arguments[:1] == ["--db"] else int("".join(arguments[:1]).startswith("--db="))
-    name, *rest = arguments[leading:] or ["--help"]
-    if name in ("--help", "-h", "help"):
-        print(usage())
-        return 0
-    if name == "--version":
-        print(f"sourcette {sys.modules['sourcette'].__version__}")
-        return 0
-    if name not in COMMANDS:
-        from difflib import get_close_matches
+    arguments = _with_command_first(arguments)
+    if arguments[:1] == ["grep"]:
+        from sourcette.cli import grep
 
-        close = get_close_matches(name, COMMANDS, n=1)
-        hint = f"did you mean {close[0]!r}?" if close else "`sourcette --help` lists them"
-        raise SourcetteError(f"no command {name!r}; {hint}")
-    module = __import__(f"sourcette.cli.{COMMANDS[name][0]}", fromlist=["_"])
-    rest = arguments[:leading] + rest
-    if hasattr(module, "run"):
-        return int(module.run(rest))
-    from sourcette.cli.options import invoke
+        return grep.run(arguments[1:])
+    from sourcette.cli.group import run_with_click
 
-    return invoke(getattr(module, f"{name}_command"), name, rest)
+    return run_with_click(arguments)
+
+
+def _with_command_first(arguments: list[str]) -> list[str]:
+    """Move a `--db FILE` that comes before the command to just after it."""
+    match arguments:
+        case ["--db", file, command, *rest]:
+            return [command, "--db", file, *rest]
+        case [option, command, *rest] if option.startswith("--db="):
+            return [command, option, *rest]
+    return arguments

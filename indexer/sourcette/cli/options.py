@@ -1,18 +1,15 @@
-"""The options that commands share, and running a click command."""
+"""The options that commands share, as decorators."""
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from sourcette.core.decoding import path_text
-from sourcette.core.folders import is_within
-from sourcette.core.languages import language_notice
+from sourcette.cli.output import print_table
 from sourcette.core.reporter import Reporter
+from sourcette.core.table import Table
 from sourcette.index import Index
-from sourcette.store.projects import list_projects
 
 Command = Callable[..., Any]
 
@@ -20,30 +17,16 @@ db_option = click.option(
     "--db", metavar="FILE", help="The index. Default: SOURCETTE_DB, or the nearest index.db."
 )
 project_option = click.option("--project", metavar="NAME", help="Only this project.")
-
-
-def invoke(command: click.Command, name: str, arguments: list[str]) -> int:
-    """Run a click command. One that returns a number exits with it."""
-    try:
-        status = command.main(
-            arguments,
-            f"sourcette {name}",
-            standalone_mode=False,
-            help_option_names=["-h", "--help"],
-        )
-    except click.ClickException as error:
-        error.show()
-        return 2
-    except click.Abort:
-        raise KeyboardInterrupt from None
-    return status if isinstance(status, int) else 0
+no_sync_option = click.option(
+    "--no-sync", is_flag=True, help="Use what is stored; do not look at the tree."
+)
 
 
 def reads_index(command: Command) -> Command:
     """Add `--db` and `--no-sync`, and pass the `Index` that they describe as `index`."""
 
     @db_option
-    @click.option("--no-sync", is_flag=True, help="Use what is stored; do not look at the tree.")
+    @no_sync_option
     @functools.wraps(command)
     def with_index(db: str | None, no_sync: bool, **options: Any) -> Any:
         return command(index=Index(db, auto_sync=not no_sync), **options)
@@ -52,12 +35,46 @@ def reads_index(command: Command) -> Command:
 
 
 def lists_rows(command: Command) -> Command:
-    """Add `--json` and `--csv`, passed as `style` for `output.print_rows`."""
+    """Add `--json` and `--csv`, passed as `style` for `output.print_table`."""
     command = click.option("--csv", "style", flag_value="csv", help="Print CSV.")(command)
     return click.option("--json", "style", flag_value="json", help="Print JSON lines.")(command)
 
 
+def limit_option(default: int | None = None) -> Callable[[Command], Command]:
+    text = "At most this many." + (f" Default: {default}." if default else "")
+    return click.option("--limit", type=click.IntRange(0), default=default, help=text)
+
+
+def prints_table(
+    *shown: str, if_empty: str | None = None, limit: int | None = None
+) -> Callable[[Callable[..., Table]], Command]:
+    """Make a list command from a function that returns a `Table`.
+
+    The function gets `index`, `project` and `limit` besides its own arguments. People see the
+    columns in `shown` (see `print_table`), or the notice `if_empty`, in which `{argument}` stands
+    for that argument's value. `limit` is the default of `--limit`.
+    """
+
+    def decorate(answer: Callable[..., Table]) -> Command:
+        @project_option
+        @limit_option(limit)
+        @lists_rows
+        @reads_index
+        @functools.wraps(answer)
+        def command(index: Index, style: str | None, **options: Any) -> None:
+            table = answer(index=index, **options)
+            print_table(table, style, shown)
+            if if_empty and not table and not style and options["limit"] != 0:
+                index.reporter.notice(if_empty.format(**options))
+
+        return command
+
+    return decorate
+
+
 def _language(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    from sourcette.core.languages import language_notice
+
     if name and (notice := language_notice(name)):
         Reporter().notice(notice)
     return name
@@ -80,20 +97,3 @@ def filters_files(command: Command) -> Command:
     ):
         command = option(command)
     return command
-
-
-def locate_path(index: Index, path: str, project: str | None) -> tuple[str, str | None]:
-    """Return a path argument as the tables spell it, with its project if that is now known.
-
-    A path that exists from the working directory, inside a project, means that file. Any other
-    is taken as relative to a project's root.
-    """
-    location = os.path.realpath(path)
-    if os.path.exists(location):
-        with index.connect() as db:
-            roots = {p.root: p.name for p in list_projects(db, project) if p.root}
-        if holders := [root for root in roots if is_within(location, root)]:
-            root = max(holders, key=len)
-            relative = os.path.relpath(location, root).replace(os.sep, "/")
-            return path_text(os.fsencode(relative)), roots[root]
-    return path_text(os.fsencode(path)), project

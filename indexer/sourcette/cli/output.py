@@ -1,4 +1,4 @@
-"""Printing rows for people, as JSON lines or as CSV."""
+"""Printing rows for people, as JSON lines or as CSV. A `style` is "json", "csv" or None."""
 
 import csv
 import json
@@ -8,19 +8,44 @@ from typing import TYPE_CHECKING, Any
 
 from sourcette.core.decoding import printable
 from sourcette.core.spreadsheet import inert_cell
+from sourcette.core.table import Table
 
 if TYPE_CHECKING:
     import polars as pl
 
+_MAX_COLUMN_WIDTH = 70
+"""A longer cell is printed whole, but does not widen its column for the other rows."""
+
+
+def say(message: str) -> None:
+    """Tell the user something that is not part of the result."""
+    print(printable(message), file=sys.stderr)
+
+
+def place(path: str, line: int | None) -> str:
+    """Return `path:line`, which editors and terminals can open."""
+    return f"{path}:{line}" if line else path
+
+
+def print_table(table: Table, style: str | None, shown: Sequence[str] = ()) -> None:
+    """Print every column as JSON or CSV; or for people, those in `shown`.
+
+    There, "place" stands for `path:line`, and `project` is left out if all rows have the same.
+    """
+    if style:
+        print_rows(table, list(table.columns), style)
+        return
+    columns = list(shown or table.columns)
+    if "project" in columns and len(set(table.column("project"))) == 1:
+        columns.remove("project")
+    rows: Iterable[Mapping[str, Any]] = table
+    if "place" in columns:
+        rows = (row | {"place": place(row["path"], row["line"])} for row in table)
+    print_rows(rows, columns, None)
+
 
 def print_frame(frame: "pl.DataFrame", style: str | None, shown: Sequence[str] = ()) -> None:
-    """Print a frame. People see the columns in `shown`, less `project` if there is only one."""
-    if style is None:
-        shown = shown or frame.columns
-        if "project" in shown and frame["project"].n_unique() == 1:
-            shown = [column for column in shown if column != "project"]
-        frame = frame.select(shown)
-    print_rows(frame.iter_rows(named=True), frame.columns, style)
+    print_table(Table(dict.fromkeys(frame.columns, object), frame.rows()), style, shown)
 
 
 def print_rows(
@@ -34,7 +59,7 @@ def print_rows(
         clean = _terminal_cell if sys.stdout.isatty() else inert_cell
         writer.writerows([clean(row[column]) for column in columns] for row in rows)
     else:
-        _print_table([[_readable(row[column]) for column in columns] for row in rows], columns)
+        _print_aligned([[_readable(row[column]) for column in columns] for row in rows], columns)
 
 
 def _terminal_cell(value: object) -> object:
@@ -49,8 +74,8 @@ def _readable(value: object) -> str:
     return "" if value is None else printable(str(value))
 
 
-def _print_table(cells: list[list[str]], columns: Sequence[str]) -> None:
+def _print_aligned(cells: list[list[str]], columns: Sequence[str]) -> None:
     if cells and len(columns) > 1 and sys.stdout.isatty():
         cells.insert(0, [column.upper() for column in columns])
-    widths = [min(70, max(map(len, column))) for column in zip(*cells, strict=True)]
+    widths = [min(_MAX_COLUMN_WIDTH, max(map(len, column))) for column in zip(*cells, strict=True)]
     sys.stdout.writelines("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in cells)

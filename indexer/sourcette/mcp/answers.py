@@ -1,14 +1,14 @@
 """The tools' answers: plain text, since an agent pays for every token, and of bounded length."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Annotated, Any
+from itertools import islice
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from sourcette.core.decoding import printable
+from sourcette.core.table import Table
 from sourcette.search.regex.compact import cut
-
-if TYPE_CHECKING:
-    import polars as pl
 
 PAGE_ROWS = 50
 MAX_CHARACTERS = 60_000
@@ -25,14 +25,16 @@ def one_line(text: str | None) -> str:
     return cut(" ".join((text or "").split()), 0)
 
 
-def page_of(frame: "pl.DataFrame", offset: int, noun: str, line: Callable[[Row], str]) -> str:
-    """Return a page of rows under a count, and how to get the next."""
-    page = frame.slice(offset, PAGE_ROWS)
-    if page.is_empty():
+def page_of(rows: Table | list[Row], offset: int, noun: str, line: Callable[[Row], str]) -> str:
+    """Return a page of rows, each made into a `line`, under a count, and how to get the next."""
+    page = list(islice(rows, offset, offset + PAGE_ROWS))
+    if not page:
         return f"[no more {noun}]" if offset else f"[no {noun}]"
-    end = offset + page.height
-    lines = [f"[{noun} {offset + 1}-{end} of {frame.height}]", *map(line, page.to_dicts())]
-    return "\n".join(lines + ([f"next: offset={end}"] if end < frame.height else []))
+    end = offset + len(page)
+    lines = [f"[{noun} {offset + 1}-{end} of {len(rows)}]", *map(line, page)]
+    if end < len(rows):
+        lines.append(f"next: offset={end}")
+    return "\n".join(map(printable, lines))
 
 
 def some(names: Iterable[str], most: int) -> str:

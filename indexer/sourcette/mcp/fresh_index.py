@@ -8,11 +8,11 @@ from typing import Any
 
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
-from sourcette.core.folders import is_within
 from sourcette.core.reporter import Collector
 from sourcette.index import Index
 from sourcette.mcp.workspace import Workspace
-from sourcette.store.projects import list_projects
+from sourcette.queries.asking import list_projects
+from sourcette.queries.paths import locate
 
 
 class FreshIndex(Index):
@@ -45,12 +45,10 @@ class FreshIndex(Index):
         if not os.path.isabs(path) or "\0" in path:
             return path, project
         with self.connect() as db:
-            roots = {p.root: p.name for p in list_projects(db, project) if p.root}
-        location = os.path.realpath(path)
-        if not (holders := [root for root in roots if is_within(location, root)]):
+            found = locate(list_projects(db, project), path)
+        if found is None:
             raise SourcetteError(f"{path} is in no indexed project; status lists their folders")
-        root = max(holders, key=len)
-        return os.path.relpath(location, root).replace(os.sep, "/"), roots[root]
+        return found.path, found.project.name
 
     def within(self, directory: str | None, project: str | None) -> dict[str, Any]:
         """Return the `directory` and `project` options of a search."""

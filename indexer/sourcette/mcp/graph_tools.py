@@ -13,7 +13,7 @@ def deps(index: FreshIndex, path: Path, project: ProjectName = None, offset: Off
     """List the files and packages that a file or folder imports."""
     path, project = index.locate(path, project)
     found = index.deps(path, project=project)
-    return page_of(found, offset, "imports", lambda row: _import(index, row))
+    return page_of(found.to_dicts(), offset, "imports", lambda row: _import(index, row))
 
 
 def dependents(
@@ -25,7 +25,7 @@ def dependents(
     """List the files that import a file, a folder or a package."""
     path, project = index.locate(path, project)
     found = index.dependents(path, project=project)
-    return page_of(found, offset, "imports", lambda row: _import(index, row))
+    return page_of(found.to_dicts(), offset, "imports", lambda row: _import(index, row))
 
 
 def _import(index: FreshIndex, row: Row) -> str:
@@ -52,7 +52,7 @@ def callers(
         call = one_line(f"{row['caller']} -> {row['callee']} ({row['callee_path']})")
         return f"{index.place(row['project'], row['path'], row['line'])}  {call}"
 
-    return page_of(index.callers(name, project=project), offset, "calls", line)
+    return page_of(index.callers(name, project=project).to_dicts(), offset, "calls", line)
 
 
 def impact(
@@ -79,5 +79,5 @@ def impact(
         return printable(f"{index.place(row['project'], row['path'])}  {how}{test}")
 
     if tests_only:
-        return page_of(found.filter("is_test"), offset, "tests", line)
-    return page_of(found, offset, "files", line)
+        return page_of(found.filter("is_test").to_dicts(), offset, "tests", line)
+    return page_of(found.to_dicts(), offset, "files", line)

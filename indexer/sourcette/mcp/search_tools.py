@@ -103,7 +103,7 @@ def files(
         **index.within(directory, project),
     )
     return page_of(
-        found,
+        found.to_dicts(),
         offset,
         "files",
         lambda row: f"{index.place(row['project'], row['path'])}  {row['lines'] or ''}".rstrip(),

@@ -27,7 +27,7 @@ def file(index: FreshIndex, path: Path, project: ProjectName = None, offset: Off
             (entry["project"], entry["path"]),
         )
         size = f"{counted(entry['total_files'], 'file')}, {readable_size(entry['total_size'])}"
-        return f"{place}: {size}\n{page_of(children, offset, 'entries', _child)}"
+        return f"{place}: {size}\n{page_of(children.to_dicts(), offset, 'entries', _child)}"
     with index.connect("graph", project=entry["project"]) as db:
         doc, imports, importers = db.execute(
             "SELECT coalesce((SELECT semantic_summary FROM summaries WHERE project = :project"
@@ -50,7 +50,9 @@ def file(index: FreshIndex, path: Path, project: ProjectName = None, offset: Off
         (entry["id"],),
     )
     lines = [f"{place}: {', '.join(filter(None, facts))}", one_line(doc)]
-    return "\n".join([*filter(None, lines), page_of(outline, offset, "definitions", _definition)])
+    return "\n".join(
+        [*filter(None, lines), page_of(outline.to_dicts(), offset, "definitions", _definition)]
+    )
 
 
 def _child(row: Row) -> str:

@@ -1,42 +1,33 @@
-"""`sourcette status`, without click, so that it is quick enough for a shell prompt."""
-
-from __future__ import annotations
+"""`sourcette status`."""
 
 import time
+from datetime import datetime
 
+import click
+
+from sourcette.cli.options import db_option, lists_rows
+from sourcette.cli.output import print_rows
 from sourcette.core.decoding import printable
-from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted, readable_age, readable_size
 from sourcette.index import Index
 from sourcette.queries.status import IndexStatus
-from sourcette.search.regex.flags import parse_flags
-
-HELP = """\
-Usage: sourcette status [OPTIONS]
-
-  Show the index's place and size, and each project's age, stages and problems.
-
-Options:
-  --db FILE   The index. Default: SOURCETTE_DB, or the nearest index.db.
-  --json      Print JSON lines, one for each project.
-  --csv       Print CSV.
-  -h, --help  Show this message and exit."""
 
 
-def run(arguments: list[str]) -> int:
-    flags, rest = parse_flags(arguments, frozenset(["db"]))
-    options = dict(flags)
-    if "help" in options:
-        print(HELP)
-        return 0
-    if wrong := rest + [f"--{n}" for n in options if n not in ("db", "json", "csv", "no-sync")]:
-        raise SourcetteError(f"status does not take {wrong[0]}; see `sourcette status --help`")
-    status = Index(options.get("db")).status()
-    if style := next((name for name in options if name in ("json", "csv")), None):
+@click.command()
+@db_option
+@lists_rows
+# It never syncs, but takes the flag as every other command that reads does.
+@click.option("--no-sync", is_flag=True, hidden=True, expose_value=False)
+def status_command(db: str | None, style: str | None) -> None:
+    """Show the index's place and size, and each project's age, stages and problems.
+
+    --json and --csv print one row for each project.
+    """
+    status = Index(db).status()
+    if style:
         _print_rows(status, style)
     else:
         print("\n".join(map(printable, _lines(status))))
-    return 0
 
 
 def _lines(status: IndexStatus) -> list[str]:
@@ -64,14 +55,10 @@ def _lines(status: IndexStatus) -> list[str]:
 def _age(indexed_at: str | None) -> str:
     if indexed_at is None:
         return "no run has finished"
-    from datetime import datetime
-
     return f"indexed {readable_age(time.time() - datetime.fromisoformat(indexed_at).timestamp())}"
 
 
 def _print_rows(status: IndexStatus, style: str) -> None:
-    from sourcette.cli.output import print_rows
-
     shared = {"location": status.location, "index_size": status.size}
     shared |= {"writer": status.writer, "watcher": status.watcher}
     rows = [

@@ -1,7 +1,17 @@
-"""The commands, each loaded only when it is run."""
+"""The commands, each loaded only when it is run.
 
-# Name: its module in this package, which has a click command called `<name>_command`, and
-# its line in `sourcette --help`.
+To add one, give it a row in `COMMANDS` and write a click command called `<name>_command` in the
+module that the row names. One that lists the answer to a query needs only this:
+
+    @click.command()
+    @click.argument("name")
+    @prints_table("project", "place", "caller", if_empty="nothing calls {name}")
+    def callers_command(index: Index, name: str, **scope: Any) -> Table:
+        '''List the calls of NAME.'''
+        return index.ask(callers, name, **scope)
+"""
+
+# Each command's module in this package, and its line in `sourcette --help`.
 COMMANDS = {
     "index": ("indexing", "Index folders, or refresh the projects in the index"),
     "status": ("status", "Show what is indexed, how large it is and how old"),
@@ -27,22 +37,3 @@ COMMANDS = {
     "mcp": ("mcp", "Serve the index to coding agents over stdio"),
     "agent": ("agent", "Set coding agents up to use the index"),
 }
-
-
-def usage() -> str:
-    lines = [f"  {name:<11} {summary}" for name, (_, summary) in COMMANDS.items()]
-    return "\n".join(
-        [
-            "Usage: sourcette COMMAND [ARGS]...",
-            "",
-            "  Turn source trees into one SQLite file to browse, search and report on.",
-            "  Start with: sourcette index DIR && datasette serve index.db",
-            "",
-            "Options:",
-            "  --version   Show the version",
-            "  --help      Show this text; after a command, that command's",
-            "",
-            "Commands:",
-            *lines,
-        ]
-    )

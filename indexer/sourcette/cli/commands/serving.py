@@ -11,8 +11,8 @@ from threading import Thread
 
 import click
 
+from sourcette.cli.commands.watching import new_watcher
 from sourcette.cli.options import db_option
-from sourcette.cli.watching import new_watcher
 from sourcette.core.errors import BusyError, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.store.connection import Reading, is_writable, locate_index

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from sourcette.cli.options import lists_rows, locate_path, project_option, reads_index
+from sourcette.cli.options import lists_rows, project_option, reads_index
 from sourcette.cli.output import print_frame
+from sourcette.cli.paths import locate_paths
 from sourcette.cli.progress import progress_reporter
 from sourcette.core.decoding import printable
-from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted
 from sourcette.index import Index
 
@@ -32,13 +32,9 @@ def explain_command(
     They are extracted from comments and definitions, unless you name a model. With no PATH
     the largest subsystems are printed; --json and --csv print everything.
     """
-    located = [locate_path(index, path, project) for path in paths]
-    owners = {owner for _, owner in located if owner}
-    if len(owners) > 1:
-        raise SourcetteError("those paths are in several projects; explain one project at a time")
-    project = owners.pop() if owners else project
+    paths, project = locate_paths(index, paths, project)
     with progress_reporter() as index.reporter:
-        frame = index.explain(*(path for path, _ in located), project=project, **options)
+        frame = index.explain(*paths, project=project, **options)
     if options["dry_run"]:
         return
     is_file = frame["kind"] == "file"

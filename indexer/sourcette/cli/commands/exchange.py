@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from sourcette.cli.indexing import print_summaries
+from sourcette.cli.commands.indexing import print_summaries
 from sourcette.cli.options import db_option, lists_rows, project_option, reads_index
 from sourcette.cli.progress import progress_reporter
 from sourcette.core.decoding import printable

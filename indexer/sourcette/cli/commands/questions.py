@@ -1,18 +1,15 @@
 """`sourcette deps`, `dependents`, `callers`, `path`, `cycles` and `impact`."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from sourcette.cli.options import lists_rows, locate_path, project_option, reads_index
+from sourcette.cli.options import lists_rows, project_option, reads_index
 from sourcette.cli.output import print_frame, print_rows
+from sourcette.cli.paths import locate_path, locate_paths, project_here
 from sourcette.core.decoding import printable
-from sourcette.core.errors import SourcetteError
-from sourcette.core.folders import is_within
 from sourcette.core.units import counted
 from sourcette.index import Index
-from sourcette.store.projects import list_projects
 
 if TYPE_CHECKING:
     import polars as pl
@@ -65,7 +62,7 @@ def path_command(
     index: Index, source: str, target: str, project: str | None, style: str | None
 ) -> int:
     """Show a shortest chain of imports from SOURCE to TARGET; exit 1 if there is none."""
-    (source, target), project = _locate_all(index, (source, target), project)
+    (source, target), project = locate_paths(index, (source, target), project)
     chain = index.path(source, target, project=project)
     _print_imports(index, chain, style, f"no chain of imports leads from {source} to {target}")
     return int(chain.is_empty())
@@ -111,9 +108,9 @@ def impact_command(
     style: str | None,
 ) -> None:
     """List the files that a change can reach, nearest first, and the tests to run."""
-    paths, project = _locate_all(index, paths, project)
+    paths, project = locate_paths(index, paths, project)
     if since is not None:
-        project = project or _project_here(index)
+        project = project or project_here(index)
     reached = index.impact(*paths, since=since, project=project)
     to_run = reached.filter("is_test")
     if style or tests:
@@ -127,23 +124,6 @@ def impact_command(
     else:
         print("\nTests to run:")
         print_frame(to_run, None, ["project", "path"])
-
-
-def _locate_all(
-    index: Index, paths: tuple[str, ...], project: str | None
-) -> tuple[tuple[str, ...], str | None]:
-    located = [locate_path(index, path, project) for path in paths]
-    owners = sorted({owner for _, owner in located if owner})
-    if len(owners) > 1:
-        raise SourcetteError(f"these paths are in {' and '.join(owners)}; ask about one project")
-    return tuple(path for path, _ in located), owners[0] if owners else project
-
-
-def _project_here(index: Index) -> str | None:
-    here = os.path.realpath(".")
-    with index.connect() as db:
-        roots = {p.root: p.name for p in list_projects(db) if p.root and is_within(here, p.root)}
-    return roots[max(roots, key=len)] if roots else None
 
 
 def _place(row: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ import time
 
 import click
 
-from sourcette.cli.indexing import print_summaries
+from sourcette.cli.commands.indexing import print_summaries
 from sourcette.cli.options import db_option
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
