@@ -15,9 +15,10 @@ from sourcette.exchange.document import Document
 from sourcette.exchange.loading import load
 from sourcette.stages.graph.links import link_projects
 from sourcette.store.attachments import Attachments
-from sourcette.store.membership import add_project, empty_project
+from sourcette.store.membership import KEPT_BY_REBUILD, add_project, empty_project
 from sourcette.store.projects import Project, list_projects, recall
 from sourcette.store.run import Run
+from sourcette.store.summaries import reconcile
 from sourcette.store.writer import now, transaction, writing
 from sourcette.sync.options import SyncOptions, SyncSummary
 from sourcette.sync.project import record_run, sync_project
@@ -79,6 +80,7 @@ class _Import:
             begun = time.monotonic()
             update_stage(run, stage)
             stage_ms[stage] = _since(begun)
+        reconcile(run)
         sql = "SELECT total_files FROM files WHERE project = ? AND path = '.'"
         (files,) = db.execute(sql, (name,)).fetchone()
         summary = SyncSummary(
@@ -101,7 +103,7 @@ class _Import:
                         f"--name, or first run `sourcette forget {name}`"
                     )
                 self.reporter.notice(f"replacing the earlier import of {name}")
-                empty_project(db, project, keep=["sync_runs", "summaries"])
+                empty_project(db, project, keep=KEPT_BY_REBUILD)
                 db.execute("DELETE FROM projects WHERE id = ?", (id := project.id,))
             elif self.root and project.root == self.root:
                 raise SourcetteError(

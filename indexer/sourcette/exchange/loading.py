@@ -89,8 +89,9 @@ class _Loader:
             [(file.doc, ids[file.path]) for file in files if file.doc],
         )
         self._db.executemany(
-            "REPLACE INTO summaries VALUES (?, 'file', ?, ?, 'imported', NULL)",
-            [(project, file.path, file.summary) for file in files if file.summary],
+            "REPLACE INTO summaries (project, kind, subject, semantic_summary, model, digest)"
+            " VALUES (?, 'file', ?, ?, 'imported', (SELECT digest FROM _entries WHERE id = ?))",
+            [(project, file.path, file.summary, ids[file.path]) for file in files if file.summary],
         )
         model = self._document.embedding_model or "unknown"
         vectors = {file.path: file.vector for file in files if file.vector}

@@ -10,15 +10,11 @@ from sourcette.core.reporter import Reporter
 from sourcette.core.units import counted, readable_size
 from sourcette.store.connection import Reading
 from sourcette.store.sources import Sources
-from sourcette.summaries.job import Job
+from sourcette.store.summaries import Summary
 from sourcette.summaries.model import Model, NoAnswer
+from sourcette.summaries.project import ProjectSummaries
 from sourcette.summaries.prompts import MAX_SOURCE_BYTES, community_prompt, file_prompt
-from sourcette.summaries.subjects import (
-    Community,
-    File,
-    Summary,
-    definitions,
-)
+from sourcette.summaries.subjects import Community, File, definitions
 
 _FAILURES_IN_A_ROW = 3
 
@@ -31,10 +27,21 @@ class _Question:
     prompt: Callable[[], str]
 
 
-def ask_model(model: Model, jobs: list[Job], dry_run: bool, reporter: Reporter) -> None:
-    plan = [(job, _files_to_send(job, model.id)) for job in jobs]
+def ask_model(
+    model: Model, parts: list[ProjectSummaries], dry_run: bool, reporter: Reporter
+) -> None:
+    """Have `model` summarise each subject that has no current summary of its writing."""
+    plan = [(part, _files_to_send(part, model.id)) for part in parts]
     files = [file for _, due in plan for file in due]
-    communities = sum(len(_communities_to_send(job, model.id)) for job in jobs)
+    communities = sum(len(_communities_to_send(part, model.id)) for part in parts)
+    _announce(model, files, communities, dry_run, reporter)
+    if not dry_run:
+        _send(model, plan, len(files) + communities, reporter)
+
+
+def _announce(
+    model: Model, files: list[File], communities: int, dry_run: bool, reporter: Reporter
+) -> None:
     verb = "would send" if dry_run else "sending"
     if files:
         size = sum(min(file.size, MAX_SOURCE_BYTES) for file in files)
@@ -43,16 +50,19 @@ def ask_model(model: Model, jobs: list[Job], dry_run: bool, reporter: Reporter) 
             f"(about {size // 4:,} tokens) to {model.id}"
         )
     if communities:
-        listed = counted(communities, "community", "communities")
+        listed = counted(communities, "subsystem")
         reporter.notice(f"{verb} the file summaries of {listed} to {model.id}")
     elif not files:
         reporter.notice(f"nothing to send: every summary by {model.id} is up to date")
-    if dry_run:
-        return
+
+
+def _send(
+    model: Model, plan: list[tuple[ProjectSummaries, list[File]]], total: int, reporter: Reporter
+) -> None:
     done = failed = in_a_row = 0
-    for job, due in plan:
-        for question in _questions(job, due, model.id):
-            reporter.progress("explain", done, len(files) + communities)
+    for part, due in plan:
+        for question in _questions(part, due, model.id):
+            reporter.progress("explain", done, total)
             done += 1
             try:
                 text = model.summarise(question.prompt())
@@ -66,7 +76,7 @@ def ask_model(model: Model, jobs: list[Job], dry_run: bool, reporter: Reporter) 
                     ) from None
             else:
                 in_a_row = 0
-                job.save(
+                part.save(
                     [Summary(question.kind, question.subject, text, model.id, question.digest)]
                 )
     if failed:
@@ -75,46 +85,46 @@ def ask_model(model: Model, jobs: list[Job], dry_run: bool, reporter: Reporter) 
         )
 
 
-def _files_to_send(job: Job, model: str) -> list[File]:
-    due = [file for file in job.files if job.author("file", file.path, file.digest) != model]
-    wanted = [file for file in due if file.is_own or file.path in job.places]
+def _files_to_send(part: ProjectSummaries, model: str) -> list[File]:
+    due = [file for file in part.files if part.author("file", file.path, file.digest) != model]
+    wanted = [file for file in due if file.is_own or file.path in part.paths]
     if passed := len(due) - len(wanted):
-        job.reporter.notice(
-            f"{job.project.name}: not sending {passed:,} generated or vendored "
+        part.reporter.notice(
+            f"{part.project.name}: not sending {passed:,} generated or vendored "
             "file(s); name one to send it"
         )
     sendable, missing = [], []
-    with Reading(job.index) as db:
-        sources = Sources(db, job.index)
+    with Reading(part.index) as db:
+        sources = Sources(db, part.index)
         for file in wanted:
-            source = sources.read(job.project, file.path)
+            source = part.source(sources, file)
             if source.content is None:
                 missing.append(f"{file.path}: {source.missing}")
             elif source.content.strip():
                 sendable.append(file)
     if missing:
-        problem = f"{job.project.name}: no source for {counted(len(missing), 'file')}"
-        if len(missing) == len(wanted) and len(due) == len(job.files):
+        problem = f"{part.project.name}: no source for {counted(len(missing), 'file')}"
+        if len(missing) == len(wanted) and len(due) == len(part.files):
             raise SourcetteError(f"{problem}; {missing[0]}")
-        job.reporter.notice(f"{problem}, such as {missing[0]}")
+        part.reporter.notice(f"{problem}, such as {missing[0]}")
     return sendable
 
 
-def _questions(job: Job, files: list[File], model: str) -> Iterator[_Question]:
+def _questions(part: ProjectSummaries, files: list[File], model: str) -> Iterator[_Question]:
     for file in files:
-        yield _Question("file", file.path, file.digest, partial(_prompt, job, file))
-    for found in _communities_to_send(job, model):
+        yield _Question("file", file.path, file.digest, partial(_prompt, part, file))
+    for found in _communities_to_send(part, model):
         yield _Question("community", found.name, found.digest, partial(community_prompt, found))
 
 
-def _communities_to_send(job: Job, model: str) -> list[Community]:
-    found = job.communities()
-    return [c for c in found if job.author("community", c.name, c.digest) != model]
+def _communities_to_send(part: ProjectSummaries, model: str) -> list[Community]:
+    found = part.communities()
+    return [c for c in found if part.author("community", c.name, c.digest) != model]
 
 
-def _prompt(job: Job, file: File) -> str:
-    with Reading(job.index) as db:
-        source = Sources(db, job.index).read(job.project, file.path)
+def _prompt(part: ProjectSummaries, file: File) -> str:
+    with Reading(part.index) as db:
+        source = part.source(Sources(db, part.index), file)
         defined = [name for name, _ in definitions(db, file)]
     if source.content is None:
         raise NoAnswer(source.missing)

@@ -11,8 +11,8 @@ from sourcette.store.connection import Reading
 from sourcette.store.projects import Project, list_projects
 from sourcette.store.selection import clean_path
 from sourcette.summaries.asking import ask_model
-from sourcette.summaries.job import Job
 from sourcette.summaries.model import Model
+from sourcette.summaries.project import ProjectSummaries
 
 COLUMNS = ("project", "kind", "subject", "semantic_summary", "model")
 
@@ -30,24 +30,24 @@ def explain(index: str, request: Request, reporter: Reporter) -> list[tuple[str,
     """Bring the summaries that were asked for up to date, and return them as `COLUMNS`."""
     model = None if request.model is None else Model(request.model, reporter)
     with Reading(index) as db:
-        jobs = [
-            Job(db, index, project, places, request.rebuild, reporter)
-            for project, places in _places(db, request).items()
+        parts = [
+            ProjectSummaries(db, index, project, paths, request.rebuild, reporter)
+            for project, paths in _paths_by_project(db, request).items()
         ]
     if model:
-        ask_model(model, jobs, request.dry_run, reporter)
+        ask_model(model, parts, request.dry_run, reporter)
     elif request.dry_run:
-        files = counted(sum(len(job.files) for job in jobs), "file")
+        files = counted(sum(len(part.files) for part in parts), "file")
         reporter.notice(f"would extract summaries of {files}; nothing leaves this machine")
     else:
-        for job in jobs:
-            job.extract()
-    return [row for job in jobs for row in job.rows()]
+        for part in parts:
+            part.extract()
+    return [row for part in parts for row in part.rows()]
 
 
-def _places(db: sqlite3.Connection, request: Request) -> dict[Project, list[str]]:
+def _paths_by_project(db: sqlite3.Connection, request: Request) -> dict[Project, list[str]]:
     projects = list_projects(db, request.project)
-    places: dict[Project, list[str]] = {}
+    paths: dict[Project, list[str]] = {}
     sql = "SELECT 1 FROM files WHERE project = ? AND path = ?"
     for path in map(clean_path, request.paths or ["."]):
         holders = [p for p in projects if db.execute(sql, (p.name, path)).fetchone()]
@@ -57,5 +57,5 @@ def _places(db: sqlite3.Connection, request: Request) -> dict[Project, list[str]
             owners = ", ".join(project.name for project in holders[:20])
             raise SourcetteError(f"{path} is in several projects ({owners}); choose with --project")
         for project in holders:
-            places.setdefault(project, []).append(path)
-    return places
+            paths.setdefault(project, []).append(path)
+    return paths

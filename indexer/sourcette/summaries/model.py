@@ -5,8 +5,8 @@ import time
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
+from sourcette.summaries.comments import shortened
 from sourcette.summaries.prompts import SYSTEM
-from sourcette.summaries.prose import shortened
 
 MAX_SUMMARY = 500
 _WAITS = (1, 2, 4, 8, 16, 32, 60)
@@ -28,7 +28,7 @@ class Model:
             import llm
         except ImportError:
             raise SourcetteError(
-                "--model needs the llm library; install it with `pip install 'sourcette[llm]'`"
+                "--model needs the llm library; install it beside sourcette with `pip install llm`"
             ) from None
         try:
             self._model = llm.get_model(name)

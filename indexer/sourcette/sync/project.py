@@ -14,6 +14,7 @@ from sourcette.core.settings import REMEMBERED, explicit_settings
 from sourcette.stages.scan.bounds import project_bounds
 from sourcette.stages.scan.stage import record_changes, retry_unreadable
 from sourcette.stages.scan.survey import survey
+from sourcette.store import summaries
 from sourcette.store.connection import explain_failure
 from sourcette.store.membership import KEPT_BY_REBUILD, empty_project
 from sourcette.store.projects import Project, built_stages, project_settings
@@ -99,10 +100,12 @@ class _Sync:
                     self._empty(run)
                 self._remember_settings(run)
             run_stage(run, "files", lambda: self._scan(run, hints, with_text="text" in stages))
+            summaries.reconcile(run)
             for stage in stages:
                 if stage not in ("files", "text"):
                     with self._timed(run, stage):
                         update_stage(run, stage)
+            summaries.reconcile(run)  # The analysis may have changed the communities.
 
     def _scan(self, run: Run, hints: Collection[bytes] | None, *, with_text: bool) -> None:
         """Walk the tree and read what has changed. The text stage shares that one read."""

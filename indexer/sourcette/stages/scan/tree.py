@@ -93,10 +93,6 @@ def remove_entries(run: Run, ids: Collection[int]) -> None:
     db, listed, project = run.db, json.dumps(list(ids)), run.project.name
     paths = f"SELECT path FROM files WHERE id {_IN}"
     db.execute(f"DELETE FROM embeddings WHERE project = ? AND path IN ({paths})", (project, listed))
-    db.execute(
-        f"DELETE FROM summaries WHERE project = ? AND kind = 'file' AND subject IN ({paths})",
-        (project, listed),
-    )
     definitions = [id for (id,) in db.execute(f"SELECT id FROM nodes WHERE file {_IN}", (listed,))]
     nodes = json.dumps([*ids, *definitions])
     for table, column, values in (

@@ -1,5 +1,6 @@
 -- Summaries, and what imported documents hold beyond our own tables.
 
+-- Those of the content that is in the project now; see store/summaries.py.
 CREATE TABLE summaries (
     project TEXT NOT NULL,
     kind TEXT NOT NULL,  -- file or community
@@ -9,6 +10,18 @@ CREATE TABLE summaries (
     digest BLOB,  -- of what was summarised
     PRIMARY KEY (project, kind, subject)
 );
+
+-- Summaries of content that has gone, in case it comes back. Later rows were shelved later.
+CREATE TABLE _shelved_summaries (
+    project TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    semantic_summary TEXT NOT NULL,
+    model TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    PRIMARY KEY (project, kind, subject, digest)
+);
+CREATE INDEX _shelved_summaries_digest ON _shelved_summaries (project, digest, kind);
 
 -- Attributes that an export hands back as they came, as JSON, under the keys that it writes.
 CREATE TABLE _kept_nodes (

@@ -1,6 +1,6 @@
 import pytest
 
-from sourcette.summaries.prose import opening_comment, shortened
+from sourcette.summaries.comments import opening_comment, shortened
 
 LICENCE = """\
 // Copyright 2020 Example. All rights reserved.
