@@ -18,7 +18,8 @@ from sourcette import Index, SourcetteError
 from sourcette.core.record import Record
 from sourcette.core.reporter import Collector
 
-NOT_QUESTIONS = {"sync", "forget", "import_file", "export", "explain", "connect", "sql", "status"}
+NOT_QUESTIONS = {"sync", "forget", "import_file", "export", "explain", "status"}
+NOT_QUESTIONS |= {"connect", "ask", "sql"}
 RECORDS_OF_RUNS = {"sync_runs", "snapshots"}
 ID_COLUMNS = {"id", "source", "target", "file", "node", "parent"}
 INCIDENTAL = {"indexed_at", "stats", "next"}
@@ -73,13 +74,17 @@ def all_tables(index):
     return tables
 
 
-def all_answers(index, samples=3):
-    """Ask every question of `Index` about a few files and definitions, spread over the index."""
+def questions():
+    methods = inspect.getmembers(Index, inspect.isfunction)
+    return [name for name, _ in methods if not name.startswith("_") and name not in NOT_QUESTIONS]
+
+
+def all_answers(index, samples=3, only=None, subjects_from=None):
+    """Ask every question of `Index`, or `only` one, about a few files and definitions."""
     answers = {}
-    subjects = _arguments(index, samples)
-    for name, method in inspect.getmembers(index, inspect.ismethod):
-        if name.startswith("_") or name in NOT_QUESTIONS:
-            continue
+    subjects = _arguments(subjects_from or index, samples)
+    for name in [only] if only else questions():
+        method = getattr(index, name)
         for arguments in dict.fromkeys(_needed(method, subject) for subject in subjects):
             try:
                 answer = _plain(method(*arguments))

@@ -10,9 +10,28 @@ from contextlib import closing
 from contents import contents
 from sourcette import Index
 
+_SIGNAL_AT_A_TASK = """
+import os, sys
+from sourcette.cli import main
+from sourcette.store.run import Run
 
-def start_sync(location, *options, **popen):
-    command = [sys.executable, "-m", "sourcette", "index", "--db", location, *options]
+wanted, signal = sys.argv.pop(1), int(sys.argv.pop(1))
+progress = Run.progress
+
+def signal_once_under_way(run, task, done, total):
+    if task == wanted and done:
+        os.killpg(0, signal) if signal != 9 else os.kill(os.getpid(), signal)
+    progress(run, task, done, total)
+
+Run.progress = signal_once_under_way
+main()
+"""
+
+
+def start_sync(location, *options, signal_at=None, **popen):
+    """Start `sourcette index`. `signal_at` is a task, and a signal to get in the midst of it."""
+    program = ["-c", _SIGNAL_AT_A_TASK, *map(str, signal_at)] if signal_at else ["-m", "sourcette"]
+    command = [sys.executable, *program, "index", "--db", location, *options]
     return subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, start_new_session=True, **popen
     )

@@ -20,6 +20,7 @@ from sourcette.sync.registry.entries import shared_index
 from trees import SAMPLE, write_tree
 
 pytest.importorskip("distributed")
+from sourcette.store.stamps import let_clock_tick
 from sourcette.sync.cluster import queue as cluster_queue
 
 LIBRARY = {
@@ -105,7 +106,7 @@ def sent(monkeypatch):
 @pytest.fixture
 def roots(tmp_path, commit):
     found = [commit(tmp_path / "library", LIBRARY), write_tree(tmp_path / "app", APPLICATION)]
-    time.sleep(0.05)  # Files written this instant would be read again by the next sync.
+    let_clock_tick()  # Files written this instant would be read again by the next sync.
     return found
 
 

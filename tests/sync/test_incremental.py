@@ -1,4 +1,4 @@
-"""After any edits, a soft sync leaves what a rebuild would."""
+"""After any change to files, folders and ignore rules, the walk finds what a first one would."""
 
 import os
 import random
@@ -39,7 +39,7 @@ def place(root, name):
 
 
 def change(root, draw):
-    present = sorted(root.rglob("*"))
+    present = sorted(path for path in root.rglob("*") if path.name != "stays")
     victim = draw.choice(present) if present else None
     match draw.choice(
         ["write"] * 3 + ["same size", "rename", "delete", "rules", "binary", "cargo"]
@@ -68,7 +68,7 @@ def change(root, draw):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_soft_sync_equals_a_rebuild(tmp_path, seed):
-    draw, root = random.Random(seed), write_tree(tmp_path / "tree", {"a.py": "word1"})
+    draw, root = random.Random(seed), write_tree(tmp_path / "tree", {"a.py": "word1", "stays": ""})
     soft, fresh = Index(tmp_path / "soft.db"), Index(tmp_path / "fresh.db")
     soft.sync(root, only=STAGES)
     for _ in range(20):

@@ -1,8 +1,5 @@
-import os
-import random
 import resource
 import signal
-import time
 
 import pytest
 
@@ -16,8 +13,8 @@ SKIP = ["embeddings", "analysis", "history"]
 
 
 def version(number):
-    body = "".join(f"def value_{n}_{number}(): pass\n" for n in range(40))
-    return {f"m{n}.py": f"import m{(n + number) % 200}\n{body}" for n in range(200)}
+    body = "".join(f"def value_{n}_{number}(): pass\n" for n in range(10))
+    return {f"m{n}.py": f"import m{(n + number) % 40}\n{body}" for n in range(40)}
 
 
 @pytest.fixture
@@ -29,23 +26,26 @@ def stale(indexed, tmp_path):
     return index.location, contents(tmp_path / "fresh.db", PATTERNS)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_killed_sync_loses_nothing(stale, seed):
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [("reading", []), ("graph", []), ("text", ["--rebuild"]), ("graph", ["--rebuild"])],
+)
+def test_a_killed_sync_loses_nothing(stale, task, options):
     location, expected = stale
-    process = start_sync(location, *["--rebuild"] * (seed % 2))
-    wait_until(lambda: os.path.exists(location + "-wal") or process.poll() is not None)
-    time.sleep(random.Random(seed).random() * (seed + 1) / 3)
-    process.kill()
+    process = start_sync(location, *options, signal_at=(task, int(signal.SIGKILL)))
     process.communicate()
+    assert process.returncode == -signal.SIGKILL
     wait_until(lambda: not has_processes(process.pid))
     check_recovers(location, expected, PATTERNS)
 
 
 def test_ctrl_c_is_recorded_and_the_next_run_goes_on(stale):
     location, expected = stale
-    process = start_sync(location, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    wait_until(lambda: Index(location).status().progress)
-    os.killpg(process.pid, signal.SIGINT)
+    process = start_sync(
+        location,
+        signal_at=("graph", int(signal.SIGINT)),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     errors = process.communicate()[1]
     assert (process.returncode, errors.strip()) == (
         130,
@@ -58,7 +58,7 @@ def test_ctrl_c_is_recorded_and_the_next_run_goes_on(stale):
 @pytest.mark.parametrize("options", [[], ["--rebuild"]])
 def test_a_full_disk_gets_a_clear_error_and_loses_nothing(stale, options):
     location, expected = stale
-    room = (600_000, 600_000)
+    room = (100_000, 100_000)
     process = start_sync(
         location, *options, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room)
     )

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -13,6 +14,7 @@ from contents import contents
 from crashes import has_processes, wait_until
 from sourcette import Index
 from sourcette.core.reporter import Collector
+from sourcette.store.stamps import let_clock_tick
 from sourcette.sync.watch import watcher as watching
 from sourcette.sync.watch.client import PENDING, ask_watcher
 from sourcette.sync.watch.inotify import Inotify
@@ -92,16 +94,54 @@ def test_renames_deletes_and_new_rules_end_as_a_rebuild(watch, tmp_path):
 
 
 @linux_only
-def test_a_burst_is_batched_and_idle_time_catches_up_then_rests(watch, tmp_path, monkeypatch):
-    monkeypatch.setattr(watching, "QUIET_SECONDS", 0.5)
-    monkeypatch.setattr(watching, "IDLE_SECONDS", 0.6)
-    monkeypatch.setattr(watching, "CHECK_SECONDS", 0.05)
-    index, _ = watch({"a.py": ""})
-    write_tree(tmp_path / "project", {f"m{n}.py": "import a\n" for n in range(100)})
-    wait_until(lambda: "idle" in triggers(index))
-    threading.Event().wait(1.5)
-    assert triggers(index) == ["manual", "open", "watch", "idle"]
-    assert index.files()["community"].null_count() == 0
+def test_a_burst_is_batched_and_idle_time_catches_up_then_rests(indexed, tmp_path):
+    index, now = Index(indexed({"a.py": ""}, skip=SKIP).location, auto_sync=False), 100.0
+    watcher = watching.Watcher(index.location, Collector(), lambda summary: None, lambda: now)
+
+    def after(seconds):
+        """Move the watcher's clock on, let it do all that is then due, and return its runs."""
+        nonlocal now
+        now += seconds
+        let_clock_tick()
+        for _ in range(4):
+            with ThreadPoolExecutor(1) as pool:
+                watcher.step(pool)
+        return triggers(index)[1:]
+
+    watcher.claim()
+    try:
+        watcher.start()
+        assert after(0) == after(1) == after(1) == ["open"]
+        for name in "bcd":
+            write_tree(tmp_path / "project", {f"{name}.py": "import a\n"})
+            assert after(watching.QUIET_SECONDS / 2) == ["open"]
+        assert after(2 * watching.QUIET_SECONDS) == ["open", "watch"]
+        assert index.files()["community"].null_count() == 3
+        assert after(watching.IDLE_SECONDS) == ["open", "watch", "idle"]
+        assert index.files()["community"].null_count() == 0
+        assert after(2 * watching.CHECK_SECONDS) == ["open", "watch", "idle"]
+    finally:
+        watcher.release()
+
+
+@linux_only
+def test_a_search_follows_ignore_rules_above_the_root(watch, tmp_path):
+    write_tree(tmp_path, {".ignore": "b.txt\n"})
+    stored, _ = watch({"a.txt": "needle\n", "b.txt": "needle\n"})
+    settled(stored)
+    write_tree(tmp_path, {".ignore": ""})
+    assert Index(stored.location).grep("needle")["path"].to_list() == ["a.txt", "b.txt"]
+
+
+@linux_only
+def test_a_root_that_is_emptied_while_watched_loses_nothing(watch, tmp_path):
+    index, notices = watch({"a.txt": ""})
+    settled(index)
+    (tmp_path / "project/a.txt").unlink()
+    wait_until(lambda: any("has no files any more" in notice for notice in notices))
+    assert paths(index) == ["a.txt"]
+    write_tree(tmp_path / "project", {"b.txt": ""})
+    wait_until(lambda: paths(index) == ["b.txt"])
 
 
 @linux_only

@@ -5,8 +5,9 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from threading import Event
 
 from sourcette.core.errors import BusyError, Cancelled
@@ -35,15 +36,28 @@ POLL_SECONDS = 2.0
 Events = Inotify | WatchFiles | Polling
 
 
+@dataclass(frozen=True)
+class _Running:
+    job: Job
+    future: Future[list[SyncSummary]]
+    questions: set[str]
+    """Those that its end will answer."""
+
+
 class Watcher:
     def __init__(
-        self, index: str, reporter: Reporter, on_sync: Callable[[SyncSummary], None]
+        self,
+        index: str,
+        reporter: Reporter,
+        on_sync: Callable[[SyncSummary], None],
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
+        self._clock = clock
         self._index, self._reporter, self._on_sync = index, reporter, on_sync
         self._mailbox = client.mailbox(index)
         self._backlog = Backlog(index)
         self._events: Events = Polling()
-        self._job: tuple[Job, Future[list[SyncSummary]], set[str]] | None = None
+        self._running: _Running | None = None
         self._answered: set[str] = set()
         self._opened = False
         self._first_change = self._last_change = 0.0
@@ -73,19 +87,27 @@ class Watcher:
         """Watch until `stop` is set. The watcher must have been claimed."""
         with ThreadPoolExecutor(1) as pool:
             try:
-                self._guarded(self._start_events)
+                self.start()
                 while not self.stop.is_set():
-                    self._guarded(self._turn)
-                    if self._job is None and (job := self._next_job()):
-                        future = pool.submit(perform, self._index, job[0], self._reporter)
-                        self._job = job[0], future, job[1]
+                    self.step(pool)
                     self._guarded(self._wait)
             finally:
-                if self._job:
-                    self._job[0].stop.set()
+                if self._running:
+                    self._running.job.stop.set()
+
+    def start(self) -> None:
+        self._guarded(self._start_events)
+
+    def step(self, pool: Executor) -> None:
+        """Take in what has happened, and start on `pool` the sync that is due, if any."""
+        self._guarded(self._turn)
+        if self._running is None and (due := self._next_job()):
+            job, questions = due
+            future = pool.submit(perform, self._index, job, self._reporter)
+            self._running = _Running(job, future, questions)
 
     def _wait(self) -> None:
-        self._events.wait(0.01 if self._job or self._backlog.waiting else 0.5)
+        self._events.wait(0.01 if self._running or self._backlog.waiting else 0.5)
 
     def _start_events(self) -> None:
         names = {os.fsencode(rule) for rule in load_settings().ignore} | VERSION_CONTROL
@@ -108,8 +130,8 @@ class Watcher:
 
     def _turn(self) -> None:
         self._finish_job()
-        if time.monotonic() > self._projects_at:
-            self._projects_at = time.monotonic() + 1
+        if self._clock() > self._projects_at:
+            self._projects_at = self._clock() + 1
             self._follow_projects()
         # Questions first: any write that came before one is then among the events.
         questions = self._questions()
@@ -119,7 +141,7 @@ class Watcher:
         mailbox = os.fsencode(self._mailbox)
         was_quiet = not self._backlog.waiting
         if self._backlog.add({path for path in changed or () if not path.startswith(mailbox)}):
-            self._last_change = time.monotonic()
+            self._last_change = self._clock()
             self._first_change = self._last_change if was_quiet else self._first_change
         if questions:
             self._backlog.check_outer_rules()
@@ -135,8 +157,8 @@ class Watcher:
             self._interrupt_idle_work()
 
     def _interrupt_idle_work(self) -> None:
-        if self._job and self._job[0].trigger == "idle":
-            self._job[0].stop.set()
+        if self._running and self._running.job.trigger == "idle":
+            self._running.job.stop.set()
 
     def _questions(self) -> list[str]:
         os.makedirs(self._mailbox, exist_ok=True)
@@ -174,7 +196,7 @@ class Watcher:
 
     def _next_job(self) -> tuple[Job, set[str]] | None:
         """Return the sync that is due, and the questions that its end will answer."""
-        time_now, backlog = time.monotonic(), self._backlog
+        time_now, backlog = self._clock(), self._backlog
         if not self._opened:
             return Job("open", AT_START, backlog.take()), set()
         flushes = {q for q in self._questions() if q.split(".")[1] == client.FLUSH}
@@ -192,18 +214,19 @@ class Watcher:
         return None
 
     def _finish_job(self) -> None:
-        if self._job is None or not self._job[1].done():
+        running = self._running
+        if running is None or not running.future.done():
             return
-        (job, future, questions), self._job = self._job, None
-        self._opened = True
+        self._running, self._opened = None, True
+        job = running.job
         try:
-            summaries = future.result()
+            summaries = running.future.result()
         except Cancelled:  # Only idle work is cancelled, and it is tried again.
             return
         self._backlog.done(job.paths, {summary.project for summary in summaries if summary.error})
         if job.trigger == "idle":
             pause = POLL_SECONDS if isinstance(self._events, Polling) else CHECK_SECONDS
-            self._idle_at = time.monotonic() + pause
+            self._idle_at = self._clock() + pause
         elif summaries:
             self._idle_at = 0
         if summaries or job.trigger == "idle":
@@ -214,5 +237,5 @@ class Watcher:
                 self._events.keep(folders)
         for summary in summaries:
             self._on_sync(summary)
-        for question in questions:
+        for question in running.questions:
             self._answer(question)
