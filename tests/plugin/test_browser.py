@@ -118,9 +118,11 @@ def test_selecting_a_name_leads_to_its_definition(tab):
 
 
 def place_of(page, key):
+    page.wait_for_function("!document.getElementById('sc-graph').renderer.getCamera().isAnimated()")
     return page.evaluate(
         """key => {
             const { renderer } = document.getElementById("sc-graph");
+            renderer.refresh();
             return renderer.graphToViewport(renderer.getGraph().getNodeAttributes(key));
         }""",
         key,

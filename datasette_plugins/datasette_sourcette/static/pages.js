@@ -46,6 +46,19 @@
   const local = document.querySelector(".sc-local")?.parentElement;
   if (local) local.scrollLeft = (local.scrollWidth - local.clientWidth) / 2;
 
+  // The graph's path form completes paths from the whole project, even where nothing is drawn.
+  const paths = document.getElementById("sc-paths");
+  let asking;
+  paths?.closest("form").addEventListener("input", ({ target }) => {
+    clearTimeout(asking);
+    asking = setTimeout(async () => {
+      const address = new URL(paths.dataset.source, location.href);
+      address.searchParams.set("q", target.value);
+      const answer = await fetch(address).then((response) => response.json(), () => ({}));
+      paths.replaceChildren(...(answer.found ?? []).map(({ path }) => new Option("", path)));
+    }, 200);
+  });
+
   const form = document.querySelector(".sc-search");
   // Shared addresses are shorter without the empty fields.
   form?.addEventListener("formdata", ({ formData }) => {

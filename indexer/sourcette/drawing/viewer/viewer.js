@@ -61,7 +61,7 @@ const GraphViewer = (() => {
   function addEdges(graph, scene, shrink) {
     const heaviest = scene.edges.reduce((most, edge) => Math.max(most, edge.weight), 2);
     const plain = scene.edges.filter((edge) => !edge.minor).length > CROWD ? FAINT_EDGE : EDGE;
-    const thinnest = scene.level === "chain" ? 3 : Math.max(1.3, 1.7 * shrink);
+    const thinnest = scene.level === "chain" ? 3 : 1.7;
     for (const { source, target, kind, weight, minor } of scene.edges) {
       const size = thinnest + (5 * shrink * (weight - 1)) / heaviest;
       graph.addEdge(source, target, { kind, minor, size, type: "arrow", color: kind === "imports" ? plain : CALL });
@@ -96,7 +96,7 @@ const GraphViewer = (() => {
         defaultDrawNodeLabel: (context, node) => node.highlighted || this.#drawLabel(context, node),
         defaultDrawNodeHover: (context, node) => this.#drawHover(context, node),
         labelGridCellSize: 90,
-        minEdgeThickness: 1.3,
+        minEdgeThickness: 1.7,
         stagePadding: PADDING,
         zIndex: true,
       });
@@ -105,14 +105,18 @@ const GraphViewer = (() => {
       container.append(this.#zoomButtons(onReset));
       renderer.on("afterClear", () => this.#startLabels());
       renderer.on("afterRender", () => this.#drawContainment());
-      renderer.on("clickNode", ({ node }) => onSelect(node));
-      renderer.on("clickStage", () => onSelect(null));
+      let clicked = null;
+      const click = (key) => {
+        clicked = key;
+        onSelect(key);
+      };
+      renderer.on("clickNode", ({ node }) => click(node));
+      renderer.on("clickStage", () => click(null));
       renderer.on("enterNode", ({ node }) => this.hover(node));
       renderer.on("leaveNode", () => this.hover(null));
-      renderer.on("doubleClickNode", ({ node, preventSigmaDefault }) => {
-        preventSigmaDefault();
-        onOpen?.(node);
-      });
+      renderer.on("doubleClickNode", ({ preventSigmaDefault }) => preventSigmaDefault());
+      // Sigma times double clicks itself, and misses one if drawing the first click is slow.
+      renderer.getCanvases().mouse.addEventListener("dblclick", () => clicked === null || onOpen?.(clicked));
     }
 
     show(scene) {
