@@ -70,7 +70,7 @@ def has_changed(location: bytes | str, stored: Stamp, digest: bytes | None) -> b
             return False
         if digest is None or now.size != stored.size:
             return (now.size, now.mtime_ns) != (stored.size, stored.mtime_ns)
-        return _digest_of(location) != digest
+        return content_digest(location) != digest
     except (OSError, ValueError):
         return True
 
@@ -85,7 +85,7 @@ def open_regular(location: bytes | str) -> tuple[int, os.stat_result]:
     return descriptor, status
 
 
-def _digest_of(location: bytes | str) -> bytes:
+def content_digest(location: bytes | str) -> bytes:
     from xxhash import xxh3_128
 
     digest = xxh3_128()

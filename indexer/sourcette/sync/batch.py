@@ -10,6 +10,7 @@ from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading, is_index
+from sourcette.store.locations import real_path
 from sourcette.store.membership import (
     KEPT_BY_REBUILD,
     add_project,
@@ -119,7 +120,7 @@ def enrol_folders(index: str, folders: Sequence[str], reporter: Reporter) -> Non
         attachments = Attachments(index)
         with Reading(index) as db:
             known = {p.root for p in list_projects(db) if not attachments.obstacle(p)}
-            if list_projects(db) and known.issuperset(map(os.path.realpath, folders)):
+            if list_projects(db) and known.issuperset(map(real_path, folders)):
                 return
 
     def on_wait(holder: str) -> None:
@@ -136,7 +137,7 @@ def enrol(
     """Return the project for `folder`, adding it if it is new, and attach the two."""
     if problem := _problem(folder):
         raise SourcetteError(problem)
-    root = os.path.realpath(folder)
+    root = real_path(folder)
     project = next(iter(select_projects(db, "root = ?", stored_root(root))), None)
     if project and name not in (None, project.name):
         raise SourcetteError(

@@ -12,7 +12,7 @@ JOB_FILE, OUTCOME_FILE = "job", "outcome"
 
 
 @dataclass(frozen=True)
-class Job:
+class ShardJob:
     project: Project
     settings: Settings
     """The caller's: a worker's own play no part."""

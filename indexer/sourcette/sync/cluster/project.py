@@ -17,7 +17,7 @@ from sourcette.stages.scan.bounds import project_bounds
 from sourcette.stages.scan.survey import survey
 from sourcette.store.projects import Project, project_settings
 from sourcette.store.writer import now, writing
-from sourcette.sync.cluster.job import Job, Outcome, build_signature
+from sourcette.sync.cluster.job import Outcome, ShardJob, build_signature
 from sourcette.sync.cluster.shards import merge_shard, pack_shard, split_shard, unpack_shard
 from sourcette.sync.cluster.source import pack_source, text_digests
 from sourcette.sync.options import SyncOptions, SyncSummary
@@ -42,7 +42,7 @@ class RemoteSync:
         self._started = time.monotonic()
         self._summary = SyncSummary(project.name, options.trigger, now())
 
-    def begin(self) -> Job | SyncSummary:
+    def begin(self) -> ShardJob | SyncSummary:
         """Return the job for a worker; or, if there is no work for one, finish here."""
         db, project, options = self._db, self.project, self._options
         self._settings = project_settings(db, project, options.flags)
@@ -73,11 +73,13 @@ class RemoteSync:
             raise SourcetteError(summary.error)
         return summary
 
-    def _job(self, stages: tuple[str, ...]) -> Job:
+    def _job(self, stages: tuple[str, ...]) -> ShardJob:
         shard = pack_shard(self._shard)
-        return Job(self.project, self._settings, stages, shard, self._digests, build_signature())
+        return ShardJob(
+            self.project, self._settings, stages, shard, self._digests, build_signature()
+        )
 
-    def with_source(self) -> Job:
+    def with_source(self) -> ShardJob:
         """Return the job with its files in it. What needs git is done here instead."""
         if "history" in self._stages:
             with writing(self._shard, "a shard") as shard:

@@ -13,7 +13,7 @@ from distributed import CancelledError, Client, KilledWorker
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.sync.cluster.job import Job, Outcome
+from sourcette.sync.cluster.job import Outcome, ShardJob
 from sourcette.sync.cluster.task import run_job
 
 CONNECT_SECONDS = 10
@@ -66,7 +66,7 @@ class JobQueue:
     def _is_connected(self) -> bool:
         return bool(self._client.status == "running")
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: ShardJob) -> None:
         if not self._is_connected():
             self._failure = f"the scheduler at {self._address} is gone; start it and run again"
         if self._failure:

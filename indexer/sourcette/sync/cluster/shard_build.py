@@ -19,14 +19,14 @@ from sourcette.core.reporter import Collector
 from sourcette.store.projects import stored_root
 from sourcette.store.run import Run
 from sourcette.store.writer import writing
-from sourcette.sync.cluster.job import JOB_FILE, OUTCOME_FILE, Job, Outcome, build_signature
+from sourcette.sync.cluster.job import JOB_FILE, OUTCOME_FILE, Outcome, ShardJob, build_signature
 from sourcette.sync.cluster.shards import pack_shard, unpack_shard
 from sourcette.sync.cluster.source import source_root
 from sourcette.sync.contents import read_contents
 from sourcette.sync.stages import run_stage, update_stage
 
 
-def build_shard(job: Job, scratch: str, stop: Event) -> Outcome:
+def build_shard(job: ShardJob, scratch: str, stop: Event) -> Outcome:
     """Run the job's stages in the empty folder `scratch`."""
     if job.build != build_signature():
         return Outcome(error=f"a worker has {build_signature()}; install {job.build} on it")

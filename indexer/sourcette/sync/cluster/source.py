@@ -6,13 +6,11 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from xxhash import xxh3_128_digest
-
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import Settings
 from sourcette.store.projects import Project
-from sourcette.store.stamps import open_regular
-from sourcette.sync.cluster.job import Job
+from sourcette.store.stamps import content_digest, open_regular
+from sourcette.sync.cluster.job import ShardJob
 from sourcette.sync.registry.clones import checkout, head_commit
 
 
@@ -35,7 +33,7 @@ def pack_source(root: str, paths: Iterable[bytes]) -> dict[bytes, bytes]:
 
 
 @contextmanager
-def source_root(job: Job, scratch: str) -> Iterator[str | None]:
+def source_root(job: ShardJob, scratch: str) -> Iterator[str | None]:
     """Yield a folder on this machine with the job's files, or None if they must be sent."""
     root = job.project.root
     assert root is not None
@@ -55,10 +53,12 @@ def source_root(job: Job, scratch: str) -> Iterator[str | None]:
             yield clone if clone and _is_same_source(clone, job) else None
 
 
-def _is_same_source(root: str, job: Job) -> bool:
+def _is_same_source(root: str, job: ShardJob) -> bool:
     def agrees(path: bytes, digest: bytes) -> bool:
-        data = _content(root, path)
-        return data is not None and xxh3_128_digest(data) == digest
+        try:
+            return content_digest(os.path.join(os.fsencode(root), path)) == digest
+        except OSError:
+            return False
 
     return (
         os.path.isdir(root)

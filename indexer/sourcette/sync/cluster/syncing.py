@@ -14,7 +14,7 @@ from sourcette.store.connection import explain_failure
 from sourcette.store.projects import Project, list_projects, partial_notice
 from sourcette.store.writer import transaction, writing
 from sourcette.sync.batch import Target, choose_projects
-from sourcette.sync.cluster.job import Job
+from sourcette.sync.cluster.job import ShardJob
 from sourcette.sync.cluster.project import RemoteSync
 from sourcette.sync.options import SyncOptions, SyncSummary
 
@@ -88,10 +88,10 @@ class _Dispatch:
             raise
         return self._finished
 
-    def _advance(self, sync: RemoteSync, step: Callable[[], Job | SyncSummary]) -> None:
+    def _advance(self, sync: RemoteSync, step: Callable[[], ShardJob | SyncSummary]) -> None:
         try:
             result = step()
-            if isinstance(result, Job):
+            if isinstance(result, ShardJob):
                 self._jobs.submit(result)
                 self._running[sync.project.id] = sync
                 return

@@ -14,12 +14,12 @@ import tempfile
 
 from distributed import get_worker
 
-from sourcette.sync.cluster.job import JOB_FILE, OUTCOME_FILE, Job, Outcome
+from sourcette.sync.cluster.job import JOB_FILE, OUTCOME_FILE, Outcome, ShardJob
 
 _idle: "queue.LifoQueue[subprocess.Popen[bytes]]" = queue.LifoQueue()
 
 
-def run_job(job: Job) -> Outcome:
+def run_job(job: ShardJob) -> Outcome:
     # Dask empties this folder after a worker that was killed.
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as scratch:
         with open(os.path.join(scratch, JOB_FILE), "wb") as file:

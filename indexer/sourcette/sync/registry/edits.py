@@ -8,6 +8,7 @@ from sourcette.core.decoding import path_text, printable
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import load_settings
 from sourcette.store.connection import FILE_NAME, Reading, is_index
+from sourcette.store.locations import real_path
 from sourcette.store.projects import list_projects
 from sourcette.sync.registry.clones import (
     clone_folder,
@@ -25,7 +26,7 @@ def source_folder(source: str) -> str:
     """Return the folder that an entry's source is read from."""
     if is_git_url(source):
         return clone_folder(source)
-    return os.path.realpath(os.path.expanduser(source))
+    return real_path(os.path.expanduser(source))
 
 
 def own_index(source: str) -> str:
@@ -73,7 +74,7 @@ def register(
                 )
             index = old.db if old else None
             if db or own or (not old and is_index(own_index(source))):
-                index = os.path.realpath(os.path.expanduser(db or own_index(source)))
+                index = real_path(os.path.expanduser(db or own_index(source)))
             title = old.name if old else name or _stored_name(source, index) or _name(source)
             if not old and title in entries:
                 title = _longer_name(source, title, entries, rename)
@@ -97,7 +98,7 @@ def unregister(names: Sequence[str]) -> list[Entry]:
 def _checked_source(source: str) -> str:
     if is_git_url(source) and not os.path.isdir(source):
         return source
-    folder = os.path.realpath(os.path.expanduser(source))
+    folder = real_path(os.path.expanduser(source))
     try:
         names = set(os.listdir(folder))
     except OSError as error:

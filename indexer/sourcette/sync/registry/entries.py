@@ -20,6 +20,7 @@ from sourcette.core.jsonc import parse_jsonc
 from sourcette.core.record import Record
 from sourcette.core.reporter import Reporter
 from sourcette.store.connection import FILE_NAME, Reading
+from sourcette.store.locations import real_path
 from sourcette.store.lock import Lock
 from sourcette.store.projects import list_projects
 
@@ -37,7 +38,7 @@ class Entry(Record):
     db: str | None = None
 
     def index(self, shared: str) -> str:
-        return os.path.realpath(os.path.expanduser(self.db)) if self.db else shared
+        return real_path(os.path.expanduser(self.db)) if self.db else shared
 
 
 def registry_path() -> str:
@@ -47,7 +48,7 @@ def registry_path() -> str:
 def shared_index(given: str | os.PathLike[str] | None = None) -> str:
     """Return the index of the entries that name none."""
     named = given or os.environ.get("SOURCETTE_DB") or os.path.join(state_folder(), FILE_NAME)
-    return os.path.realpath(os.path.expanduser(named))
+    return real_path(os.path.expanduser(named))
 
 
 def read_registry() -> list[Entry]:

@@ -25,7 +25,7 @@ AT_START = frozenset(STAGES) - {"embeddings"}
 
 
 @dataclass(frozen=True)
-class Job:
+class WatchSync:
     trigger: str
     stages: frozenset[str]
     paths: dict[Project, set[bytes] | None]
@@ -33,7 +33,7 @@ class Job:
     stop: Event = field(default_factory=Event)
 
 
-def perform(index: str, job: Job, reporter: Reporter) -> list[SyncSummary]:
+def perform(index: str, job: WatchSync, reporter: Reporter) -> list[SyncSummary]:
     """Sync each of the job's projects that needs it."""
 
     def on_wait(_: str) -> None:
@@ -59,7 +59,9 @@ def perform(index: str, job: Job, reporter: Reporter) -> list[SyncSummary]:
     return summaries
 
 
-def _needed(index: str, job: Job, project: Project, paths: set[bytes] | None) -> tuple[str, ...]:
+def _needed(
+    index: str, job: WatchSync, project: Project, paths: set[bytes] | None
+) -> tuple[str, ...]:
     """Return the stages to run, or none if there is nothing for them to do."""
     with Reading(index) as db:
         attachments = Attachments(index)

@@ -23,7 +23,7 @@ from sourcette.sync.stages import with_inputs
 from sourcette.sync.watch import client
 from sourcette.sync.watch.backlog import Backlog, Paths
 from sourcette.sync.watch.inotify import Inotify
-from sourcette.sync.watch.jobs import AT_ONCE, AT_START, Job, perform
+from sourcette.sync.watch.jobs import AT_ONCE, AT_START, WatchSync, perform
 from sourcette.sync.watch.portable import Polling, WatchFiles
 
 QUIET_SECONDS = 0.1
@@ -38,7 +38,7 @@ Events = Inotify | WatchFiles | Polling
 
 @dataclass(frozen=True)
 class _Running:
-    job: Job
+    job: WatchSync
     future: Future[list[SyncSummary]]
     questions: set[str]
     """Those that its end will answer."""
@@ -194,23 +194,25 @@ class Watcher:
                 folders.update(os.path.join(root, path) for (path,) in db.execute(sql, project.ids))
         return folders
 
-    def _next_job(self) -> tuple[Job, set[str]] | None:
+    def _next_job(self) -> tuple[WatchSync, set[str]] | None:
         """Return the sync that is due, and the questions that its end will answer."""
         time_now, backlog = self._clock(), self._backlog
         if not self._opened:
-            return Job("open", AT_START, backlog.take()), set()
+            return WatchSync("open", AT_START, backlog.take()), set()
         flushes = {q for q in self._questions() if q.split(".")[1] == client.FLUSH}
         if flushes and self._events.exact:
             self._guarded(self._turn)
             named = {stage for question in flushes for stage in question.split(".")[2:]}
             stages = AT_START.intersection(with_inputs(named))
             unchanged: Paths = {project: set() for project in backlog.projects}
-            return Job("watch", AT_ONCE | stages, unchanged | backlog.take()), flushes
+            return WatchSync("watch", AT_ONCE | stages, unchanged | backlog.take()), flushes
         if backlog.waiting:
             settled = min(self._last_change + QUIET_SECONDS, self._first_change + LONGEST_BURST)
-            return (Job("watch", AT_ONCE, backlog.take()), set()) if time_now > settled else None
+            return (
+                (WatchSync("watch", AT_ONCE, backlog.take()), set()) if time_now > settled else None
+            )
         if time_now > max(self._idle_at, self._last_change + IDLE_SECONDS):
-            return Job("idle", frozenset(STAGES), dict.fromkeys(backlog.projects)), set()
+            return WatchSync("idle", frozenset(STAGES), dict.fromkeys(backlog.projects)), set()
         return None
 
     def _finish_job(self) -> None:
