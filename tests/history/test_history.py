@@ -1,65 +1,14 @@
-import os
+"""Dates, counts and co-change of files, however the history moves."""
+
+import random
 import shutil
-import subprocess
 
 import pytest
 
+from repositories import BODY, Repository, assert_equals_fresh, commits, synced
 from sourcette import Index
 from sourcette.core.errors import SourcetteError
 from trees import write_tree
-
-BODY = "".join(f"value_{n} = {n}\n" for n in range(30))
-
-
-class Repository:
-    def __init__(self, root):
-        self.root, self.day = write_tree(root, {}), 0
-        self.git("init", "-q", "-b", "main")
-
-    def git(self, *arguments, author="ann", **options):
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")}
-        environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        for role in ("AUTHOR", "COMMITTER"):
-            environment[f"GIT_{role}_NAME"] = author
-            environment[f"GIT_{role}_EMAIL"] = f"{author}@example.org"
-            environment[f"GIT_{role}_DATE"] = f"2020-01-{max(self.day, 1):02}T12:00:00Z"
-        command = ["git", *map(str, arguments)]
-        return subprocess.check_output(command, cwd=self.root, env=environment, **options)
-
-    def commit(self, files=None, author="ann"):
-        self.day += 1
-        write_tree(self.root, files or {})
-        self.git("add", "-A")
-        self.git("commit", "-q", "-m", "change", author=author)
-
-
-@pytest.fixture
-def repo(tmp_path):
-    if not shutil.which("git"):
-        pytest.skip("git is not installed")
-    repo = Repository(tmp_path / "project")
-    repo.commit({"a.py": BODY, "b.py": "import a\n", "lib/c.py": "c = 1\n"})
-    repo.commit({"a.py": BODY + "x = 1\n", "b.py": "import a\ny = 2\n"}, author="bob")
-    return repo
-
-
-def synced(root, name="index.db", only=("history",)):
-    index = Index(root.parent / name)
-    index.sync(root, only=list(only))
-    return index
-
-
-def commits(index):
-    return dict(index.sql("SELECT path, commits FROM history").rows())
-
-
-def assert_equals_fresh(root):
-    soft, fresh = synced(root), synced(root, "fresh.db")
-    for table in ("history", "co_changes"):
-        query = f"SELECT * FROM {table} ORDER BY 2, 3"
-        assert soft.sql(query).rows() == fresh.sql(query).rows()
-    os.unlink(fresh.location)
-    return soft
 
 
 def test_dates_counts_and_co_changes(repo):
@@ -97,12 +46,12 @@ def test_a_branch_that_edits_the_old_name_counts_for_the_new(repo):
 
 def test_only_new_commits_are_read_and_a_query_notices_them(repo):
     index = synced(repo.root)
-    before = index.sql("SELECT id FROM _commits")["id"].to_list()
+    before = index.sql("SELECT id FROM commits ORDER BY time")["id"].to_list()
     write_tree(repo.root, {"a.py": "1\n", "b.py": "2\n"})
     synced(repo.root)
     repo.commit()
     assert index.co_changes()["commits"].to_list() == [3]
-    assert index.sql("SELECT id FROM _commits")["id"].to_list()[:-1] == before
+    assert index.sql("SELECT id FROM commits ORDER BY time")["id"].to_list()[:-1] == before
 
 
 def test_rewritten_history_and_files_that_come_and_go(repo):
@@ -195,3 +144,51 @@ def test_since_needs_an_attached_project(repo, tmp_path):
     shutil.copy(synced(repo.root, only=("graph",)).location, tmp_path / "copy.db")
     with pytest.raises(SourcetteError, match="not attached"):
         Index(tmp_path / "copy.db").impact(since="HEAD")
+
+
+def test_a_clean_sparse_checkout_has_no_changes(repo):
+    repo.commit({"lib/c.py": "c = 2\n"})
+    repo.git("sparse-checkout", "set", "elsewhere")
+    assert not (repo.root / "lib").exists()
+    index = synced(repo.root, only=("graph",))
+    assert index.impact(since="HEAD").is_empty()
+    assert index.impact(since="HEAD~1")["path"].to_list() == ["lib/c.py"]
+
+
+def test_a_rename_that_a_merge_drops_leaves_the_history_with_the_file(repo):
+    repo.git("checkout", "-q", "-b", "side")
+    repo.git("mv", "a.py", "z.py")
+    repo.commit()
+    synced(repo.root)
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-edit", "-s", "ours", "--no-ff", "side")
+    assert commits(assert_equals_fresh(repo.root))["a.py"] == 3
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_walk_over_branches_gives_what_a_rebuild_gives(repo, seed):
+    chance = random.Random(seed)
+    names = [f"{letter}.py" for letter in "abcde"]
+    heads = [repo.resolve()]
+    for step in range(20):
+        repo.git("checkout", "-q", "--detach", chance.choice(heads[-4:]))
+        present = [name for name in names if (repo.root / name).exists()]
+        if chance.random() < 0.3:
+            repo.git("merge", "-q", "--no-edit", "-s", "ours", chance.choice(heads))
+        elif present and chance.random() < 0.5:
+            (repo.root / chance.choice(present)).replace(repo.root / chance.choice(names))
+        else:
+            write_tree(repo.root, {n: f"{n} {step}\n" * 9 for n in chance.sample(names, 2)})
+        author, address = chance.choice(["Ann Lee", "alee", "bob"]), chance.choice("xyz") + "@a.org"
+        repo.commit(author=author, address=address, days=chance.choice([-1, 0, 2]))
+        heads.append(repo.resolve())
+        assert_equals_fresh(repo.root)
+
+
+def test_a_head_that_was_rewritten_and_pruned(repo):
+    synced(repo.root)
+    repo.git("commit", "-q", "--amend", "-m", "reworded", "--reset-author", author="cy")
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "-q", "--prune=now")
+    index = assert_equals_fresh(repo.root)
+    assert index.sql("SELECT name FROM authors ORDER BY 1")["name"].to_list() == ["ann", "cy"]

@@ -19,7 +19,7 @@ STAGES = ("files", "text", "graph", "history", "analysis", "ranking", "embedding
 REMEMBERED = ("max_depth", "max_entries", "skip", "store_source")
 """What a project keeps from the flags and environment of its last run."""
 
-PROJECT_MAY_SET = (*REMEMBERED, "ignore", "secrets")
+PROJECT_MAY_SET = (*REMEMBERED, "ignore", "secrets", "authors")
 """A project's own file is not trusted to name a program, model, address or folder."""
 
 _RANGES = {"max_depth": (1, 100), "max_entries": (1, 2_500_000), "jobs": (0, 1024)}
@@ -40,6 +40,8 @@ class Settings(Record):
         *("!example.env", "!sample.env"),
     )
     """File names whose content is never stored. `!` makes an exception. A project adds to them."""
+    authors: str = ""
+    """`names` or `pseudonyms`. Unset, a project stays as it is, and a new one has names."""
     jobs: int = 0
     """Threads or processes per stage; 0 is one per core."""
     max_text_bytes: int = 64_000_000
@@ -69,6 +71,8 @@ def load_settings(
     if root is not None:
         own = _from_file(os.path.join(root, FILE_NAME), PROJECT_MAY_SET)
         secrets = values.get("secrets", Settings.secrets) + own.get("secrets", ())
+        if values.get("authors") == "pseudonyms":  # A project cannot undo its user's choice.
+            own.pop("authors", None)
         values |= own | {"secrets": secrets}
     values |= {name: value for name, value in (remembered or {}).items() if name in REMEMBERED}
     return Settings(**(values | explicit_settings(flags or {})))
@@ -113,6 +117,8 @@ def checked(name: str, value: Any, place: str) -> Any:
     if isinstance(default, str):
         if not isinstance(value, str):
             raise SourcetteError(f"{place}: {value!r} is not text; put it in quotes")
+        if name == "authors" and value not in ("names", "pseudonyms"):
+            raise SourcetteError(f'{place}: {value!r} is neither "names" nor "pseudonyms"')
         return value
     if isinstance(value, str):
         value = value.split(os.pathsep if name == "trusted_roots" else ",")

@@ -1,21 +1,32 @@
-"""Running git so that it starts no program that a repository's config names.
+"""Running git so that it starts no program of the project's, and never hangs.
 
-Only commands that read objects are used. None reads the work tree or git's index, which is
-where filters and fsmonitor come in, and every transport is refused, so nothing is fetched.
+`find_repository` is the way in. It gives a `Repository`, whose commands run inside the `.git`
+folder with no work tree and no index. That is where filters, attributes and fsmonitor come in,
+so what git says of a commit depends on the commit alone. Every transport is refused, so nothing
+is fetched. A git that stays silent for too long is stopped; one that keeps printing never is.
 """
 
 import os
-import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.programs import find_program, program_folders
+
+ANSWER_SECONDS = 20.0
+"""How long git may take over a question that needs no work."""
+SILENCE_SECONDS = 300.0
+"""How long git may work, as on one huge commit, without printing anything."""
 
 _OVERRIDES = (
     *("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "protocol.allow=never"),
     *("log.showSignature=false", "log.follow=false", "mailmap.file=", "mailmap.blob="),
+    f"core.attributesFile={os.devnull}",
 )
 _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "none",
@@ -24,8 +35,9 @@ _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "LC_ALL": "C",
+    "NoDefaultCurrentDirectoryInExePath": "1",  # Windows would look in the current folder first.
 }
-_INHERITED = ("GIT_CONFIG", "GIT_CEILING_DIRECTORIES", "GIT_EXEC_PATH")
+_INHERITED = ("GIT_CONFIG", "GIT_CEILING_DIRECTORIES")
 """Others, such as the GIT_DIR that a hook is given, would point at another repository."""
 
 
@@ -33,67 +45,172 @@ class GitError(SourcetteError):
     """git is missing, or has refused."""
 
 
+class GitTimeout(GitError):
+    """git was stopped, because it had been silent for too long."""
+
+
+@dataclass(frozen=True)
+class Repository:
+    """The repository that a project lies in."""
+
+    root: str
+    """The project's folder."""
+    git_folder: str
+    common_folder: str
+    """Where the objects are: for a linked work tree, the main one's `.git`."""
+    top: str
+    """The top of the work tree."""
+    prefix: str
+    """The way from `top` to `root`, with a closing slash; empty if they are the same."""
+    head: str | None
+    """None before the first commit, and if git cannot read the commit that HEAD names."""
+
+    def output(
+        self,
+        *arguments: str,
+        given: Iterable[str] = (),
+        config: Sequence[str] = (),
+        patience: float | None = None,
+    ) -> Iterator[bytes]:
+        """Yield what git prints, block by block. `given` are the lines of its input."""
+        options = [part for setting in config for part in ("-c", setting)]
+        options += ["-C", self.git_folder, "--git-dir=.", "--work-tree=."]
+        no_index = {"GIT_INDEX_FILE": os.path.join(self.git_folder, "no index")}
+        return _run(self.root, [*options, *arguments], patience or SILENCE_SECONDS, given, no_index)
+
+    def fields(
+        self, *arguments: str, given: Iterable[str] = (), config: Sequence[str] = ()
+    ) -> Iterator[bytes]:
+        """Yield the NUL-separated fields that git prints."""
+        return _fields(self.output(*arguments, given=given, config=config))
+
+    def ask(self, *arguments: str, given: Iterable[str] = ()) -> str:
+        return os.fsdecode(b"".join(self.output(*arguments, given=given))).removesuffix("\n")
+
+    def resolve(self, revision: str) -> str | None:
+        """Return the commit that `revision` names, if any. It is never read as an option."""
+        if revision.startswith(("-", "^")) or not revision.isprintable():
+            return None
+        found = self._ask_or_none("rev-parse", "--quiet", "--verify", revision + "^{commit}")
+        return found if found and found.isalnum() else None
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        """Return the latest commit that both have in their history, if any."""
+        return self._ask_or_none("merge-base", first, second)
+
+    def _ask_or_none(self, *arguments: str) -> str | None:
+        try:
+            return self.ask(*arguments)
+        except GitTimeout:
+            raise
+        except GitError:
+            return None
+
+    def staged_entries(self) -> Iterator[bytes]:
+        """Yield each entry of git's index below `root`, as `ls-files -t --stage` prints it."""
+        arguments = ["-C", self.root, "ls-files", "-z", "-t", "--stage"]
+        return _fields(_run(self.root, arguments, SILENCE_SECONDS))
+
+
+def find_repository(root: str | None) -> Repository | None:
+    """Return the repository that `root` lies in, if any. One that git refuses is a `GitError`."""
+    if root is None or not in_repository(root):
+        return None
+    arguments = ["-C", root, "rev-parse", "--absolute-git-dir", "--git-common-dir"]
+    arguments += ["--show-cdup", "--show-prefix", "--revs-only", "HEAD^{commit}"]
+    answer = os.fsdecode(b"".join(_run(root, arguments, ANSWER_SECONDS)))
+    git_folder, common, up, prefix, head = [*answer.split("\n"), "", "", ""][:5]
+    real_root = os.path.realpath(root)
+    return Repository(
+        root=root,
+        git_folder=git_folder,
+        common_folder=os.path.normpath(os.path.join(real_root, common)),
+        top=os.path.normpath(os.path.join(real_root, up)),
+        prefix=prefix,
+        head=head if head.isalnum() else None,
+    )
+
+
 def in_repository(root: str) -> bool:
     """Tell, without running git, whether it is worth asking."""
     markers = (folder / ".git" for folder in (Path(root), *Path(root).parents))
-    return any(os.path.isfile(marker) or os.path.isfile(marker / "HEAD") for marker in markers)
+    return any(os.path.isfile(marker) or os.path.lexists(marker / "HEAD") for marker in markers)
 
 
-def ask(root: str, *arguments: str) -> str:
-    return os.fsdecode(b"".join(stream(root, *arguments))).removesuffix("\n")
+def _fields(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for block in blocks:
+        *fields, rest = (rest + block).split(b"\0")
+        yield from fields
+    if rest:
+        yield rest
 
 
-def stream(root: str, *arguments: str) -> Iterator[bytes]:
-    """Yield the NUL-separated fields that git prints in the folder `root`."""
-    if (program := shutil.which("git")) is None:
-        raise GitError("git is not installed")
-    command = [program, "--no-pager", "-C", root]
+def _run(
+    root: str,
+    arguments: Sequence[str],
+    patience: float,
+    given: Iterable[str] = (),
+    variables: Mapping[str, str] | None = None,
+) -> Iterator[bytes]:
+    if (program := find_program("git", outside=root)) is None:
+        raise GitError("git is not installed (one inside the project is never run)")
+    command = [program, "--no-pager"]
     command += [part for setting in _OVERRIDES for part in ("-c", setting)]
-    inherited = {
+    environment = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith("GIT_") or name.startswith(_INHERITED)
     }
-    with (
-        tempfile.TemporaryFile() as errors,
-        subprocess.Popen(
-            [*command, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            env=inherited | _ENVIRONMENT,
-        ) as process,
-    ):
-        assert process.stdout is not None
+    environment |= _ENVIRONMENT | dict(variables or {})
+    environment["PATH"] = os.pathsep.join(program_folders(outside=root))
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
+        source.writelines(os.fsencode(line) + b"\n" for line in given)
+        source.seek(0)
         try:
-            rest = b""
-            while block := os.read(process.stdout.fileno(), 65536):
-                *fields, rest = (rest + block).split(b"\0")
-                yield from fields
-            if process.wait():
-                errors.seek(0)
-                said = errors.read(2000).decode(errors="replace").splitlines()
-                raise GitError(f"git says: {said[0] if said else 'no such object'}")
-            if rest:
-                yield rest
-        finally:
-            process.kill()
+            process = subprocess.Popen(
+                [*command, *arguments],
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env=environment,
+            )
+        except OSError as error:
+            raise GitError(f"cannot start {program}: {error.strerror}") from None
+        with process:
+            yield from _watched_output(process, patience)
+        if process.returncode:
+            errors.seek(0)
+            said = errors.read(2000).decode(errors="replace").splitlines()
+            raise GitError(f"git says: {said[0] if said else 'no such object'}")
 
 
-def resolve(root: str, revision: str) -> str | None:
-    """Return the commit that `revision` names, if any. It is never read as an option."""
-    if revision.startswith(("-", "^")) or not revision.isprintable():
-        return None
+def _watched_output(process: subprocess.Popen[bytes], patience: float) -> Iterator[bytes]:
+    """Yield a process's output to its end. Only the time spent waiting for it counts."""
+    assert process.stdout is not None
+    waiting_since: float | None = None
+    finished, timed_out = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(patience / 10):
+            now, since = monotonic(), waiting_since
+            if since is not None and now - since > patience:
+                timed_out.set()
+                process.kill()
+
+    threading.Thread(target=watch, daemon=True).start()
     try:
-        found = ask(root, "rev-parse", "--quiet", "--verify", revision + "^{commit}")
-    except GitError:
-        return None
-    return found if found.isalnum() else None
-
-
-def merge_base(root: str, first: str, second: str) -> str | None:
-    """Return the latest commit that both have in their history, if any."""
-    try:
-        return ask(root, "merge-base", first, second)
-    except GitError:
-        return None
+        waiting_since = monotonic()
+        while block := os.read(process.stdout.fileno(), 1 << 20):
+            waiting_since = None
+            yield block
+            waiting_since = monotonic()
+        process.wait()
+    finally:
+        finished.set()
+        process.kill()
+    if timed_out.is_set():
+        raise GitTimeout(
+            f"git was stopped after {patience:g} seconds of silence; "
+            "see whether `git log -1` hangs there, as on a pipe or a lost network drive"
+        )

@@ -1,60 +1,76 @@
-"""Recording which commits touched which file, under whatever name it had."""
+"""Following files through their renames.
 
-from collections.abc import Iterable, Iterator
+A lineage is one file under all the names that it has had. A name keeps leading to its lineage
+after a rename, because a branch that started earlier may still edit the file under it. That
+ends when a new file takes the name.
+"""
 
-from sourcette.stages.history.log import Commit
-from sourcette.store.run import Run
-
-
-def record_commits(run: Run, commits: Iterable[Commit]) -> set[str]:
-    """Store the commits, and return every name of the files that they touched."""
-    lineages = _Lineages(run)
-    for number, commit in enumerate(commits):
-        if number % 200 == 0:
-            run.progress("history", number, None)
-        touched = lineages.follow(commit)
-        row = (id := lineages.new_id(), commit.time, commit.author, len(touched))
-        run.db.execute("INSERT INTO _commits VALUES (?, ?, ?, ?)", row)
-        run.db.executemany("INSERT INTO _touches VALUES (?, ?)", [(each, id) for each in touched])
-    return lineages.save()
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
 
 
-class _Lineages:
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._ids: Iterator[int] = iter(())
-        self._names: dict[str, tuple[int, bool]] = {}
+class RecordedChange(NamedTuple):
+    """A row of `_changes`, with what is needed of its commit. Paths are ids."""
 
-    def new_id(self) -> int:
-        while (id := next(self._ids, None)) is None:
-            self._ids = iter(self._run.new_ids(100))
-        return id
+    revision: int
+    path: int
+    renamed_from: int | None
+    today: int
+    status: str
+    added: int | None
+    deleted: int | None
+    author: str | None
+    """None for a bot."""
+    time: str
+    is_bulk: bool
 
-    def _look_up(self, path: str) -> tuple[int, bool]:
-        if path not in self._names:
-            sql = "SELECT lineage, current FROM _lineages WHERE project = ? AND path = ?"
-            stored = self._run.db.execute(sql, (self._run.project.name, path)).fetchone()
-            self._names[path] = stored or (self.new_id(), True)
-        return self._names[path]
 
-    def follow(self, commit: Commit) -> set[int]:
-        """Apply a commit's renames, all at once, and return the lineages that it touched."""
-        touched, left, taken = set(), {}, {}
-        for letter, before, after in commit.changes:
-            lineage, current = self._look_up(before if letter == "R" else after)
-            if letter in "AC" and not current:  # A new file has taken a name that another left.
-                lineage = self.new_id()
-                taken[after] = lineage, True
-            elif letter == "R":
-                left[before], taken[after] = (lineage, False), (lineage, True)
-            touched.add(lineage)
-        self._names |= left | taken
-        return touched
+@dataclass(eq=False)
+class _Lineage:
+    names: list[int]
+    """The latest is last."""
+    changes: list[RecordedChange] = field(default_factory=list)
 
-    def save(self) -> set[str]:
-        db, project = self._run.db, self._run.project.name
-        rows = [(project, path, *state) for path, state in self._names.items()]
-        db.executemany("REPLACE INTO _lineages VALUES (?, ?, ?, ?)", rows)
-        sql = "SELECT path FROM _lineages WHERE lineage = ? AND current"
-        renamed = {lineage for lineage, current in self._names.values() if not current}
-        return {*self._names, *(path for each in renamed for (path,) in db.execute(sql, (each,)))}
+
+class Trail(NamedTuple):
+    """The changes of one lineage, oldest first, and the name that it has today."""
+
+    today: int
+    changes: list[RecordedChange]
+    is_displaced: bool
+    """Another file has since been moved to this name."""
+
+
+def follow_renames(changes: Iterable[RecordedChange], indexed: Container[int]) -> Iterator[Trail]:
+    """Sort changes, given oldest first, by the file that they were made to."""
+    lineages: list[_Lineage] = []
+    holder: dict[int, _Lineage] = {}
+
+    def begin(name: int) -> _Lineage:
+        lineages.append(_Lineage([name]))
+        return lineages[-1]
+
+    for _, commit in groupby(changes, key=lambda change: change.revision):
+        taken = {}  # A commit's renames happen all at once.
+        for change in commit:
+            name = change.renamed_from or change.path
+            lineage = holder.get(name)
+            if lineage is None or (change.status == "A" and lineage.names[-1] != name):
+                lineage = holder[name] = begin(name)
+            if change.renamed_from:
+                lineage.names.append(change.path)
+                taken[change.path] = lineage
+            lineage.changes.append(change)
+        holder |= taken
+
+    for lineage in lineages:
+        # A merge may have dropped a rename, or kept the file under both names.
+        alive = [name for name in lineage.names if name in indexed and holder[name] is lineage]
+        latest = (alive or lineage.names)[-1]
+        by_name: dict[int, list[RecordedChange]] = {}
+        for change in lineage.changes:
+            by_name.setdefault(change.path if change.path in alive else latest, []).append(change)
+        for name, made in by_name.items():
+            yield Trail(name, made, is_displaced=holder[name] is not lineage)

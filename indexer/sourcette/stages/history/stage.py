@@ -1,102 +1,219 @@
-"""The history stage: dates, churn and co-change from git."""
+"""One run of the history stage. If git fails at any point, what was stored before stays."""
 
-import hashlib
-import os
 import sqlite3
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 
-from sourcette.stages.history.git import GitError, ask, in_repository, merge_base, resolve
-from sourcette.stages.history.lineages import record_commits
-from sourcette.stages.history.log import read_log
-from sourcette.stages.history.tables import come_or_gone, rewrite_rows
-from sourcette.store.membership import project_rows
-from sourcette.store.projects import Project, recall
+from sourcette.core.batches import batches, map_on_threads
+from sourcette.stages.history.git import GitError, Repository, find_repository
+from sourcette.stages.history.inputs import Inputs, digest_of, read_inputs
+from sourcette.stages.history.log import Diff, Header, read_diffs, read_headers
+from sourcette.stages.history.recording import Recorder
+from sourcette.stages.history.tables import come_or_gone, rewrite_authors, rewrite_files
 from sourcette.store.run import Run
-from sourcette.store.sources import read_text
 
-_TABLES = ("history", "co_changes", "_commits", "_lineages", "_touches")
-
-
-class _Position(NamedTuple):
-    head: str = ""
-    basis: str = ""
-    """What else the log depends on: the project's folder, a shallow clone's edge, the mailmap."""
+_TABLES = (
+    *("history", "co_changes", "commits", "authors", "owners"),
+    *("_revisions", "_signatures", "_paths", "_changes", "_commits", "_lineages", "_touches"),
+)
+_COMMITS_AT_ONCE = 1000
+_MOST_THREADS = 8
 
 
-def has_news(db: sqlite3.Connection, project: Project) -> bool:
-    """Tell whether an attached project's history has moved since it was read."""
-    try:
-        return _position(project) != _stored_position(db, project)
-    except GitError:
-        return False
+def reset(run: Run) -> None:
+    """Delete nothing yet, for git may be unable to give it again.
+
+    The runner forgets which commit was read last. `update` then reads all, and replaces what is
+    stored only once that has worked.
+    """
 
 
 def update(run: Run) -> None:
-    stale: set[str] = set()
     with run.transaction():
+        pseudonyms = _keeps_pseudonyms(run)
+        hiding = pseudonyms and _has_names(run)
+        if hiding:
+            recorder = Recorder(run, pseudonyms=True)
+            recorder.forget_names()
+            run.remember("history.signing", None)
+            _derive(run, recorder)
         try:
-            stale = _catch_up(run)
+            with _undone_on_failure(run.db):
+                _derive(run, _catch_up(run, pseudonyms))
+            run.remember("history.problem", None)
         except GitError as error:
-            run.reporter.notice(f"cannot read the history of {run.project.name}: {error}")
-        if run.recall("history.paths") != (revision := run.recall("paths_revision", 0)):
-            stale |= come_or_gone(run)
-            run.remember("history.paths", revision)
-        if stale:
-            rewrite_rows(run, stale)
+            kept = "; what is stored stays" if _has_history(run) else ""
+            run.reporter.notice(f"cannot read the history of {run.project.name}: {error}{kept}")
+            run.remember("history.problem", str(error))
+            _derive(run, Recorder(run, pseudonyms=pseudonyms))
+    if hiding:
+        _purge_free_space(run.db)
 
 
-def _stored_position(db: sqlite3.Connection, project: Project) -> _Position:
-    return _Position(*(recall(db, project, f"history.{key}", "") for key in _Position._fields))
-
-
-def _position(project: Project) -> _Position:
-    if (root := project.root) is None or not in_repository(root):
-        return _Position()
-    answer = ask(root, "rev-parse", "--show-prefix", "--show-cdup", "--git-path", "shallow")
-    prefix, top, shallow = [*answer.split("\n"), "", ""][:3]
-    if (head := resolve(root, "HEAD")) is None:
-        return _Position()
-    basis = hashlib.sha256(os.fsencode(prefix))
-    for name in (shallow, top + ".mailmap"):
-        with suppress(OSError):
-            basis.update(read_text(os.path.join(root, name), 10_000_000))
-    return _Position(head, basis.hexdigest())
-
-
-def _catch_up(run: Run) -> set[str]:
-    """Read the new commits, or all if history was rewritten, and return the paths touched."""
-    now, before = _position(run.project), _stored_position(run.db, run.project)
-    if now == before:
-        return set()
-    root = run.project.root or ""
-    grown = now.basis == before.basis and merge_base(root, before.head, now.head) == before.head
-    try:
-        touched = _read(run, now.head, before.head if grown else None, exact_renames=False)
-    except GitError:  # A partial clone lacks the contents that would show a file was edited too.
-        touched = _read(run, now.head, before.head if grown else None, exact_renames=True)
-    for key, value in now._asdict().items():
-        run.remember(f"history.{key}", value)
-    if now.head and not grown and ask(root, "rev-parse", "--is-shallow-repository") == "true":
+def _keeps_pseudonyms(run: Run) -> bool:
+    """Apply the `authors` setting. Where it is not set, the project stays as it was."""
+    name = run.project.name
+    if run.settings.authors == "pseudonyms":
+        run.db.execute("REPLACE INTO _pseudonymous VALUES (?, 1)", (name,))
+    elif run.settings.authors == "names":
+        run.clear("_pseudonymous")
+    row = run.db.execute(
+        "SELECT is_chosen FROM _pseudonymous WHERE project = ?", (name,)
+    ).fetchone()
+    if row == (0,) and not run.recall("history.head") and _has_history(run):
         run.reporter.notice(
-            f"{run.project.name} is a shallow clone, so its history is partial; "
+            f"{name} was first indexed by a release that stored no names, so its authors get "
+            'pseudonyms; to see who they are, set `authors = "names"` in sourcette.toml, or run '
+            "`sourcette index --authors names`"
+        )
+    return row is not None
+
+
+def _has_names(run: Run) -> bool:
+    sql = "SELECT 1 FROM _signatures WHERE id BETWEEN ? AND ? AND name IS NOT NULL"
+    return run.db.execute(sql, run.project.ids).fetchone() is not None
+
+
+def _has_history(run: Run) -> bool:
+    sql = "SELECT 1 FROM history WHERE project = ?"
+    return run.db.execute(sql, (run.project.name,)).fetchone() is not None
+
+
+def _purge_free_space(db: sqlite3.Connection) -> None:
+    """Rewrite the file, so that names that were deleted cannot be read from its unused pages."""
+    db.execute("INSERT INTO commits_fts (commits_fts) VALUES ('optimize')")
+    with suppress(sqlite3.OperationalError):  # Inside a transaction, or with no room for a copy.
+        db.execute("VACUUM")
+
+
+@contextmanager
+def _undone_on_failure(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("SAVEPOINT history")
+    try:
+        yield
+    except GitError:
+        db.execute("ROLLBACK TO history")
+        raise
+
+
+def _derive(run: Run, recorder: Recorder) -> None:
+    if recorder.stale_signatures:
+        rewrite_authors(run, recorder)
+    stale = recorder.stale_paths
+    if run.recall("history.paths") != (revision := run.recall("paths_revision", 0)):
+        stale |= come_or_gone(run)
+        run.remember("history.paths", revision)
+    if stale:
+        rewrite_files(run, stale)
+    if stale or recorder.stale_signatures:
+        run.bump("history_revision")
+
+
+def _catch_up(run: Run, pseudonyms: bool) -> Recorder:
+    """Make the recorded commits those that HEAD leads to."""
+    recorder = Recorder(run, pseudonyms=pseudonyms)
+    repository = find_repository(run.project.root)
+    if repository is None or repository.head is None:
+        if repository is not None and _has_history(run) and _holds_objects(repository):
+            raise GitError("HEAD names no commit that git can read; `git fsck` says why")
+        _forget_all(run)
+        return recorder
+    inputs = read_inputs(repository)
+    known = run.recall("history.head") if run.recall("history.scope") == inputs.scope else None
+    if known is None:
+        _forget_all(run)
+    signing = digest_of(inputs.mailmap, pseudonyms)
+    if known is None:
+        new = read_headers(repository, [repository.head], inputs.mailmap)
+    elif _needs_survey(run, repository, inputs, signing):
+        new = _survey(run, recorder, read_headers(repository, [repository.head], inputs.mailmap))
+    elif known == repository.head:
+        new = []
+    else:
+        recorder.remove(repository.ask("rev-list", f"{repository.head}..{known}", "--").split())
+        new = read_headers(repository, [f"{known}..{repository.head}"], inputs.mailmap)
+    _record(run, recorder, repository, new)
+    ignored_before = set((run.recall("history.ignored") or "").split())
+    if new or inputs.ignored != ignored_before:
+        recorder.mark_ignored(inputs.ignored | ignored_before, inputs.ignored)
+    state = {
+        "head": repository.head,
+        "scope": inputs.scope,
+        "signing": signing,
+        "packs": inputs.packs,
+        "ignored": " ".join(sorted(inputs.ignored)),
+        "shallow": inputs.is_shallow,
+    }
+    for key, value in state.items():
+        run.remember(f"history.{key}", value)
+    _say_what_is_lacking(run, inputs, is_first=known is None, has_read=bool(new))
+    return recorder
+
+
+def _needs_survey(run: Run, repository: Repository, inputs: Inputs, signing: str) -> bool:
+    """Tell whether it is not enough to look at the commits between the old HEAD and the new."""
+    if run.recall("history.signing") != signing:
+        return True
+    if run.recall("history.packs") != inputs.packs and _incomplete(run):
+        return True
+    known = run.recall("history.head")
+    return known != repository.head and repository.resolve(known) is None
+
+
+def _survey(run: Run, recorder: Recorder, headers: Sequence[Header]) -> list[Header]:
+    """Compare every header with what is recorded, and return the commits to be read."""
+    sql = "SELECT sha FROM _revisions WHERE id BETWEEN ? AND ?"
+    recorded = {sha for (sha,) in run.db.execute(sql, run.project.ids)}
+    kept = (recorded & {header.sha for header in headers}) - _incomplete(run)
+    recorder.remove(recorded - kept)
+    recorder.sign_again(headers)
+    return [header for header in headers if header.sha not in kept]
+
+
+def _record(run: Run, recorder: Recorder, repository: Repository, new: Sequence[Header]) -> None:
+    def read(batch: list[Header]) -> tuple[list[Header], dict[str, Diff]]:
+        return batch, read_diffs(repository, batch)
+
+    threads, done = min(run.settings.workers, _MOST_THREADS), 0
+    with closing(map_on_threads(read, batches(new, max_items=_COMMITS_AT_ONCE), threads)) as found:
+        for batch, diffs in found:
+            recorder.add(batch, diffs, keep_empty=not repository.prefix)
+            done += len(batch)
+            run.progress("history", done, len(new))
+
+
+def _incomplete(run: Run) -> set[str]:
+    sql = "SELECT sha FROM _revisions WHERE incomplete AND id BETWEEN ? AND ?"
+    return {sha for (sha,) in run.db.execute(sql, run.project.ids)}
+
+
+def _holds_objects(repository: Repository) -> bool:
+    """Tell a repository that was damaged from one that was just made."""
+    counts = dict(line.split(": ", 1) for line in repository.ask("count-objects", "-v").split("\n"))
+    return any(counts.get(kind, "0") != "0" for kind in ("count", "packs", "garbage", "alternate"))
+
+
+def _forget_all(run: Run) -> None:
+    run.clear(*_TABLES)
+    for key in ("head", "scope", "ignored", "shallow"):
+        run.remember(f"history.{key}", None)
+    run.bump("history_revision")
+
+
+def _say_what_is_lacking(run: Run, inputs: Inputs, *, is_first: bool, has_read: bool) -> None:
+    name = run.project.name
+    for problem in inputs.problems:
+        run.reporter.notice(f"the history of {name} is read without {problem}")
+    if is_first and inputs.is_shallow:
+        run.reporter.notice(
+            f"{name} is a shallow clone, so its history is partial; "
             "`git fetch --unshallow` completes it"
         )
-    return touched
-
-
-def _read(run: Run, head: str, known: str | None, exact_renames: bool) -> set[str]:
-    """Record commits. If git fails midway, what was stored before stays."""
-    run.db.execute("SAVEPOINT history")
-    try:
-        if known is None:
-            conditions = project_rows(run.project)
-            for table in _TABLES:
-                run.db.execute(
-                    f"DELETE FROM {table} WHERE {conditions[table][0]}", conditions[table][1]
-                )
-        commits = read_log(run.project.root or "", head, known, exact_renames) if head else ()
-        return record_commits(run, commits)
-    except GitError:
-        run.db.execute("ROLLBACK TO history")
-        raise
+    count = len(_incomplete(run))
+    if has_read and count and (is_first or count != run.recall("history.incomplete")):
+        commits = "1 commit" if count == 1 else f"{count:,} commits"
+        run.reporter.notice(
+            f"git lacks some contents of {commits} of {name}, as in a partial clone: "
+            "those files' lines are not counted, and only their exact renames are followed"
+        )
+    run.remember("history.incomplete", count)

@@ -1,0 +1,144 @@
+"""Who is who: from the names and addresses on commits to people.
+
+A `Signature` is one pair of name and address, after `.mailmap`. It keeps hashes in place of the
+address, and of the name too if the project keeps pseudonyms. Signatures that share an address,
+a telling name or a GitHub login are one `Person`. Names and addresses that many people use, such
+as `root` or `nobody@localhost`, join nothing.
+"""
+
+import hashlib
+import itertools
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sourcette.stages.history.linked import leaders
+
+_ADDRESS = re.compile(r"<?([\w.+%-]+)@(?:[a-z0-9-]+\.)+[a-z]{2,}\b>?", re.IGNORECASE)
+_GITHUB_ADDRESS = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.github\.com")
+_SHARED_ADDRESS = re.compile(
+    r"[^@]*|(?:no-?reply|no|none|nobody|unknown|anonymous|devnull|you|your|email|user)?@.*"
+    r"|(?:root|admin|ubuntu|git)@(?:localhost.*|[^.]*|.*\(none\))"
+)
+_SHARED_NAMES = {
+    *("", "admin", "administrator", "anonymous", "dev", "developer", "git", "guest", "noauthor"),
+    *("nobody", "none", "root", "test", "ubuntu", "unknown", "user", "yourname", "deleteduser"),
+}
+_BOT_NAME = re.compile(
+    r"(?i:\[bot\]|[\s._-](?:ro)?bot$|^(?:ro)?bot(?:$|[\s._-])|^(?:dependabot|renovate|greenkeeper"
+    r"|github[ -]actions?|(?:hosted )?weblate$|crowdin|transifex|jenkins$|travis[ -]?ci|imgbot"
+    r"|semantic-release|pre-commit-ci|copilot$|cursor agent$))|[a-z]Bot$"
+)
+_BOT_ADDRESS = re.compile(
+    r"\[bot\]@|(?:^|[._+-])bot@|^(?:renovate|dependa)bot@|^actions?@github\.com$"
+    r"|^noreply@anthropic\.com$"
+)
+_MOST_NAMES_FOR_AN_ADDRESS = 5
+"""An address with more is a service's, which commits for many people."""
+
+
+class Signature(NamedTuple):
+    key: int
+    name_key: int | None
+    address_key: int | None
+    login_key: int | None
+    name: str | None
+    is_bot: bool
+
+
+class Activity(NamedTuple):
+    commits: int
+    first: str
+    last: str
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    is_bot: bool
+    activity: Activity
+    signatures: list[Signature]
+
+
+def signature_of(name: str, address: str, *, pseudonyms: bool) -> Signature:
+    address = address.strip().lower()
+    name = unicodedata.normalize("NFC", " ".join(_ADDRESS.sub(r"\1", name).split()))
+    login = _GITHUB_ADDRESS.fullmatch(address)
+    return Signature(
+        key=_hashed(f"{name}\0{address}"),
+        name_key=_name_key(name),
+        address_key=None if _SHARED_ADDRESS.fullmatch(address) else _hashed(address),
+        login_key=_hashed(_letters(login[1])) if login else None,
+        name=None if pseudonyms else name or "unknown",
+        is_bot=bool(_BOT_NAME.search(name) or _BOT_ADDRESS.search(address)),
+    )
+
+
+def without_addresses(text: str) -> str:
+    """Return a commit's subject with the email addresses taken out."""
+    return _ADDRESS.sub("[address]", text) if "@" in text else text
+
+
+def _name_key(name: str) -> int | None:
+    """Hash a name, unless it is likely to be several people's, as a lone first name is."""
+    letters = _letters(name)
+    is_first_name = name.isalpha() and name.istitle()
+    if letters in _SHARED_NAMES or is_first_name or (name.isascii() and len(letters) < 5):
+        return None
+    return _hashed(letters)
+
+
+def _letters(name: str) -> str:
+    """Return a name without its case, accents, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+def _hashed(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:6])
+
+
+def group_people(activity: dict[Signature, Activity]) -> list[Person]:
+    """Return the people behind these signatures, each under a name that no other has."""
+    in_order = sorted(activity, key=lambda each: (activity[each].first, each.key))
+    people, taken = [], set()
+    for group in _groups(in_order):
+        commits = Counter[str]()
+        for each in group:
+            commits[each.name or ""] += activity[each].commits
+        as_bot = sum(activity[each].commits for each in group if each.is_bot)
+        is_bot = 2 * as_bot > commits.total()
+        # A full name before a handle, then the most used.
+        name = max(commits, key=lambda each: (" " in each, commits[each], each))
+        name = name or f"{'bot' if is_bot else 'author'}-{group[0].key % 16**6:06x}"
+        unique = next(each for each in _numbered(name) if each not in taken)
+        taken.add(unique)
+        last = max(activity[each].last for each in group)
+        total = Activity(commits.total(), activity[group[0]].first, last)
+        people.append(Person(unique, is_bot, total, group))
+    return people
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} ({number})" for number in itertools.count(2))
+
+
+def _groups(signatures: Sequence[Signature]) -> list[list[Signature]]:
+    """Join the signatures that share something, keeping their order."""
+    names_at = defaultdict(set)
+    for each in signatures:
+        names_at[each.address_key].add(each.name_key)
+    crowded = {key for key, names in names_at.items() if len(names) > _MOST_NAMES_FOR_AN_ADDRESS}
+    links = []
+    for each in signatures:
+        address = None if each.address_key in crowded else each.address_key
+        keys = (each.name_key, each.login_key, address)
+        links += [(each.key, key) for key in keys if key is not None]
+    leader = leaders(links)
+    groups = defaultdict(list)
+    for each in signatures:
+        groups[leader.get(each.key, each.key)].append(each)
+    return list(groups.values())
