@@ -149,6 +149,7 @@ class Index:
         only: str | Sequence[str] = (),
         skip: str | Sequence[str] | None = None,
         store_source: bool | None = None,
+        authors: str | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
         trigger: str = "manual",
@@ -164,9 +165,8 @@ class Index:
 
         targets = sync_targets([os.fspath(folder) for folder in folders], name)
         settings = {"max_depth": max_depth, "max_entries": max_entries, "jobs": jobs}
-        options = sync_options(
-            rebuild, only, trigger, settings | {"skip": skip, "store_source": store_source}
-        )
+        choices = {"skip": skip, "store_source": store_source, "authors": authors}
+        options = sync_options(rebuild, only, trigger, settings | choices)
         summaries = self._sync(targets, options, scheduler, wait)
         if check:
             raise_failures(summaries)

@@ -9,7 +9,7 @@ import pytest
 
 from sourcette.cli.commands import COMMANDS
 from sourcette.core.settings import PROJECT_MAY_SET, Settings, checked
-from sourcette.store.migrations import own_tables
+from sourcette.store.catalog import own_tables, own_views
 from trees import REPOSITORY
 
 FLAG = re.compile(r"(?<![\w-])--?[a-zA-Z][\w-]*")
@@ -67,5 +67,9 @@ def test_the_example_settings_are_valid():
 
 
 def test_every_public_table_and_column_is_documented():
-    public = {name: set(columns) for name, columns in own_tables().items() if name[0] != "_"}
+    public = {
+        name: set(columns)
+        for name, columns in (own_tables() | own_views()).items()
+        if name[0] != "_"
+    }
     assert {name: first_cells(text) for name, text in sections("tables.md").items()} == public

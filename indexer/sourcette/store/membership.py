@@ -8,7 +8,7 @@ from sourcette.core.settings import STAGES
 from sourcette.store.catalog import own_tables
 from sourcette.store.projects import Project, stored_root
 
-KEPT_BY_REBUILD = ("sync_runs", "summaries", "_shelved_summaries", "snapshots")
+KEPT_BY_REBUILD = ("sync_runs", "summaries", "_shelved_summaries", "snapshots", "_pseudonymous")
 _INDEXED_IDS = {"imports": "source_id", "skipped": "node", "_seen": f"stage IN {STAGES} AND file"}
 """Where another column than the first finds a project's rows without a scan of the table."""
 

@@ -28,6 +28,7 @@ from sourcette.sync.options import SyncSummary
 @click.option("--only", metavar="STAGE", multiple=True, help=f"Run only: {', '.join(STAGES)}.")
 @click.option("--skip", metavar="STAGE", multiple=True, help="Leave a stage out; 'none' undoes it.")
 @click.option("--store-source/--no-store-source", default=None, help="Keep the text in the index.")
+@click.option("--authors", metavar="WHICH", help="Store authors as names or as pseudonyms.")
 @click.option("--jobs", type=int, help="Threads or processes. Default: one per core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Build on this Dask cluster.")
 @click.option("--trigger", metavar="LABEL", default="manual", help="The label in sync_runs.")

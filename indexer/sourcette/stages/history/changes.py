@@ -15,7 +15,7 @@ from sourcette.stages.history.git import GitError, Repository, find_repository
 from sourcette.stages.history.objects import read_blobs, read_tree
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project
-from sourcette.store.sources import open_regular
+from sourcette.store.stamps import open_regular
 
 _LARGEST_WITH_CRLF = 64_000_000
 

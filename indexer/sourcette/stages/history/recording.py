@@ -39,7 +39,8 @@ class Recorder:
 
     def add(self, headers: Sequence[Header], diffs: dict[str, Diff], *, keep_empty: bool) -> None:
         """Record commits, each after its parents. Their authors' names are filled in later."""
-        revisions, commits, changes = [], [], []
+        revisions: list[tuple[object, ...]] = []
+        commits, changes = [], []
         for header in headers:
             id, clock = self._new_id(), self._clock(header)
             diff = diffs.get(header.sha)

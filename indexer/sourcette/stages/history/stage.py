@@ -136,7 +136,7 @@ def _catch_up(run: Run, pseudonyms: bool) -> Recorder:
     ignored_before = set((run.recall("history.ignored") or "").split())
     if new or inputs.ignored != ignored_before:
         recorder.mark_ignored(inputs.ignored | ignored_before, inputs.ignored)
-    state = {
+    state: dict[str, str | bool] = {
         "head": repository.head,
         "scope": inputs.scope,
         "signing": signing,
