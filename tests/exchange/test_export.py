@@ -15,7 +15,7 @@ from sourcette.exchange.formats import graphml, parquet
 from trees import REPOSITORY, SAMPLE
 
 JSON_FORMATS = ["graph-json", "file-index-json"]
-GRAPHOLOGY = "datasette_plugins/datasette_sourcette/static/vendor/graphology.umd.min.js"
+GRAPHOLOGY = "indexer/sourcette/drawing/viewer/vendor/graphology.umd.min.js"
 AWKWARD = {
     "json": "a file with the name of a package",
     "use.py": "import json\n\ndef f(): ...\ndef f(): ...\n",
@@ -66,6 +66,25 @@ def test_graph_json_has_files_packages_and_entities(indexed, exported):
     edges = {(e["source"], e["target"]): e["attributes"] for e in document["edges"]}
     assert edges["cart.js", "tax.js"] == edges["cart.js", "dayjs"] == {"relationship": "imports"}
     assert edges["cart.js", "cart.js::Cart"] == {"relationship": "contains"}
+
+
+def test_graphs_show_uses_which_need_no_import(indexed, exported, imported):
+    index = indexed(
+        {
+            "Cart.java": "class Cart { static int LIMIT = 3; int total() { return Tax.of(); } }",
+            "Tax.java": "class Tax { static int of() { return 1; } }",
+        }
+    )
+    first = exported(index, "graph-json")
+    edges = [(e["source"], e["target"], e["attributes"]) for e in json.loads(first)["edges"]]
+    assert ("Cart.java", "Tax.java", {"relationship": "imports"}) in edges
+    kinds = {node.get("kind") for node in nodes_of(json.loads(first)).values()}
+    assert kinds == {None, "class", "method"}
+    graphml_edges = networkx.parse_graphml(exported(index, "graphml")).edges(data="kind")
+    assert [kind for _, _, kind in graphml_edges].count("uses") == 1
+    copy = imported(first)
+    assert copy.sql("SELECT source, target FROM uses").rows() == [("Cart.java", "Tax.java")]
+    assert exported(copy, "graph-json") == first
 
 
 def test_file_index_json_has_the_tree(indexed, exported):
@@ -150,7 +169,9 @@ def test_graphology_loads_it(sample, exported, format):
 def test_networkx_loads_graphml(sample, exported):
     graph = networkx.parse_graphml(exported(sample, "graphml"))
     assert graph.number_of_nodes() == len(sample.sql("SELECT 1 FROM nodes"))
-    assert graph.number_of_edges() == len(sample.sql("SELECT 1 FROM edges"))
+    assert graph.number_of_edges() == len(
+        sample.sql("SELECT 1 FROM edges UNION ALL SELECT 1 FROM uses")
+    )
     money = sample.file("shop/money.py")
     node = graph.nodes[str(money["id"])]
     assert (node["pagerank"], node["community"]) == (money["pagerank"], money["community"])
@@ -158,10 +179,11 @@ def test_networkx_loads_graphml(sample, exported):
 
 
 def test_polars_loads_parquet(sample, tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "_BATCH", 25)
+    monkeypatch.setattr(parquet, "_BATCH_ROWS", 25)
     sample.export("parquet", tmp_path / "tables[1]")
     frames = {p.stem: pl.read_parquet(p.read_bytes()) for p in (tmp_path / "tables[1]").iterdir()}
     assert {"projects", "files", "nodes", "edges", "imports", "embeddings"} <= set(frames)
+    assert frames["refs"].schema["line"] == pl.Int64 and frames["uses"].height
     assert not [name for name in frames if name.startswith(("_", "."))]
     for name, frame in frames.items():
         assert set(frame.rows()) == set(sample.sql(f"SELECT * FROM {name}").rows()), name

@@ -36,6 +36,26 @@ def test_graph_json_becomes_a_project(imported, vis_document):
     assert index.find("till")["path"][0] == "app/parts/till.js"
 
 
+def test_imports_and_calls_become_uses_and_references(imported):
+    keys = ["a.py", "b.py", "c.py", "notes.md", "a.py::f", "c.py::g"]
+    edges = [("a.py", "b.py", "imports", 1), ("a.py::f", "c.py::g", "calls", 7)]
+    index = imported(
+        {
+            "nodes": [{"key": key} for key in keys],
+            "edges": [
+                {"source": a, "target": b, "attributes": {"relationship": kind, "line": line}}
+                for a, b, kind, line in edges
+            ],
+        }
+    )
+    uses = index.sql("SELECT source, target, line FROM uses ORDER BY line")
+    assert uses.rows() == [("a.py", "b.py", 1), ("a.py", "c.py", 7)]
+    calls = index.sql("SELECT path, line, name, certain FROM refs WHERE kind = 'call'")
+    assert calls.rows() == [("a.py", 7, "g", 1)]
+    coverage = index.sql("SELECT language, files, parsed FROM coverage ORDER BY 1")
+    assert coverage.rows() == [("markdown", 1, 0), ("python", 3, 3)]
+
+
 def test_file_index_json_gives_sizes_and_vectors(imported, tree_document):
     index = imported(tree_document)
     assert index.file("src")["size"] == 15

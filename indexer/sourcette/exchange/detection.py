@@ -10,7 +10,7 @@ from sourcette.core.jsonc import without_comments
 from sourcette.core.units import readable_size
 from sourcette.exchange.document import Document
 from sourcette.exchange.formats import code_review_graph, file_index_json, graph_json
-from sourcette.exchange.graphology import read_graph
+from sourcette.exchange.formats.graphology import read_graph
 from sourcette.exchange.parsing import sql_dump
 from sourcette.exchange.parsing.json_stream import JsonStream
 from sourcette.store.connection import is_index

@@ -1,7 +1,7 @@
 """What every import format is read into.
 
 Nodes are named by the keys that `export` writes: a path, `path::Class.method`, or a package's
-name. `kept` holds what our tables have no column for.
+name. `passthrough` holds what our tables have no column for.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,14 +22,14 @@ class Entry(NamedTuple):
     doc: str | None = None
     summary: str | None = None
     vector: bytes | None = None
-    kept: Attributes | None = None
+    passthrough: Attributes | None = None
 
 
 class Package(NamedTuple):
     key: str
     name: str
     in_package_json: bool = False
-    kept: Attributes | None = None
+    passthrough: Attributes | None = None
 
 
 class Definition(NamedTuple):
@@ -41,7 +41,7 @@ class Definition(NamedTuple):
     end_line: int | None = None
     signature: str | None = None
     doc: str | None = None
-    kept: Attributes | None = None
+    passthrough: Attributes | None = None
 
     @property
     def key(self) -> str:
@@ -53,7 +53,7 @@ class Link(NamedTuple):
     target: str
     kind: str
     line: int | None = None
-    kept: Attributes | None = None
+    passthrough: Attributes | None = None
 
 
 class Omissions:
@@ -79,4 +79,4 @@ class Document:
     """Can be iterated more than once."""
     links: Iterable[Link] = ()
     embedding_model: str | None = None
-    kept: Attributes = field(default_factory=dict)
+    passthrough: Attributes = field(default_factory=dict)

@@ -11,6 +11,7 @@ from typing import TextIO
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
+from sourcette.core.settings import STAGES
 from sourcette.store.connection import OWN_SUFFIXES, is_index
 from sourcette.store.projects import built_stages, list_projects
 
@@ -18,6 +19,8 @@ ONE_PROJECT = ("file-index-json", "graph-json", "graph-html")
 """Their keys are bare paths. Each one's module has `write(db, project, out)`."""
 FORMATS = (*ONE_PROJECT, "graphml", "parquet")
 """The others' modules have `write(db, projects, out)`; for `parquet`, `out` is a folder."""
+_SEARCH_STAGES = ("text", "ranking")
+"""They write only private tables."""
 
 
 def stages_shown(format: str) -> tuple[str, ...]:
@@ -25,7 +28,7 @@ def stages_shown(format: str) -> tuple[str, ...]:
     if format not in FORMATS:
         raise SourcetteError(f"no export format {format!r}; choose from {', '.join(FORMATS)}")
     if format == "parquet":
-        return ("graph", "history", "analysis", "embeddings")
+        return tuple(stage for stage in STAGES if stage not in _SEARCH_STAGES)
     return ("embeddings",) if format == "file-index-json" else ("graph", "analysis")
 
 
@@ -51,16 +54,14 @@ def export(
         raise SourcetteError(f"{output} belongs to an index; choose another --output")
     for project in projects:
         built = built_stages(db, project)
-        if project.origin == "scan" and (
-            unbuilt := [stage for stage in stages_shown(format) if stage not in built]
-        ):
+        unbuilt = [stage for stage in stages_shown(format) if stage not in built]
+        if unbuilt and project.origin == "scan":
             flags = " ".join(f"--only {stage}" for stage in unbuilt)
             reporter.notice(
                 f"{project.name} is exported without {' and '.join(unbuilt)}; "
                 f"to build that, run `sourcette index {flags}`"
             )
-    package = "sourcette.exchange" if format == "graph-html" else "sourcette.exchange.formats"
-    module = importlib.import_module(f"{package}.{format.replace('-', '_')}")
+    module = importlib.import_module(f"sourcette.exchange.formats.{format.replace('-', '_')}")
     try:
         with _folder(output) if format == "parquet" else _file(output) as out:
             module.write(db, projects[0] if format in ONE_PROJECT else projects, out)

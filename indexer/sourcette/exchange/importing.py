@@ -30,12 +30,12 @@ _ORIGIN_KEY = "import.origin"
 
 
 @dataclass(frozen=True)
-class _Import:
+class _Importer:
     index: str
     root: str | None
     reporter: Reporter
 
-    def documents(
+    def add_documents(
         self, documents: list[Document], place: str, name: str | None, replaces: bool
     ) -> list[SyncSummary]:
         if not any(document.entries for document in documents):
@@ -44,7 +44,9 @@ class _Import:
             raise SourcetteError(f"{place} holds several repositories; leave out --name and --root")
         names: list[str] = []
         for document in documents:
-            title = (len(documents) == 1 and name) or printable(document.name or _named(place))
+            title = printable(document.name or _name_from_path(place))
+            if name and len(documents) == 1:
+                title = name
             names.append(f"{title}-{len(names) + 1}" if title in names else title)
         with writing(self.index, "an import") as db:
             with transaction(db):
@@ -62,7 +64,7 @@ class _Import:
         started, started_at = time.monotonic(), now()
         # A digest, because an index may travel and need not say where things lay here.
         origin = sha256(os.fsencode(os.path.realpath(place))).digest()
-        project = self._enrol(db, name, document.format, origin, replaces)
+        project = self._add_project(db, name, document.format, origin, replaces)
         run = Run(db, project, load_settings(self.root), self.reporter)
         run.remember(_ORIGIN_KEY, origin)
         if self.root:
@@ -73,23 +75,30 @@ class _Import:
             db.execute("DELETE FROM sync_runs WHERE id = (SELECT max(id) FROM sync_runs)")
         load(run, document)
         link_projects(db)
-        stage_ms = {TRIGGER: _since(started)}
-        for stage in ("files", *(["text"] if self.root else []), "graph"):
+        stage_ms = {TRIGGER: _milliseconds_since(started)}
+        for stage in ("files", "text", "graph") if self.root else ("files", "graph"):
             record_stage(run, stage)
         for stage in ("analysis", "ranking"):
             begun = time.monotonic()
             update_stage(run, stage)
-            stage_ms[stage] = _since(begun)
+            stage_ms[stage] = _milliseconds_since(begun)
         reconcile(run)
         sql = "SELECT total_files FROM files WHERE project = ? AND path = '.'"
         (files,) = db.execute(sql, (name,)).fetchone()
         summary = SyncSummary(
-            name, TRIGGER, started_at, _since(started), files, 0, files, stage_ms=stage_ms
+            name,
+            TRIGGER,
+            started_at,
+            _milliseconds_since(started),
+            files,
+            0,
+            files,
+            stage_ms=stage_ms,
         )
         record_run(db, summary)
         return summary
 
-    def _enrol(
+    def _add_project(
         self, db: sqlite3.Connection, name: str, format: str, origin: bytes, replaces: bool
     ) -> Project:
         """Add the project. It replaces an import of the same file, or one that the user names."""
@@ -104,7 +113,8 @@ class _Import:
                     )
                 self.reporter.notice(f"replacing the earlier import of {name}")
                 empty_project(db, project, keep=KEPT_BY_REBUILD)
-                db.execute("DELETE FROM projects WHERE id = ?", (id := project.id,))
+                db.execute("DELETE FROM projects WHERE id = ?", (project.id,))
+                id = project.id
             elif self.root and project.root == self.root:
                 raise SourcetteError(
                     f"{self.root} is the folder of {project.name!r} in this index; "
@@ -119,32 +129,35 @@ def import_file(
     """Import the file at `place`. Of a registry's repositories, one that fails has an `error`."""
     if root is not None and not os.path.isdir(root):
         raise SourcetteError(f"{root} is not a folder; give --root the project's source")
-    job = _Import(index, root and os.path.realpath(root), reporter)
-    found = read_file(place, job.root)
+    importer = _Importer(index, root and os.path.realpath(root), reporter)
+    found = read_file(place, importer.root)
     if not isinstance(found, Registry):
-        return job.documents(found, place, name, replaces=name is not None)
+        return importer.add_documents(found, place, name, replaces=name is not None)
     if len(found.databases) > 1 and (name or root):
         raise SourcetteError(f"{place} lists several repositories; leave out --name and --root")
     summaries = []
     for database, alias in found.databases:
         try:
-            documents = read_file(database, job.root)
+            documents = read_file(database, importer.root)
             if isinstance(documents, Registry):
                 raise SourcetteError(f"{database} is a registry, not a database")
-            summaries += job.documents(documents, database, name or alias, name is not None)
+            summaries += importer.add_documents(
+                documents, database, name or alias, name is not None
+            )
         except SourcetteError as error:
-            title = printable(alias or _named(database))
+            title = printable(alias or _name_from_path(database))
             summaries.append(SyncSummary(title, TRIGGER, now(), error=str(error)))
     return summaries
 
 
-def _named(place: str) -> str:
+def _name_from_path(place: str) -> str:
     """Return a name from a file's own, or if that says nothing from the folder that it is in."""
     folder, name = os.path.split(os.path.abspath(place))
     if (stem := name.partition(".")[0]) and stem.lower() not in _GENERIC_STEMS:
         return stem
-    return next((part for part in folder.split(os.sep)[::-1] if part[:1] not in "."), "imported")
+    visible = [part for part in folder.split(os.sep) if part and not part.startswith(".")]
+    return visible[-1] if visible else "imported"
 
 
-def _since(started: float) -> int:
+def _milliseconds_since(started: float) -> int:
     return round((time.monotonic() - started) * 1000)

@@ -1,13 +1,18 @@
-"""Writing a document into the tables of an empty, or freshly walked, project."""
+"""Writing a `Document` into a project's tables.
+
+The project is empty or, with `--root`, holds the files that a walk of that folder found. What
+the tables cannot take is listed in `skipped`.
+"""
 
 import sys
 from collections.abc import Iterable
 
 from sourcette.core.batches import batches
 from sourcette.core.errors import SourcetteError
+from sourcette.exchange.dependence import derive_dependence
 from sourcette.exchange.document import Attributes, Definition, Document, Entry, Link, Package
+from sourcette.exchange.formats.graphology import compact_json
 from sourcette.exchange.formats.passthrough import DOCUMENT_KEY
-from sourcette.exchange.graphology import compact
 from sourcette.stages.scan.tree import add_entries, parent_of, update_totals
 from sourcette.store.run import Run
 
@@ -30,8 +35,9 @@ def load(run: Run, document: Document) -> None:
     loader.add_definitions()
     loader.add_links()
     loader.describe_packages()
+    derive_dependence(run)
     loader.record_omissions()
-    run.remember(DOCUMENT_KEY, compact(document.kept))
+    run.remember(DOCUMENT_KEY, compact_json(document.passthrough))
     run.bump("revision")
     run.bump("edges_revision")
 
@@ -65,13 +71,17 @@ class _Loader:
                 f"{self._run.project.root}; give --root the folder that it was made from"
             )
         self._describe_files([entry for entry in files if entry.path in self._files])
-        self._keep((path, entry.kept) for path, entry in entries.items() if path in self._ids)
+        self._store_passthrough(
+            (path, entry.passthrough) for path, entry in entries.items() if path in self._ids
+        )
 
     def _add_tree(self, entries: dict[str, Entry]) -> None:
         folders = {"."} | {path for path, entry in entries.items() if entry.is_directory}
         for path in entries:
-            while (path := parent_of(path)) and path not in folders:
-                folders.add(path)
+            folder = parent_of(path)
+            while folder and folder not in folders:
+                folders.add(folder)
+                folder = parent_of(folder)
         rows = {path: (path, False, entry.size, entry.mtime_ms) for path, entry in entries.items()}
         rows |= {path: (path, True, 0, 0) for path in folders}
         add_entries(self._run, sorted(rows.values()))
@@ -103,8 +113,12 @@ class _Loader:
             else:
                 self._omit(path, "embedding differs in length", f"{len(vector) // 4} numbers")
 
-    def _keep(self, nodes: Iterable[tuple[str, Attributes | None]]) -> None:
-        rows = [(self._project, key, compact(kept)) for key, kept in nodes if kept]
+    def _store_passthrough(self, nodes: Iterable[tuple[str, Attributes | None]]) -> None:
+        rows = [
+            (self._project, key, compact_json(passthrough))
+            for key, passthrough in nodes
+            if passthrough
+        ]
         self._db.executemany("REPLACE INTO _kept_nodes VALUES (?, ?, ?)", rows)
 
     def add_packages(self) -> None:
@@ -116,7 +130,9 @@ class _Loader:
             " VALUES (?, ?, 'package', ?, ?)",
             [(self._ids[key], self._project, p.name, p.name) for key, p in self._packages.items()],
         )
-        self._keep((key, package.kept) for key, package in self._packages.items())
+        self._store_passthrough(
+            (key, package.passthrough) for key, package in self._packages.items()
+        )
 
     def add_definitions(self) -> None:
         ids, done = self._ids, 0
@@ -126,10 +142,13 @@ class _Loader:
             self._db.executemany(
                 "INSERT INTO nodes (id, project, file, path, qualified_name, name, kind, line,"
                 " end_line, signature, doc) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [(ids[key], self._project, ids[d.path], *d[:-1]) for key, d in new.items()],
+                [self._node_row(definition) for definition in new.values()],
             )
-            self._keep((key, definition.kept) for key, definition in new.items())
-            self._run.progress("definitions", done := done + len(batch), None)
+            self._store_passthrough(
+                (key, definition.passthrough) for key, definition in new.items()
+            )
+            done += len(batch)
+            self._run.progress("definitions", done, None)
         self._db.executemany(
             "INSERT OR IGNORE INTO edges VALUES (?, ?, 'contains', NULL)",
             (
@@ -139,7 +158,12 @@ class _Loader:
             ),
         )
 
+    def _node_row(self, definition: Definition) -> tuple[object, ...]:
+        *columns, _passthrough = definition
+        return self._ids[definition.key], self._project, self._ids[definition.path], *columns
+
     def _holder(self, definition: Definition) -> int:
+        """Return the node that contains a definition: its class, or else its file."""
         outer = definition.qualified_name.rpartition(".")[0]
         return self._ids.get(f"{definition.path}::{outer}") or self._ids[definition.path]
 
@@ -153,18 +177,20 @@ class _Loader:
         for batch in batches(self._document.links, max_items=_BATCH_ROWS):
             for link in batch:
                 self._add_link(link)
-            self._run.progress("edges", done := done + len(batch), None)
+            done += len(batch)
+            self._run.progress("edges", done, None)
 
     def _add_link(self, link: Link) -> None:
         ids, db = self._ids, self._db
-        source, target, kind, line, kept = link
+        source, target, kind, line, passthrough = link
         if source not in ids or target not in ids:
             path = self._file_of(source) or "."
             self._omit(path, "edge to an unknown node", f"{source} {kind} {target}")
             return
         if kind == "imports":
             package = self._packages.get(target)
-            importer, imported = self._file_of(source), target if package else self._file_of(target)
+            importer = self._file_of(source)
+            imported = target if package else self._file_of(target)
             if importer is None or imported is None:
                 self._omit(".", "import that is not between files", f"{source} {kind} {target}")
                 return
@@ -176,12 +202,12 @@ class _Loader:
                 (self._project, source, name, bool(package), line, ids[source], ids[target]),
             )
         # Paths and qualified names have said already what contains what.
-        if kind in ("imports", "calls", "inherits"):
+        if kind in ("imports", "calls", "inherits", "overrides"):
             row = (ids[source], ids[target], kind, line)
             db.execute("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", row)
-        if kept is not None:
+        if passthrough is not None:
             sql = "INSERT OR IGNORE INTO _kept_edges VALUES (?, ?, ?, ?, ?)"
-            db.execute(sql, (self._project, source, target, kind, compact(kept)))
+            db.execute(sql, (self._project, source, target, kind, compact_json(passthrough)))
 
     def describe_packages(self) -> None:
         """Fill `packages`. No manifest is at hand, so most have the status `unknown`."""

@@ -10,11 +10,11 @@ from typing import Any, TextIO
 from sourcette.core.errors import SourcetteError
 from sourcette.core.languages import language_of
 from sourcette.exchange.document import Definition, Document, Entry, Link, Omissions, Package
-from sourcette.exchange.file_graph import package_key
+from sourcette.exchange.formats.file_graph import package_key
 from sourcette.exchange.parsing.paths import OUTSIDE, Paths
 from sourcette.exchange.parsing.spool import Spool
 from sourcette.exchange.parsing.sql_dump import restore_tables
-from sourcette.exchange.parsing.values import others, text, whole
+from sourcette.exchange.parsing.values import text, whole_number, without
 from sourcette.store.connection import connect
 
 NAME = "code-review-graph"
@@ -24,7 +24,7 @@ _REQUIRED = {
     "nodes": {"kind", "name", "qualified_name", "file_path"},
     "edges": {"kind", "source_qualified", "target_qualified"},
 }
-_NOT_KEPT = {
+_NOT_PASSED_THROUGH = {
     *_REQUIRED["nodes"],
     *("line_start", "line_end", "language", "parent_name", "signature", "docstring"),
     # Its own bookkeeping.
@@ -34,6 +34,7 @@ _EDGE_KINDS = {
     "IMPORTS_FROM": "imports",
     "CALLS": "calls",
     "CONTAINS": "contains",
+    "OVERRIDES": "overrides",
     **dict.fromkeys(("INHERITS", "IMPLEMENTS"), "inherits"),
 }
 _LOOKS_LIKE_A_FILE = re.compile(r"\.{0,2}[/\\]|[A-Za-z]:[/\\]")
@@ -134,7 +135,10 @@ class _Reader:
                 # It calls the dialects of a language by other names, so ours come first.
                 known = language_of(path.rpartition("/")[2])
                 self._entries[path] = Entry(
-                    path, language=None if known else language, doc=doc, kept=_kept(row)
+                    path,
+                    language=None if known else language,
+                    doc=doc,
+                    passthrough=_passthrough(row),
                 )
                 self._nodes[str(row["qualified_name"])] = path, path
                 continue
@@ -157,7 +161,7 @@ class _Reader:
                 self._omissions.add(path, "edge of another kind", f"{source} {row['kind']}")
                 continue
             target = self._nodes[end][1] if end in self._nodes else self._bare(kind, end, path)
-            yield Link(source, target, kind, whole(row.get("line")) or None)
+            yield Link(source, target, kind, whole_number(row.get("line")) or None)
 
     def _bare(self, kind: str, name: str, path: str) -> str:
         """Return the key for a target that is no node; an unknown key if there is none."""
@@ -176,11 +180,13 @@ def _definition(path: str, row: Row) -> Definition:
     if kind in ("function", "test"):
         inside = row.get("parent_name") or qualified_name.endswith("." + name)
         kind = "method" if inside else "function"
-    lines = whole(row.get("line_start")), whole(row.get("line_end"))
+    lines = whole_number(row.get("line_start")), whole_number(row.get("line_end"))
     described = text(row.get("signature")), text(row.get("docstring"))
-    return Definition(path, qualified_name, name, kind, *lines, *described, _kept(row))
+    return Definition(path, qualified_name, name, kind, *lines, *described, _passthrough(row))
 
 
-def _kept(row: Row) -> Row:
-    columns = others(row, _NOT_KEPT).items()
-    return {name: value for name, value in columns if whole(value) or text(value) not in _BLANK}
+def _passthrough(row: Row) -> Row:
+    columns = without(row, _NOT_PASSED_THROUGH).items()
+    return {
+        name: value for name, value in columns if whole_number(value) or text(value) not in _BLANK
+    }

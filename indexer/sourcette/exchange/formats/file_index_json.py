@@ -9,10 +9,10 @@ from typing import Any, TextIO
 
 from sourcette.core.errors import SourcetteError
 from sourcette.exchange.document import Document, Entry, Link, Omissions
-from sourcette.exchange.formats.passthrough import Kept, kept_edge
-from sourcette.exchange.graphology import ANY_EDGES, Graph, Node, compact, write_graph
+from sourcette.exchange.formats.graphology import ANY_EDGES, Graph, Node, compact_json, write_graph
+from sourcette.exchange.formats.passthrough import Passthrough, passthrough_edge
 from sourcette.exchange.parsing.paths import OUTSIDE, Paths
-from sourcette.exchange.parsing.values import others, text, whole, word
+from sourcette.exchange.parsing.values import lower_case, text, whole_number, without
 from sourcette.stages.scan.tree import parent_of
 from sourcette.store.projects import Project
 
@@ -34,11 +34,15 @@ _COLUMNS = {
 
 
 def write(db: sqlite3.Connection, project: Project, out: TextIO) -> None:
-    kept = Kept(db, project, NAME)
+    passthrough = Passthrough(db, project, NAME)
     # While a change of model is under way there are two; a document has room for one.
     sql = "SELECT model FROM embeddings WHERE project = ? GROUP BY 1 ORDER BY count(*) DESC, 1"
     (model,) = db.execute(sql, (project.name,)).fetchone() or (None,)
-    envelope = {"version": VERSION, "embeddingModel": model, **kept.document.get("envelope", {})}
+    envelope = {
+        "version": VERSION,
+        "embeddingModel": model,
+        **passthrough.document.get("envelope", {}),
+    }
     paths: dict[str, None] = {}
 
     def nodes() -> Iterator[Node]:
@@ -50,20 +54,21 @@ def write(db: sqlite3.Connection, project: Project, out: TextIO) -> None:
         ):
             attributes = dict(zip(_COLUMNS, values, strict=True))
             attributes["embedding"] = base64.b64encode(vector).decode() if vector else []
-            paths[path := attributes["filePath"]] = None
-            yield path, attributes | kept.node(path)
+            path = attributes["filePath"]
+            paths[path] = None
+            yield path, attributes | passthrough.node(path)
 
     def tree() -> Iterator[tuple[str, str, str]]:
         yield from ((parent_of(path), path, "contains") for path in paths if path != ".")
 
-    out.write(compact(envelope)[:-1] + ',"graph":')
+    out.write(compact_json(envelope)[:-1] + ',"graph":')
     only_a_tree = all(
         (source, kind) == (parent_of(target), "contains") and '"undirected"' not in stored
-        for (source, target, kind), stored in kept.stored_edges.items()
+        for (source, target, kind), stored in passthrough.stored_edges.items()
     )
     options = _OPTIONS if only_a_tree else ANY_EDGES
-    members = {"options": options, "attributes": {}, **kept.document.get("graph", {})}
-    write_graph(out, members, nodes(), kept.edges(tree(), "kind", paths))
+    members = {"options": options, "attributes": {}, **passthrough.document.get("graph", {})}
+    write_graph(out, members, nodes(), passthrough.edges(tree(), "kind", paths))
     out.write("}\n")
 
 
@@ -73,21 +78,21 @@ def recognises(graph: Graph) -> bool:
     for _, attributes in graph.nodes or ():
         if attributes.keys() & {"label", "external", "dependencies", "community"}:
             return False
-        if "filePath" in attributes or word(attributes.get("kind")) in ("file", "directory"):
+        if "filePath" in attributes or lower_case(attributes.get("kind")) in ("file", "directory"):
             return True
     return graph.envelope is not None
 
 
 def read(graph: Graph, place: str, source: str | None) -> Document:
     envelope = graph.envelope or {}
-    if (whole(envelope.get("version")) or 0) > VERSION:
+    if (whole_number(envelope.get("version")) or 0) > VERSION:
         raise SourcetteError(
             f"{place} is {NAME} version {envelope['version']}, and this sourcette reads up to "
             f"{VERSION}; upgrade sourcette"
         )
     nodes = graph.nodes or ()
     names = {key: text(attributes.get("fileName")) for key, attributes in nodes}
-    tops = [key for key, attributes in nodes if word(attributes.get("kind")) == "directory"]
+    tops = [key for key, attributes in nodes if lower_case(attributes.get("kind")) == "directory"]
     paths = Paths(names, root=min(tops, key=len, default=None), source=source)
     omissions = Omissions()
     entries = []
@@ -98,10 +103,12 @@ def read(graph: Graph, place: str, source: str | None) -> Document:
             entries.append(_entry(path, attributes, omissions))
     links = []
     for start, end, attributes, members in graph.edges:
-        kind = word(attributes.get("kind")) or "contains"
+        kind = lower_case(attributes.get("kind")) or "contains"
         ends = paths.relative(start) or start, paths.relative(end) or end
-        kept = kept_edge(others(attributes, ["kind"]), members)
-        links.append(Link(*ends, kind, kept=kept if kind == "contains" else kept or {}))
+        passthrough = passthrough_edge(without(attributes, ["kind"]), members)
+        if kind != "contains":  # It is in no export unless it is passed through.
+            passthrough = passthrough or {}
+        links.append(Link(*ends, kind, passthrough=passthrough))
     return Document(
         NAME,
         paths.root_name,
@@ -109,17 +116,17 @@ def read(graph: Graph, place: str, source: str | None) -> Document:
         omissions,
         links=links,
         embedding_model=text(envelope.get("embeddingModel")),
-        kept={
-            "envelope": others(envelope, ["version"]),
-            "graph": others(graph.members, ["options"]),
+        passthrough={
+            "envelope": without(envelope, ["version"]),
+            "graph": without(graph.members, ["options"]),
         },
     )
 
 
 def _entry(path: str, attributes: dict[str, Any], omissions: Omissions) -> Entry:
-    kept = others(attributes, [*_COLUMNS, "embedding"])
-    if path == "." or word(attributes.get("kind")) == "directory":
-        return Entry(path, is_directory=True, kept=kept)
+    passthrough = without(attributes, [*_COLUMNS, "embedding"])
+    if path == "." or lower_case(attributes.get("kind")) == "directory":
+        return Entry(path, is_directory=True, passthrough=passthrough)
     vector = None
     if embedding := attributes.get("embedding"):
         vector = _vector(embedding)
@@ -127,12 +134,12 @@ def _entry(path: str, attributes: dict[str, Any], omissions: Omissions) -> Entry
             omissions.add(path, "embedding is not a vector", ascii(embedding))
     return Entry(
         path,
-        size=whole(attributes.get("size")) or 0,
-        mtime_ms=whole(attributes.get("mtime")) or 0,
-        language=word(attributes.get("language")),
+        size=whole_number(attributes.get("size")) or 0,
+        mtime_ms=whole_number(attributes.get("mtime")) or 0,
+        language=lower_case(attributes.get("language")),
         mime_type=text(attributes.get("mimeType")),
         vector=vector,
-        kept=kept,
+        passthrough=passthrough,
     )
 
 

@@ -1,4 +1,8 @@
-"""`graph-json`: codebase-vis's graph of files, packages and entities."""
+"""`graph-json`: codebase-vis's graph of files, packages and entities.
+
+The format has one relationship for dependence, `imports`, so that is what each row of `uses`
+is written as. A file's import statements are in its attribute `dependencies`.
+"""
 
 import math
 import re
@@ -8,12 +12,12 @@ from typing import Any, TextIO
 
 from sourcette.core.languages import LANGUAGES, language_title
 from sourcette.exchange.document import Definition, Document, Entry, Link, Omissions, Package
-from sourcette.exchange.file_graph import PACKAGE_COMMUNITY, File, FileGraph, package_key
-from sourcette.exchange.formats.passthrough import Kept, kept_edge
-from sourcette.exchange.graphology import ANY_EDGES, Graph, Node, write_graph
+from sourcette.exchange.formats.file_graph import PACKAGE_COMMUNITY, File, FileGraph, package_key
+from sourcette.exchange.formats.graphology import ANY_EDGES, Graph, Node, write_graph
+from sourcette.exchange.formats.passthrough import Passthrough, passthrough_edge
 from sourcette.exchange.parsing.paths import OUTSIDE, Paths
 from sourcette.exchange.parsing.spool import Spool
-from sourcette.exchange.parsing.values import others, text, whole, word
+from sourcette.exchange.parsing.values import lower_case, text, whole_number, without
 from sourcette.store.projects import Project
 
 NAME = "graph-json"
@@ -22,10 +26,10 @@ _ENTITY_KINDS = ("class", "function", "method")
 
 
 def write(db: sqlite3.Connection, project: Project, out: TextIO) -> None:
-    graph, kept = FileGraph(db, project), Kept(db, project, NAME, "code-review-graph")
+    graph, passthrough = FileGraph(db, project), Passthrough(db, project, NAME, "code-review-graph")
     keys = {file.path for file in graph.files} | {package.key for package in graph.packages}
-    # Entities are too many to remember, so only those that a kept edge needs join `keys`.
-    awaited = {key for source, target, _ in kept.stored_edges for key in (source, target)}
+    # Entities are too many to remember, so `keys` gains only the ends of stored edges.
+    awaited = {key for source, target, _ in passthrough.stored_edges for key in (source, target)}
 
     def entities(file: File) -> Iterator[tuple[str, str, str]]:
         for qualified_name, name, kind in graph.entities(file):
@@ -34,25 +38,28 @@ def write(db: sqlite3.Connection, project: Project, out: TextIO) -> None:
 
     def nodes() -> Iterator[Node]:
         for file in graph.files:
-            attributes = _file_attributes(graph, file) | kept.node(file.path)
+            attributes = _file_attributes(graph, file) | passthrough.node(file.path)
             yield file.path, attributes
             shared = {"community": attributes["community"], "color": attributes["color"]}
             for key, name, kind in entities(file):
-                yield key, {"label": name, "kind": kind, **shared, "size": 3, **kept.node(key)}
+                yield (
+                    key,
+                    {"label": name, "kind": kind, **shared, "size": 3, **passthrough.node(key)},
+                )
         for key, name, listed in graph.packages:
             attributes = {"label": name, "external": True, "npm": listed, **PACKAGE_COMMUNITY}
-            yield key, attributes | kept.node(key)
+            yield key, attributes | passthrough.node(key)
 
     def edges() -> Iterator[tuple[str, str, str]]:
-        yield from ((source, target, "imports") for source, target in graph.imports)
+        yield from ((source, target, "imports") for source, target in graph.dependencies)
         for file in graph.files:
             for key, _, _ in entities(file):
                 if key in awaited:
                     keys.add(key)
                 yield file.path, key, "contains"
 
-    members = {"options": ANY_EDGES, "attributes": {}, **kept.document}
-    write_graph(out, members, nodes(), kept.edges(edges(), "relationship", keys))
+    members = {"options": ANY_EDGES, "attributes": {}, **passthrough.document}
+    write_graph(out, members, nodes(), passthrough.edges(edges(), "relationship", keys))
     out.write("\n")
 
 
@@ -90,14 +97,14 @@ def read(graph: Graph, place: str, source: str | None) -> Document:
         reader.packages,
         Spool(reader.definitions(graph)),
         Spool(reader.links(graph)),
-        kept=others(graph.members, ["options"]),
+        passthrough=without(graph.members, ["options"]),
     )
 
 
 def _is_entity(key: str, attributes: dict[str, Any]) -> bool:
-    if "dependencies" in attributes or word(attributes.get("kind")) in ("file", "directory"):
+    if "dependencies" in attributes or lower_case(attributes.get("kind")) in ("file", "directory"):
         return False
-    return "::" in key or word(attributes.get("kind")) in _ENTITY_KINDS
+    return "::" in key or lower_case(attributes.get("kind")) in _ENTITY_KINDS
 
 
 def _owner(key: str, files: dict[str, Any]) -> str | None:
@@ -145,33 +152,44 @@ class _Reader:
             if owner is None or not (qualified_name := key[len(owner) + 2 :]):
                 self.omissions.add(".", "entity without a file or a name", key)
                 continue
-            kept = others(attributes, ("label", "kind", "community", "color"))
-            if kept.get("size") == 3:
-                del kept["size"]
+            passthrough = without(attributes, ("label", "kind", "community", "color"))
+            if passthrough.get("size") == 3:
+                del passthrough["size"]
             name = text(attributes.get("label")) or qualified_name.rpartition(".")[2]
-            kind = word(attributes.get("kind")) or "function"
-            line = whole(attributes.get("line"))
-            yield Definition(self._paths[owner], qualified_name, name, kind, line, kept=kept)
+            kind = lower_case(attributes.get("kind")) or "function"
+            line = whole_number(attributes.get("line"))
+            yield Definition(
+                self._paths[owner], qualified_name, name, kind, line, passthrough=passthrough
+            )
 
     def links(self, graph: Graph) -> Iterator[Link]:
         for start, end, attributes, members in graph.edges:
             to_entity = end not in self._paths and end not in self._packages
-            stated = word(attributes.get("relationship")) or word(attributes.get("relation"))
+            stated = lower_case(attributes.get("relationship")) or lower_case(
+                attributes.get("relation")
+            )
             kind = stated or ("contains" if to_entity else "imports")
-            kept = kept_edge(others(attributes, ("relationship", "relation")), members)
-            own = kind == "imports" or (kind == "contains" and _owner(end, self._paths) == start)
-            line = whole(attributes.get("line"))
-            yield Link(self._key(start), self._key(end), kind, line, kept if own else kept or {})
+            passthrough = passthrough_edge(
+                without(attributes, ("relationship", "relation")), members
+            )
+            # Any other edge is in no export unless it is passed through.
+            is_derived = kind == "imports" or (
+                kind == "contains" and _owner(end, self._paths) == start
+            )
+            if not is_derived:
+                passthrough = passthrough or {}
+            line = whole_number(attributes.get("line"))
+            yield Link(self._key(start), self._key(end), kind, line, passthrough)
 
 
 def _entry(path: str, attributes: dict[str, Any]) -> Entry:
-    if path == "." or word(attributes.get("kind")) == "directory":
+    if path == "." or lower_case(attributes.get("kind")) == "directory":
         return Entry(path, is_directory=True)
     known = ["label", "language", "semantic_summary"]
     known += [name for name in ("x", "y", "size") if type(attributes.get(name)) not in (int, float)]
     if not (attributes.get("community") and attributes.get("color")):
         known += ["community", "color"]  # One without the other would give it two colours.
-    language = word(attributes.get("language")) or ""
+    language = lower_case(attributes.get("language")) or ""
     docs = attributes.get("docstrings")
     doc = text(docs[0]) if isinstance(docs, list) and docs else None
     return Entry(
@@ -179,13 +197,13 @@ def _entry(path: str, attributes: dict[str, Any]) -> Entry:
         language=_LANGUAGE_NAMES.get(language, language) or None,
         doc=doc and doc.strip("\"'/* \t\r\n"),
         summary=text(attributes.get("semantic_summary")),
-        kept=others(attributes, known),
+        passthrough=without(attributes, known),
     )
 
 
 def _package(key: str, attributes: dict[str, Any], paths: set[str]) -> Package:
     name = key.removesuffix(" (package)")
-    kept = others(attributes, ("external", "npm", *PACKAGE_COMMUNITY))
-    if kept.get("label") == name:
-        del kept["label"]
-    return Package(package_key(name, paths), name, bool(attributes.get("npm")), kept)
+    passthrough = without(attributes, ("external", "npm", *PACKAGE_COMMUNITY))
+    if passthrough.get("label") == name:
+        del passthrough["label"]
+    return Package(package_key(name, paths), name, bool(attributes.get("npm")), passthrough)

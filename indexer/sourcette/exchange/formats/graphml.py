@@ -1,4 +1,4 @@
-"""`graphml`: every node and edge, for Gephi and networkx."""
+"""`graphml`: every node and edge, and each row of `uses` as an edge, for Gephi and networkx."""
 
 import re
 import sqlite3
@@ -41,6 +41,10 @@ _EDGES = """
 SELECT source, target, kind, line FROM edges
 WHERE source BETWEEN ?1 AND ?2 AND +target BETWEEN ?1 AND ?2 ORDER BY source, kind, target
 """
+_USES = """
+SELECT source_id, target_id, 'uses', line FROM _uses
+WHERE source_id BETWEEN ? AND ? ORDER BY source_id, target_id
+"""
 _BETWEEN_PROJECTS = """
 SELECT DISTINCT i.target_id, root.id, root.project FROM imports i
 JOIN files root ON root.project = i.target_project AND root.path = '.'
@@ -61,7 +65,8 @@ def write(db: sqlite3.Connection, projects: Sequence[Project], out: TextIO) -> N
     for project in projects:
         published = db.execute(_BETWEEN_PROJECTS, project.ids).fetchall()
         links = [(*ends, "published_by", None) for *ends, name in published if name in names]
-        for source, target, *values in chain(db.execute(_EDGES, project.ids), links):
+        edges, uses = db.execute(_EDGES, project.ids), db.execute(_USES, project.ids)
+        for source, target, *values in chain(edges, uses, links):
             data = _data(edge_keys, values)
             out.write(f'<edge source="{source}" target="{target}">{data}</edge>\n')
     out.write("</graph>\n</graphml>\n")

@@ -1,62 +1,77 @@
-"""`parquet`: a folder with one file for each public table."""
+"""`parquet`: a folder with one file for each public table and view that the schema defines."""
 
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
 
 import polars as pl
 
+from sourcette.core.batches import batches
 from sourcette.core.errors import SourcetteError
+from sourcette.store.catalog import Column, Definition, definitions, quoted
 from sourcette.store.membership import project_rows
-from sourcette.store.migrations import own_tables
 from sourcette.store.projects import Project
 
-_BATCH = 50_000
+_BATCH_ROWS = 50_000
 _TYPES = {"INTEGER": pl.Int64, "REAL": pl.Float64, "TEXT": pl.String, "BLOB": pl.Binary}
 
 
 def write(db: sqlite3.Connection, projects: Sequence[Project], folder: str) -> None:
-    """Write the tables into `folder`, which is empty."""
+    """Write the tables and views into `folder`, which is empty."""
     # A root that is not UTF-8 is stored as bytes, which a text column cannot hold.
     db.text_factory = lambda raw: raw.decode("utf-8", "backslashreplace")
-    for table in own_tables():
-        if not table.startswith("_"):
+    for name, table in definitions().items():
+        if table.kind in ("table", "view") and not name.startswith("_"):
             try:
-                _write_table(_batches(db, projects, table), os.path.join(folder, table))
+                _write_frames(_frames(db, projects, table), os.path.join(folder, name))
             except pl.exceptions.PolarsError as error:
-                raise SourcetteError(f"cannot write {table}.parquet: {error}") from None
+                raise SourcetteError(f"cannot write {name}.parquet: {error}") from None
 
 
-def _batches(
-    db: sqlite3.Connection, projects: Sequence[Project], table: str
+def _declared_type(table: Definition, column: Column) -> str | None:
+    """Return a column's type, or None for one that a view computes: its values must tell."""
+    if table.kind == "view" and column.type == "BLOB":
+        return None  # Newer versions of SQLite say this where they know no type.
+    return column.type if column.type in _TYPES else None
+
+
+def _rows(
+    db: sqlite3.Connection, project: Project, table: Definition, columns: str
+) -> sqlite3.Cursor:
+    selection: tuple[str, tuple[object, ...]]
+    if table.name == "projects":
+        selection = "id = ?", (project.id,)
+    elif table.kind == "view":
+        selection = "project = ?", (project.name,)
+    else:
+        selection = project_rows(project)[table.name]
+    condition, values = selection
+    return db.execute(f"SELECT {columns} FROM {quoted(table.name)} WHERE {condition}", values)
+
+
+def _frames(
+    db: sqlite3.Connection, projects: Sequence[Project], table: Definition
 ) -> Iterator[pl.DataFrame]:
-    """Yield the table's rows as one frame or more."""
-    declared = db.execute(f"PRAGMA table_info({table})").fetchall()
-    types = {name: type for _, name, type, *_ in declared if name in own_tables()[table]}
-    columns = ", ".join(f'CAST("{name}" AS {type})' for name, type in types.items())
-    selections = (
-        ("id = ?", (project.id,)) if table == "projects" else project_rows(project)[table]
-        for project in projects
+    """Yield an empty frame that has the table's columns, and then its rows in batches."""
+    types = {column.name: _declared_type(table, column) for column in table.columns}
+    columns = ", ".join(
+        f"CAST({quoted(name)} AS {type})" if type else quoted(name) for name, type in types.items()
     )
-    rows = chain.from_iterable(
-        db.execute(f"SELECT {columns} FROM {table} WHERE {condition}", values)
-        for condition, values in selections
-    )
-    schema = {name: _TYPES[type] for name, type in types.items()}
-    while True:
-        batch = list(islice(rows, _BATCH))
-        yield pl.DataFrame(batch, schema=schema, orient="row")
-        if len(batch) < _BATCH:
-            return
+    schema = {name: _TYPES[type] if type else None for name, type in types.items()}
+    yield pl.DataFrame(schema=schema)
+    rows = (row for project in projects for row in _rows(db, project, table, columns))
+    for batch in batches(rows, max_items=_BATCH_ROWS):
+        yield pl.DataFrame(batch, schema=schema, orient="row", infer_schema_length=None)
 
 
-def _write_table(batches: Iterator[pl.DataFrame], stem: str) -> None:
-    """polars cannot append to a file, so the batches are written apart and then joined."""
+def _write_frames(frames: Iterator[pl.DataFrame], stem: str) -> None:
+    """polars cannot append to a file, so the frames are written apart and then joined."""
     parts = []
-    for number, batch in enumerate(batches):
+    for number, frame in enumerate(frames):
         parts.append(f"{stem}.{number}")
-        batch.write_parquet(parts[-1], compression="lz4")
-    pl.scan_parquet(parts, glob=False).sink_parquet(f"{stem}.parquet")
+        frame.write_parquet(parts[-1], compression="lz4")
+    scans = [pl.scan_parquet(part, glob=False) for part in parts]
+    # A computed column may be all null in one part, or hold only whole numbers.
+    pl.concat(scans, how="vertical_relaxed").sink_parquet(f"{stem}.parquet")
     for part in parts:
         os.unlink(part)

@@ -1,4 +1,8 @@
-"""Handing back what an import had no column for."""
+"""Attributes of an imported document that our tables have no column for.
+
+An import stores them as JSON, in `_kept_nodes` and `_kept_edges`. `Passthrough` reads them back, so
+that an export in the same format writes them out again as they came.
+"""
 
 import json
 import sqlite3
@@ -11,8 +15,8 @@ from sourcette.store.projects import Project, recall
 DOCUMENT_KEY = "import.document"
 
 
-class Kept:
-    """Empty unless the project came from one of `formats`: elsewhere the names mean otherwise."""
+class Passthrough:
+    """Empty unless the project came from one of `formats`, as names differ between formats."""
 
     def __init__(self, db: sqlite3.Connection, project: Project, *formats: str) -> None:
         self._db, self._project = db, project
@@ -22,12 +26,14 @@ class Kept:
 
     def node(self, key: str) -> dict[str, Any]:
         sql = "SELECT attributes FROM _kept_nodes WHERE project = ? AND key = ?"
-        row = self._applies and self._db.execute(sql, (self._project.name, key)).fetchone()
+        if not self._applies:
+            return {}
+        row = self._db.execute(sql, (self._project.name, key)).fetchone()
         return json.loads(row[0]) if row else {}
 
     @cached_property
     def stored_edges(self) -> dict[tuple[str, str, str], str]:
-        """The JSON of each kept edge, by its source, target and kind."""
+        """The JSON of each edge that was passed through, by its source, target and kind."""
         sql = "SELECT source, target, kind, members FROM _kept_edges WHERE project = ?"
         rows = self._db.execute(sql, (self._project.name,)) if self._applies else ()
         return {(source, target, kind): members for source, target, kind, members in rows}
@@ -35,7 +41,7 @@ class Kept:
     def edges(
         self, own: Iterable[tuple[str, str, str]], kind_name: str, keys: Container[str]
     ) -> Iterator[dict[str, Any]]:
-        """Yield our `own` edges (source, target, kind) with what was kept, then the rest."""
+        """Yield our `own` edges (source, target, kind) with their attributes, then the rest."""
         waiting = dict(self.stored_edges)
         used: set[str] = set()
 
@@ -57,6 +63,6 @@ class Kept:
                 yield edge(*ends, waiting[ends])
 
 
-def kept_edge(attributes: dict[str, Any], members: dict[str, Any]) -> dict[str, Any] | None:
-    """Return what `Kept.edges` needs to restore an edge, or None if there is nothing."""
+def passthrough_edge(attributes: dict[str, Any], members: dict[str, Any]) -> dict[str, Any] | None:
+    """Return what `Passthrough.edges` needs to restore an edge, or None if there is nothing."""
     return {"attributes": attributes, **members} if attributes or members else None

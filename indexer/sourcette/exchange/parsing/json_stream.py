@@ -89,7 +89,7 @@ class JsonStream:
         if depth > MAX_NESTING:
             raise self.error("a value is nested too deep")
         if kind == "start_map":
-            members = {}
+            members: dict[str, Any] = {}
             for kind, name in self._events:
                 if kind == "end_map":
                     return members

@@ -14,12 +14,12 @@ def text(value: object) -> str | None:
     return value if value.isascii() else value.encode("utf-8", "backslashreplace").decode()
 
 
-def word(value: object) -> str | None:
+def lower_case(value: object) -> str | None:
     """Return a kind or a language as the tables spell it."""
     return (text(value) or "").strip().lower() or None
 
 
-def whole(value: object) -> int | None:
+def whole_number(value: object) -> int | None:
     """Return a size, line or time as a whole number, or None if `value` cannot be one."""
     try:
         number = float(value) if isinstance(value, int | float | str) else -1
@@ -28,5 +28,5 @@ def whole(value: object) -> int | None:
     return int(number) if 0 <= number < _LARGEST else None
 
 
-def others(attributes: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+def without(attributes: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
     return {name: value for name, value in attributes.items() if name not in known}

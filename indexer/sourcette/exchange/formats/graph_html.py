@@ -11,8 +11,8 @@ from typing import Any, TextIO
 from sourcette.core.decoding import printable
 from sourcette.core.languages import language_title
 from sourcette.drawing import viewer
-from sourcette.exchange.file_graph import PACKAGE_COMMUNITY, File, FileGraph
-from sourcette.exchange.graphology import compact
+from sourcette.exchange.formats.file_graph import PACKAGE_COMMUNITY, File, FileGraph
+from sourcette.exchange.formats.graphology import compact_json
 from sourcette.store.projects import Project
 
 _PAGE = Path(__file__).with_name("page")
@@ -26,7 +26,7 @@ def write(db: sqlite3.Connection, project: Project, out: TextIO) -> None:
         scripts_allowed=" ".join(f"'sha256-{digest}'" for digest in digests),
         style=viewer.stylesheet() + _read(_PAGE / "graph.css"),
         # No `<` is left, so no path or summary can end the element that holds it.
-        data=compact(_data(db, project)).replace("<", "\\u003c"),
+        data=compact_json(_data(db, project)).replace("<", "\\u003c"),
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
     )
     out.write(page)
@@ -61,5 +61,5 @@ def _data(db: sqlite3.Connection, project: Project) -> dict[str, Any]:
         "files": [row(file) for file in graph.files],
         "packages": [package.name for package in graph.packages],
         "package_color": PACKAGE_COMMUNITY["color"],
-        "imports": [places[key] for ends in graph.imports for key in ends],
+        "imports": [places[key] for ends in graph.dependencies for key in ends],
     }

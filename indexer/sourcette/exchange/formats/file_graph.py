@@ -1,4 +1,8 @@
-"""One project's files, packages, definitions and imports, as the graph formats show them."""
+"""One project as `graph-json` and `graph-html` show it: files, packages and what uses what.
+
+A node's key is a file's path or a package's name. An *entity*, in codebase-vis's word, is a
+class, function or method.
+"""
 
 import math
 import sqlite3
@@ -6,10 +10,11 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from sourcette.drawing import palette
 from sourcette.store.projects import Project
 
-PACKAGE_COMMUNITY = {"community": "dependencies", "color": "#2d6a4f"}
-_UNPLACED_COLOR = "#9aa0a6"
+PACKAGE_COMMUNITY = {"community": "dependencies", "color": palette.PACKAGE}
+_NO_COMMUNITY = "other"
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _TYPES = ("class", "struct", "interface", "enum", "trait", "type")
 _ENTITY_KINDS = {**dict.fromkeys(_TYPES, "class"), "function": "function", "method": "method"}
@@ -43,29 +48,36 @@ class FileGraph:
         self.files = self._read_files()
         keys = {file.id: file.path for file in self.files}
         self.packages = self._read_packages(keys)
-        sql = "SELECT source_id, target_id FROM imports WHERE source_id BETWEEN ? AND ?"
-        pairs = db.execute(sql, project.ids)
-        self.imports = sorted({(keys[a], keys[b]) for a, b in pairs if a in keys and b in keys})
-        self.degrees = Counter(key for ends in self.imports for key in ends)
+        pairs = db.execute(
+            "SELECT source_id, target_id FROM _uses WHERE source_id BETWEEN ?1 AND ?2 UNION ALL"
+            " SELECT source_id, target_id FROM imports"
+            " WHERE source_id BETWEEN ?1 AND ?2 AND external",
+            project.ids,
+        )
+        self.dependencies = sorted(
+            {(keys[a], keys[b]) for a, b in pairs if a in keys and b in keys}
+        )
+        """Each file's key with that of each file that it uses and each package that it imports."""
+        self.degrees = Counter(key for ends in self.dependencies for key in ends)
 
     def _read_files(self) -> list[File]:
         rows = self._db.execute(
             "SELECT f.id, f.path, f.name, language, lines, semantic_summary, model,"
-            " c.name, c.color, p.x, p.y FROM files f"
+            " coalesce(c.name, ?), coalesce(c.color, ?), p.x, p.y FROM files f"
             " LEFT JOIN summaries s ON (s.project, s.kind, s.subject) = (f.project, 'file', f.path)"
             " LEFT JOIN _placements p ON p.file = f.id"
             " LEFT JOIN communities c ON c.id = p.community"
             " WHERE f.project = ? AND +f.kind = 'file' ORDER BY f.path",
-            (self._project.name,),
+            (_NO_COMMUNITY, palette.GREY, self._project.name),
         ).fetchall()
         # What the analysis has not placed goes on a spiral round what it has.
-        reach = max((math.hypot(*row[9:]) + 2 for row in rows if row[7] is not None), default=0)
-        spiral = (_spiral_point(turn, reach) for turn in range(len(rows)))
+        radius = max((math.hypot(x, y) + 2 for *_, x, y in rows if x is not None), default=0)
+        spiral = (_spiral_point(turn, radius) for turn in range(len(rows)))
         files = []
-        for row in rows:
-            unplaced = row[7] is None
-            name, color, x, y = ("other", _UNPLACED_COLOR, *next(spiral)) if unplaced else row[7:]
-            files.append(File._make((*row[:7], name, color, round(x, 3), round(y, 3))))
+        for *columns, x, y in rows:
+            if x is None:
+                x, y = next(spiral)
+            files.append(File._make((*columns, round(x, 3), round(y, 3))))
         return files
 
     def _read_packages(self, keys: dict[int, str]) -> list[PackageNode]:

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from sourcette.exchange.document import Attributes
 from sourcette.exchange.parsing.json_stream import JsonStream
 from sourcette.exchange.parsing.spool import Spool
-from sourcette.exchange.parsing.values import others, text
+from sourcette.exchange.parsing.values import text, without
 
 Node = tuple[str, dict[str, Any]]
 """A key and its attributes."""
@@ -19,7 +19,7 @@ ANY_EDGES = {"type": "mixed", "multi": True, "allowSelfLoops": True}
 """The options under which graphology takes every edge."""
 
 _GENERATED_KEY = "geid_"
-compact = json.JSONEncoder(separators=(",", ":")).encode
+compact_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 @dataclass
@@ -49,7 +49,7 @@ def read_graph(stream: JsonStream, *, nested: bool = False) -> Graph:
         else:
             graph.members[name] = stream.value()
     if graph.nodes is None and inner.nodes is not None:
-        inner.envelope = others(graph.members, ["graph"])
+        inner.envelope = without(graph.members, ["graph"])
         return inner
     return graph
 
@@ -62,7 +62,7 @@ def _nodes(stream: JsonStream) -> Iterator[Node]:
 def _edges(stream: JsonStream) -> Iterator[Edge]:
     for edge in stream.items():
         ends = _key(stream, edge, "source", "an edge"), _key(stream, edge, "target", "an edge")
-        members = others(edge, ("source", "target", "attributes"))
+        members = without(edge, ("source", "target", "attributes"))
         if str(members.get("key")).startswith(_GENERATED_KEY):
             del members["key"]
         yield *ends, _attributes(stream, edge), members
@@ -86,7 +86,7 @@ def write_graph(
     out: TextIO, members: Attributes, nodes: Iterable[Node], edges: Iterable[Attributes]
 ) -> None:
     """Write a graph with one node or edge to a line. `edges` is started after `nodes` ends."""
-    out.write(compact(members)[:-1] + ',"nodes":[')
+    out.write(compact_json(members)[:-1] + ',"nodes":[')
     _write_items(out, ({"key": key, "attributes": attributes} for key, attributes in nodes))
     out.write(',"edges":[')
     _write_items(out, edges)
@@ -96,6 +96,6 @@ def write_graph(
 def _write_items(out: TextIO, items: Iterable[Attributes]) -> None:
     separator = "\n"
     for item in items:
-        out.write(separator + compact(item))
+        out.write(separator + compact_json(item))
         separator = ",\n"
     out.write("\n]")
