@@ -313,11 +313,17 @@ class Index:
         project: str | None = None,
         limit: int | None = 30,
         per_project: int | None = 20,
+        directory: str | None = None,
+        extension: str | None = None,
+        language: str | None = None,
+        contains: str | None = None,
+        community: str | None = None,
     ) -> pl.DataFrame:
         """Return the definitions whose name or qualified name holds `text`, best first.
 
         Letter case is ignored, `%` stands for any run of characters and `_` for any one. With
-        `exact`, it is the whole name as written; with `regex`, an RE2 pattern.
+        `exact`, it is the whole name as written; with `regex`, a regular expression. A package
+        may come first, as in `caddy.Run`. Filters are those of `files`.
 
         Columns: project, name, qualified_name, kind, path, line, signature, match (exact,
         prefix, substring or qualified), katz, digest (the same for copies), places (project,
@@ -326,7 +332,8 @@ class Index:
         from sourcette.queries.ranked import symbols
 
         options = {"exact": exact, "regex": regex, "kind": kind, "per_project": per_project}
-        return self.ask(symbols, text, project=project, limit=limit, **options).frame()
+        chosen = FileFilter(project, directory, extension, language, contains, community)
+        return self.ask(symbols, text, chosen, project=project, limit=limit, **options).frame()
 
     def embeddings(self, *, project: str | None = None) -> pl.DataFrame:
         """Return the vector of each file's path, in order of project and path.

@@ -34,7 +34,7 @@ SYMBOLS = [
     *("kmalloc", "tcp_v4_connect", "probe", "init", "e", "sched%fair", "_irq", "lock_irq"),
     *("Session", "no_such_name_anywhere", "x_y_z", "%"),
 ]
-TABLES = ("_ranked_segments", "_ranked_blocks", "_ranked_files", "_symbol_sheets")
+TABLES = ("_ranked_segments", "_ranked_blocks", "_ranked_files", "_symbol_names")
 
 
 def timed(function, *arguments, **options):

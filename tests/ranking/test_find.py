@@ -2,10 +2,12 @@ import json
 import random
 import shutil
 import sqlite3
+import unicodedata
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import polars as pl
 import pytest
 
 from sourcette import Index
@@ -13,6 +15,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import Settings
 from sourcette.search.embeddings import stage as embedding_stage
 from sourcette.search.ranked import building, stage
+from sourcette.search.symbols import names
 from sourcette.store.projects import list_projects
 from sourcette.store.run import Run
 from sourcette.store.writer import writing
@@ -109,14 +112,17 @@ def test_secrets_and_binary_files_give_only_their_path(index):
 
 
 def test_a_file_that_becomes_secret_leaves_nothing_behind(indexed, monkeypatch):
+    monkeypatch.setattr(names, "_LEAST_CHUNK_ROWS", 1)
     others = {f"m{n}.py": f"def plain_{n}(): pass\n" for n in range(40)}
     index = indexed({"keys.py": "def swordfish(): pass\n", **others}, only=["graph", "ranking"])
     monkeypatch.setenv("SOURCETTE_SECRETS", "keys.py")
     index.sync(only=["graph", "ranking"])
     assert paths(index, "swordfish") == []
     with closing(sqlite3.connect(index.location)) as db:
-        blobs = db.execute("SELECT data FROM _ranked_blocks UNION SELECT names FROM _symbol_sheets")
+        blobs = db.execute("SELECT data FROM _ranked_blocks")
         stored = b"".join(zlib.decompress(blob) for (blob,) in blobs)
+        for (parquet,) in db.execute("SELECT names FROM _symbol_names"):
+            stored += pl.read_parquet(parquet).write_csv().encode()
     assert b"plain" in stored
     assert b"swordfish" not in stored
 
@@ -157,6 +163,7 @@ def test_a_long_file_is_ranked_by_its_start_and_listed(indexed):
 
 
 def test_edits_give_what_a_rebuild_gives(indexed, tmp_path, monkeypatch):
+    monkeypatch.setattr(names, "_LEAST_CHUNK_ROWS", 3)
     monkeypatch.setattr(building, "_BATCH_FILES", 7)
     monkeypatch.setattr(building, "_SEGMENT_POSTINGS", 400)
     draw = random.Random(1)
@@ -182,6 +189,52 @@ def test_edits_give_what_a_rebuild_gives(indexed, tmp_path, monkeypatch):
     index.sync(rebuild=True, only=stages)
     assert edited == answers()
     assert all(edited)
+
+
+def test_words_of_files_that_have_gone_take_no_ones_place(indexed, tmp_path):
+    gone = [f"parse{letter}.txt" for letter in "abcdefg"]
+    files = dict.fromkeys([*gone, "parsetheurl.txt", *(f"m{n}.txt" for n in range(90))], "")
+    index = indexed(files, only="ranking")
+    for name in gone:
+        (tmp_path / "project" / name).unlink()
+    assert paths(index, "parse") == ["parsetheurl.txt"]
+
+
+def test_an_edit_that_is_put_back_during_a_sync_leaves_no_trace(indexed, tmp_path, monkeypatch):
+    real = building.read_source
+
+    def read_during_edit(location, limit):
+        (tmp_path / "project/a.txt").write_text("temporary")
+        try:
+            return real(location, limit)
+        finally:
+            (tmp_path / "project/a.txt").write_text("lasting")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(building, "read_source", read_during_edit)
+        index = indexed({"a.txt": "lasting"}, only="ranking")
+    assert (paths(index, "lasting"), paths(index, "temporary")) == (["a.txt"], [])
+
+
+SCRIPTS = {
+    "korean": ("사용자를 데이터베이스에서 삭제합니다", "사용자 삭제"),
+    "korean-apart": ("용 사 제 삭 자, 비밀번호는 API로", "비밀번호를"),
+    "japanese": ("ファイルを検索します", "検索"),
+    "chinese": ("索检 读取配置文件", "配置"),
+    "thai": ("ลบผู้ใช้ออกจากฐานข้อมูล", "ฐานข้อมูล"),
+    "arabic": ("حذف والمُستخدمين", "مستخدم"),
+    "hebrew": ("מוחק את והמשתמשים", "משתמש"),
+    "tamil": ("பயனர்களை நீக்கு", "பயனர்"),
+}
+
+
+def test_words_are_found_in_scripts_that_attach_particles_or_write_no_spaces(indexed):
+    index = indexed({name: f"x\n{text}\n" for name, (text, _) in SCRIPTS.items()}, only="ranking")
+    for name, (_, query) in SCRIPTS.items():
+        for form in ("NFC", "NFD"):
+            found = index.find(unicodedata.normalize(form, query))
+            assert found.select("path", "line").row(0) == (name, 2)
+    assert paths(index, "api") == ["korean-apart"]
 
 
 def test_threads_share_an_index(indexed):
@@ -215,7 +268,7 @@ def test_scores_compare_across_indexes(index, indexed):
         "UPDATE _ranked_blocks SET data = substr(data, 1, length(data) - 9)",
         "UPDATE _ranked_segments SET documents = 'text'",
         "DELETE FROM _ranked_blocks WHERE id NOT IN (SELECT id FROM _ranked_segments)",
-        "UPDATE _symbol_sheets SET names = x'00'",
+        "INSERT INTO _symbol_names VALUES (5, 1, x'00')",
     ],
 )
 def test_damaged_tables_are_named(index, tmp_path, damage):

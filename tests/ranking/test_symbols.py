@@ -1,5 +1,7 @@
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import example, given
@@ -73,6 +75,10 @@ def test_exact_then_prefix_then_substring_then_centrality(index):
         ("^get", {"regex": True}, ["Session.get", "get_user"]),
         (r"\Aget\z", {"regex": True}, ["Session.get"]),
         ("(?i)^SESSION$", {"regex": True}, ["Session", "session"]),
+        (r"\QSession.\E", {"regex": True}, ["Session.get"]),
+        ("sessions.Session", {"exact": True}, ["Session"]),
+        ("project.sessions.session.get", {}, ["Session.get"]),
+        ("main.Session", {}, []),
         ("' OR 1 --", {}, []),
         ("sessions.py", {}, []),
     ],
@@ -81,7 +87,7 @@ def test_ways_to_ask(index, text, options, expected):
     assert names(index, text, **options) == expected
 
 
-@pytest.mark.parametrize("pattern", ["(", r"(a)\1", "(?=a)", "[z-a]", "a" * 2000, "a{9999}"])
+@pytest.mark.parametrize("pattern", ["(", r"(a)\1", "(?=a)", "[z-a]", "a" * 2000, "a{9999}{9999}"])
 def test_a_bad_regex_is_refused(index, pattern):
     with pytest.raises(PatternError):
         index.symbols(pattern, regex=True)
@@ -113,7 +119,7 @@ def test_matches_are_those_of_like(nested, text):
 @given(st.lists(st.sampled_from([*"aB^$.é", "b*", r"\b", "[^a]", "|a", "[._]", r"\."]), max_size=4))
 def test_regexes_see_each_name_alone(nested, parts):
     index, every = nested
-    pattern = re.compile(text := "".join(parts), re.ASCII)
+    pattern = re.compile(text := "".join(parts))
     found = names(index, text, regex=True, limit=None, per_project=None)
     assert sorted(found) == sorted(q for n, q in every if pattern.search(n) or pattern.search(q))
 
@@ -153,6 +159,36 @@ def test_an_edit_shows_at_once(indexed, tmp_path):
     assert names(index, "name") == ["old_name"]
     (tmp_path / "project/a.py").write_text("def newer_name(): pass\n")
     assert index.symbols("name", limit=1).select("name", "more").rows() == [("newer_name", False)]
+
+
+@pytest.mark.parametrize("least_chunk", [1, 5000])
+def test_a_definition_is_still_found_after_its_body_is_edited(
+    indexed, tmp_path, monkeypatch, least_chunk
+):
+    monkeypatch.setattr("sourcette.search.symbols.names._LEAST_CHUNK_ROWS", least_chunk)
+    source = "class Sum:\n    def total(x): return x + {}\n"
+    index = indexed({"a.py": source.format(1)}, only=["graph", "ranking"])
+    assert index.sql("SELECT count(*) FROM _symbol_names").item() == (least_chunk == 1)
+    (tmp_path / "project/a.py").write_text(source.format(22))
+    assert index.symbols("sum").select("name", "more").rows() == [("Sum", False), ("total", False)]
+
+
+def test_types_and_functions_come_before_variables_and_fields(indexed):
+    index = Index(indexed({"a.py": "class Cart: pass\ndef cart(): pass\n"}, only="graph").location)
+    with closing(sqlite3.connect(index.location)) as db, db:
+        db.execute("UPDATE nodes SET kind = 'variable' WHERE name = 'cart'")
+    assert index.symbols("cart")["kind"].to_list() == ["class", "variable"]
+
+
+def test_a_name_may_be_qualified_by_its_package(indexed):
+    files = {
+        "run.go": "package caddy\nfunc Run() {}\n",
+        "a/cmd/x.go": "package cmd\nfunc Run() {}\n",
+    }
+    index = indexed(files, "caddy", only="graph")
+    assert index.symbols("caddy.Run").select("path", "match").rows() == [("run.go", "exact")]
+    assert index.symbols("a/cmd.Run", exact=True)["path"].to_list() == ["a/cmd/x.go"]
+    assert index.symbols("Run", directory="a")["path"].to_list() == ["a/cmd/x.go"]
 
 
 def test_an_index_without_definitions_says_so(indexed, capsys):

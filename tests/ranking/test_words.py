@@ -32,9 +32,8 @@ def test_readable_words_keep_their_letters():
     assert words("Größe_café/हिन्दी ПОИСК") == ["größe", "café", "हिन्दी", "поиск"]
 
 
-def test_other_scripts_ignore_case_and_chinese_signs_are_words():
+def test_other_scripts_ignore_case():
     assert squeeze("ПОИСК") == squeeze("поиск") != squeeze("поезд")
-    assert len(split(fold("搜索文件".encode()))) == 4
 
 
 @given(st.lists(st.text("abAB19_ é\nЖ搜", max_size=60) | st.text(max_size=20), max_size=6))

@@ -12,6 +12,7 @@ new one.
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,14 @@ _LOWER = bytes(
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 _MIX = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
+_SYLLABLES = "\u3040-\u9fff\uac00-\ud7a3"
+"""Chinese, Japanese and Korean, where one sign says about as much as a short word."""
+_JOINED_LETTERS = "\u05d0-\u05f2\u0620-\u06d3\u0900-\u0963\u0971-\u109f\u1780-\u17d3"
+"""Alphabets that attach particles to a word, as Arabic, Hebrew and Tamil do, or write no spaces,
+as Thai, Lao, Khmer and Burmese do."""
+_UNSPACED_RUN = re.compile(f"([{_SYLLABLES}]+)|[{_JOINED_LETTERS}]+")
+_OPTIONAL_VOWELS = re.compile("[\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
+
 _folds = np.zeros(0x10000, "<u4")
 """Up to four bytes for each UTF-16 unit, filled in as characters are met."""
 
@@ -56,22 +65,40 @@ def _fold(character: str) -> bytes:
         return character.encode() if code else b" "
     if unicodedata.category(character)[0] not in "LMN":
         return b" "
-    if 0x3040 <= code < 0xA000:  # Chinese and Japanese have no spaces: each sign is a word.
-        return bytes([32, 128 + code % 128, 128 + code // 128 % 128, 32])
+    if re.match(f"[{_SYLLABLES}]", character):
+        return bytes([128 + code % 128, 128 + code // 128 % 128])
     plain = unicodedata.normalize("NFKD", character.casefold())
     kept = [ord(part) for part in plain if not unicodedata.combining(part)]
     folded = bytes(part if part < 128 else 128 + part % 128 for part in kept)[:4]
     return folded.upper() if character.isupper() else folded
 
 
+def _with_ngrams(run: re.Match[str]) -> str:
+    """Return a run of letters whose words cannot be told apart as its overlapping pieces.
+
+    A word that stands anywhere inside the run has all its own pieces among them.
+    """
+    text = run[0]
+    if run[1]:
+        pieces = [*text, *map("".join, pairwise(text))]
+    else:
+        pieces = [text, *map("".join, zip(text, text[1:], text[2:], strict=False))]
+    return f" {' '.join(pieces)} "
+
+
 def fold(text: bytes) -> bytes:
     """Return UTF-8 `text` without accents, and other scripts as one caseless byte a letter.
 
-    Such bytes are not readable, but queries are folded alike. Line breaks stay where they are.
+    Such bytes are not readable, but queries are folded alike. Scripts that do not set each word
+    apart become n-grams. Everything stays on its line.
     """
     if text.isascii():
         return text
-    units = np.frombuffer(text.decode("utf-8", "replace").encode("utf-16-le"), "<u2")
+    decoded = unicodedata.normalize("NFC", text.decode("utf-8", "replace"))
+    units = np.frombuffer(decoded.encode("utf-16-le"), "<u2")
+    if units.max() >= 0x591:  # Nothing to do for Latin, Greek and Cyrillic.
+        decoded = _UNSPACED_RUN.sub(_with_ngrams, _OPTIONAL_VOWELS.sub("", decoded))
+        units = np.frombuffer(decoded.encode("utf-16-le"), "<u2")
     folded = _folds.take(units)
     if not folded.all():
         for code in np.unique(units[folded == 0]).tolist():

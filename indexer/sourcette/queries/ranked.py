@@ -35,6 +35,7 @@ def symbols(
     db: Connection,
     projects: list[Project],
     text: str,
+    chosen: FileFilter | None = None,
     *,
     exact: bool = False,
     regex: bool = False,
@@ -47,9 +48,8 @@ def symbols(
     from sourcette.search.symbols.lookup import SymbolQuery, look_up
 
     limits = sql_limit(limit), sql_limit(checked_limit(per_project, "per_project"))
-    query = SymbolQuery(text, exact, regex, kind, _only_name(projects), *limits)
-    found = look_up(snapshot, query, reporter)
-    return Table(found.schema, found.rows())
+    files = (chosen or FileFilter()).replace(project=_only_name(projects))
+    return look_up(snapshot, SymbolQuery(text, exact, regex, kind, files, *limits), reporter)
 
 
 @needs(optional=("embeddings",))

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from sourcette.cli.options import Command, db_option, filters_files, lists_rows, project_option
+from sourcette.cli.options import Command, db_option, filters_files, lists_rows
 from sourcette.cli.output import print_frame, print_rows
 from sourcette.core.reporter import Reporter
 from sourcette.index import Index
@@ -74,9 +74,9 @@ def find_command(
 @click.command()
 @click.argument("text")
 @click.option("--exact", is_flag=True, help="Only this very name, in this letter case.")
-@click.option("--regex", is_flag=True, help="Take TEXT as an RE2 regular expression.")
+@click.option("--regex", is_flag=True, help="Take TEXT as a regular expression.")
 @click.option("--kind", metavar="KIND", help="Only this kind, such as class, function or method.")
-@project_option
+@filters_files
 @click.option("--limit", type=click.IntRange(0), default=30, help="At most this many. Default: 30.")
 @click.option(
     "--per-project",

@@ -1,4 +1,4 @@
 """Ranked search: BM25, path embeddings, their fusion, and the look-up of definitions."""
 
-VERSION = 1
+VERSION = 2
 INPUTS = ("files", "graph")

@@ -2,14 +2,12 @@
 
 import json
 import os
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
-from sourcette.core.decoding import without_bom
+from sourcette.core.batches import batches, map_on_threads
 from sourcette.search.ranked import segment
 from sourcette.search.ranked.documents import (
     MAX_BODY_BYTES,
@@ -19,7 +17,7 @@ from sourcette.search.ranked.documents import (
 )
 from sourcette.search.ranked.segment import MAX_DOCUMENTS, Encoded, Postings
 from sourcette.store.run import Run
-from sourcette.store.sources import open_regular
+from sourcette.store.sources import read_source
 
 STAGE = "ranking"
 
@@ -31,19 +29,27 @@ _MAX_DEAD_SHARE = 0.15
 
 
 class Pending(NamedTuple):
+    """A file whose postings are missing or out of date."""
+
     id: int
-    stamp: str
+    context: str
+    """What its postings depend on besides its content."""
+    digest: bytes
     state: str | None
     """None in an imported project, which has no source."""
     location: bytes | None
     size: int
 
 
-class _Skip(NamedTuple):
-    node: int
+class _Outcome(NamedTuple):
+    """What reading one file came to."""
+
+    file: Pending
     path: str
-    reason: str
-    detail: str | None = None
+    digest: bytes
+    """Of the content that was really read."""
+    skip: tuple[str, str | None] | None = None
+    """The reason and detail for `skipped`."""
 
 
 def update_postings(run: Run, pending: Sequence[Pending], departed: Sequence[int]) -> bool:
@@ -54,87 +60,82 @@ def update_postings(run: Run, pending: Sequence[Pending], departed: Sequence[int
         exposed = _retire(run, [file.id for file in pending if file.state == "secret"])
         for id in exposed:
             _merge(run, [id])
-    stamps = {file.id: file.stamp for file in pending}
     parts: list[Postings] = []
-    skips: list[_Skip] = []
+    outcomes: list[_Outcome] = []
     done = 0
-    for part, skipped in _read_batches(run, pending):
+    for part, batch_outcomes in _read_files(run, pending):
         parts.append(part)
-        skips += skipped
+        outcomes += batch_outcomes
         done += len(part.documents)
         if (
             done == len(pending)
             or sum(len(part.packed) for part in parts) >= _SEGMENT_POSTINGS
-            or sum(len(part.documents) for part in parts) > MAX_DOCUMENTS - _BATCH_FILES
+            or len(outcomes) > MAX_DOCUMENTS - _BATCH_FILES
         ):
-            _commit(run, parts, stamps, skips)
-            parts, skips = [], []
+            _commit(run, parts, outcomes)
+            parts, outcomes = [], []
         run.progress(STAGE, done, len(pending))
     with run.transaction():
         _compact(run)
     return bool(exposed)
 
 
-def _batches(files: Sequence[Pending]) -> Iterator[Sequence[Pending]]:
-    start = size = 0
-    for end, file in enumerate(files, 1):
-        size += min(file.size, MAX_BODY_BYTES) if file.state == "text" else 0
-        if size >= _BATCH_BYTES or end - start == _BATCH_FILES or end == len(files):
-            yield files[start:end]
-            start, size = end, 0
+def _read_files(run: Run, files: Sequence[Pending]) -> Iterator[tuple[Postings, list[_Outcome]]]:
+    """Yield the postings of each batch. Only this thread uses the connection."""
+
+    def ranked_bytes(file: Pending) -> int:
+        return min(file.size, MAX_BODY_BYTES) if file.state == "text" else 0
+
+    def describe(batch: list[Pending]) -> list[tuple[Pending, Document]]:
+        ids = [file.id for file in batch]
+        documents = load_documents(run.db, ids, body=batch[0].state is None)
+        return list(zip(batch, documents, strict=True))
+
+    def read(batch: list[tuple[Pending, Document]]) -> tuple[Postings, list[_Outcome]]:
+        outcomes = [_read_body(run, file, document) for file, document in batch]
+        return make_postings([document for _, document in batch]), outcomes
+
+    groups = batches(files, max_items=_BATCH_FILES, max_size=_BATCH_BYTES, size_of=ranked_bytes)
+    return map_on_threads(read, map(describe, groups), min(run.settings.workers, _MAX_THREADS))
 
 
-def _read_batches(run: Run, files: Sequence[Pending]) -> Iterator[tuple[Postings, list[_Skip]]]:
-    root = os.fsencode(run.project.root or "")
-    threads = min(run.settings.workers, _MAX_THREADS)
-    running: deque[Future[tuple[Postings, list[_Skip]]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for batch in _batches(files):
-            ids = [file.id for file in batch]
-            documents = load_documents(run.db, ids, body=batch[0].state is None)
-            running.append(pool.submit(_read_batch, root, batch, documents))
-            if len(running) > 2 * threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+def _read_body(run: Run, file: Pending, document: Document) -> _Outcome:
+    if file.state == "secret":
+        document.definitions.clear()
+    if file.state != "text" or file.location is None:
+        return _Outcome(file, document.path, file.digest)
+    if file.size > run.settings.max_text_bytes:
+        detail = "only its path and definitions are ranked"
+        return _Outcome(file, document.path, file.digest, ("too large", detail))
+    location = os.path.join(os.fsencode(run.project.root or ""), file.location)
+    try:
+        text, digest = read_source(location, run.settings.max_text_bytes)
+    except OSError as error:
+        return _Outcome(file, document.path, b"", ("unreadable", error.strerror))
+    document.body = text[:MAX_BODY_BYTES]
+    if len(text) > MAX_BODY_BYTES:
+        detail = f"only the first {MAX_BODY_BYTES:,} bytes are ranked"
+        return _Outcome(file, document.path, digest, ("too large", detail))
+    return _Outcome(file, document.path, digest)
 
 
-def _read_batch(
-    root: bytes, files: Sequence[Pending], documents: Sequence[Document]
-) -> tuple[Postings, list[_Skip]]:
-    skips = []
-    for file, document in zip(files, documents, strict=True):
-        if file.state == "secret":
-            document.definitions.clear()
-        if file.state != "text" or file.location is None:
-            continue
-        try:
-            descriptor, status = open_regular(os.path.join(root, file.location))
-            with open(descriptor, "rb", buffering=0) as stream:
-                document.body = without_bom(stream.read(min(status.st_size, MAX_BODY_BYTES)))
-        except OSError as error:
-            skips.append(_Skip(file.id, document.path, "unreadable", error.strerror))
-        else:
-            if status.st_size > MAX_BODY_BYTES:
-                detail = f"only the first {MAX_BODY_BYTES:,} bytes are ranked"
-                skips.append(_Skip(file.id, document.path, "too large", detail))
-    return make_postings(documents), skips
-
-
-def _commit(run: Run, parts: list[Postings], stamps: dict[int, str], skips: list[_Skip]) -> None:
+def _commit(run: Run, parts: list[Postings], outcomes: list[_Outcome]) -> None:
     whole = segment.combine(parts)
     parts.clear()
-    files = whole.documents["file"].tolist()
     encoded = segment.encode(whole)
     with run.transaction():
-        _retire(run, files)
+        _retire(run, [outcome.file.id for outcome in outcomes])
         id = _store(run, encoded)
-        rows = [(file, id, stamps[file]) for file in files]
+        rows = [
+            (file.id, id, file.context + digest[:8].hex().upper())
+            for file, _, digest, _ in outcomes
+        ]
         run.db.executemany("INSERT INTO _ranked_files VALUES (?, ?, ?)", rows)
-        for skip in skips:
-            run.skip(STAGE, *skip)
-            if skip.reason == "unreadable":  # Try again when the stage next has work.
-                run.db.execute("UPDATE _ranked_files SET stamp = '?' WHERE file = ?", (skip.node,))
+        for file, path, digest, skip in outcomes:
+            if skip:
+                run.skip(STAGE, file.id, path, *skip)
+            if file.digest and digest != file.digest:  # It changed after the files stage saw it.
+                run.leave_unfinished()
 
 
 def _store(run: Run, encoded: Encoded) -> int:

@@ -13,7 +13,7 @@ from sourcette.search.ranked.documents import load_documents, make_postings, sum
 from sourcette.search.ranked.segment import DOCUMENT, MAX_DOCUMENTS, Block, Postings
 from sourcette.search.ranked.terms import FIELD_BITS, Field, term_hash
 from sourcette.search.ranked.vocabulary import Vocabulary
-from sourcette.store.projects import Project, built_stages, list_projects
+from sourcette.store.projects import Project, list_projects
 from sourcette.store.selection import FileFilter
 
 Hits = dict[Field, tuple[NDArray[np.intp], NDArray[np.uint8]]]
@@ -131,8 +131,6 @@ def _parts(db: sqlite3.Connection, project: Project) -> Iterator[_Part]:
     ):
         table, firsts = segment.decode_documents(documents), segment.decode_bounds(bounds)
         yield _Part(table, id, firsts, None, segment.inflate(words))
-    if built_stages(db, project).get("ranking"):
-        return
     # What the stage has yet to see is found by its path and definitions meanwhile.
     rows = db.execute(
         "SELECT id FROM files WHERE id BETWEEN ? AND ? AND +kind = 'file'"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sourcette.core.words import squeeze
 from sourcette.search.ranked.corpus import Corpus, Hits
 from sourcette.search.ranked.documents import Role
-from sourcette.search.ranked.query_expansion import frequency, readings
+from sourcette.search.ranked.query_expansion import expand, frequency
 from sourcette.search.ranked.question import Question
 from sourcette.search.ranked.terms import Field, stems
 
@@ -93,9 +93,9 @@ class Scorer:
         return Evidence(scores, ceiling, priors, self._named(), self._in_path, self._terms)
 
     def _score_word(self, stem: bytes) -> tuple[Scores, float]:
-        """Return each document's score for the word's best reading, and the word's IDF."""
+        """Return each document's score for the word's best expansion, and the word's IDF."""
         best, weight = np.zeros(self._size), 0.0
-        for term, trust, paths_only in readings(self._corpus, self._look_up, self._question, stem):
+        for term, trust, paths_only in expand(self._corpus, self._look_up, self._question, stem):
             hits = self._look_up(term)
             fields = [field for field in ([Field.PATH] if paths_only else _FIELDS) if field in hits]
             if not fields:

@@ -11,7 +11,11 @@ _SHORTEST_FOR_TWO_SLIPS = 7
 
 
 class Vocabulary:
-    """It may still list words of files that have gone; their postings tell."""
+    """It may still list words of files that have gone.
+
+    Callers ask the postings before they cut a list short, or such words would make an edited
+    index answer otherwise than a new one.
+    """
 
     def __init__(self, lists: Sequence[bytes]) -> None:
         halves = [words.partition(b"\0") for words in lists]
@@ -29,17 +33,18 @@ class Vocabulary:
         return sorted(found - {stem}, key=lambda word: (len(word), word))
 
     def corrections(self, word: bytes, stem: bytes) -> list[bytes]:
-        """Return the stems that one slip of the hand makes `word` of; failing that, two.
-
-        Those in paths come first.
-        """
+        """Return the stems that one slip of the hand makes `word` of."""
         near = {*stems(_slips(word)), *_slips(stem)} - {stem}
-        found = {term for term in near if term in self.in_paths or term in self._in_names}
-        if not found and len(stem) >= _SHORTEST_FOR_TWO_SLIPS:
-            alike = re.findall(b"\n(" + re.escape(stem[:1]) + b"[^\n]{4,})", self._path_lines)
-            sized = sorted(term for term in alike if abs(len(term) - len(stem)) <= 2)
-            found = {*get_close_matches(stem, sized, n=2, cutoff=0.8)}
-        return sorted((t for t in found if len(t) > 1), key=lambda t: (t not in self.in_paths, t))
+        known = (term for term in near if term in self.in_paths or term in self._in_names)
+        return sorted(term for term in known if len(term) > 1)
+
+    def far_corrections(self, stem: bytes) -> list[bytes]:
+        """Return the stems in paths that are about two slips from `stem`, nearest first."""
+        if len(stem) < _SHORTEST_FOR_TWO_SLIPS:
+            return []
+        alike = re.findall(b"\n(" + re.escape(stem[:1]) + b"[^\n]{4,})", self._path_lines)
+        sized = [term for term in alike if abs(len(term) - len(stem)) <= 2]
+        return get_close_matches(stem, sized, n=len(sized) + 1, cutoff=0.8)
 
 
 def _slips(word: bytes) -> list[bytes]:

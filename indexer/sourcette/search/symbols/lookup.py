@@ -1,29 +1,37 @@
 """Looking up definitions: ranking the matches, joining copies, and cutting the list."""
 
 import json
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+import polars as pl
+from xxhash import xxh3_64_intdigest
 
 from sourcette.core.reporter import Reporter
-from sourcette.search.symbols.catalogue import Catalogue, Rows
-from sourcette.search.symbols.merging import symbol_frame
-from sourcette.search.symbols.name_patterns import Tier, matching
-from sourcette.search.symbols.symbol_table import IDENTITY, identity_digest, kind_code
+from sourcette.core.table import Table
+from sourcette.search.symbols.matching import Tier, tiers
+from sourcette.search.symbols.merging import symbol_table
+from sourcette.search.symbols.names import load_names
 from sourcette.store.cache import Snapshot
 from sourcette.store.projects import list_projects
-
-if TYPE_CHECKING:
-    import polars as pl
+from sourcette.store.selection import FileFilter
 
 _FIRST_BATCH = 40
+_ORDER = {"is_data": False, "katz": True, "is_minor": False, "length": False, "qualified": False}
+"""Within a tier: the columns that decide the order, and whether each one descends."""
+
+_IDENTITY = (
+    "n.kind || ' ' || n.qualified_name || ' ' || f.name || ' '"
+    " || coalesce(n.digest, n.project || '/' || f.path || ':' || coalesce(n.line, ''))"
+)
+"""SQL for a text that copies of a definition share. Imported ones have no digest, so no copies."""
 
 
-class _Node(NamedTuple):
+class _Definition(NamedTuple):
+    node: int
     project: str
     name: str
     qualified_name: str
@@ -41,125 +49,116 @@ class SymbolQuery:
     exact: bool
     regex: bool
     kind: str | None
-    project: str | None
+    files: FileFilter
     limit: int
     per_project: int
 
 
-def look_up(snapshot: Snapshot, query: SymbolQuery, reporter: Reporter) -> "pl.DataFrame":
+def look_up(snapshot: Snapshot, query: SymbolQuery, reporter: Reporter) -> Table:
     """Return the best definitions, with the columns that `Index.symbols` describes."""
-    catalogue = snapshot.once(Catalogue)
-    if query.project is not None and query.project not in catalogue.projects:
-        list_projects(snapshot.db, query.project)  # Says which there are.
-    if not len(catalogue.node):
+    db, names = snapshot.db, snapshot.once(load_names)
+    projects = [project.name for project in list_projects(db, query.files.project)]
+    found = tiers(db, names, query.text, exact=query.exact, regex=query.regex)
+    if names.is_empty():
         reporter.notice("this index has no definitions; they come from the graph stage")
-    elif query.kind is not None and not (catalogue.kind == kind_code(query.kind)).any():
-        reporter.notice(f"no definition is of kind {query.kind!r}; try class, function or method")
-    tiers = matching(catalogue, query.text, exact=query.exact, regex=query.regex)
-    selection = _Selection(snapshot, catalogue, query)
-    for tier, rows in tiers if len(catalogue.node) else ():
-        if query.project is not None:
-            rows = rows[catalogue.project[rows] == catalogue.projects[query.project]]
-        if query.kind is not None:
-            rows = rows[catalogue.kind[rows] == kind_code(query.kind)]
-        if len(rows):
-            selection.take(tier, rows)
-        if selection.more and selection.is_full():
+        return symbol_table([], more=False)
+    wanted = [] if query.files.project is None else [pl.col("project") == query.files.project]
+    if query.files != FileFilter(query.files.project):
+        condition, values = query.files.where()
+        files = db.execute(f"SELECT id FROM files WHERE {condition}", values)
+        wanted.append(pl.col("file").is_in([id for (id,) in files]))
+    if query.kind is not None:
+        wanted.append(pl.col("kind") == query.kind.lower())
+
+    selection = _Selection(db, query, projects)
+    for match, rows in found:
+        selection.take(Tier(match, rows.filter(wanted) if wanted else rows))
+        if selection.is_done():
             break
-    return symbol_frame(selection.symbols, selection.more)
-
-
-def _among(digests: NDArray[np.uint32], wanted: NDArray[np.uint32]) -> Rows:
-    """Return the places of `wanted` in `digests`. A table of low bits rules out nearly all."""
-    table = np.zeros(1 << 16, bool)
-    table[wanted.astype(np.uint16)] = True
-    places = np.flatnonzero(table.take(digests.astype(np.uint16)))
-    return np.extract(np.isin(digests[places], wanted), places)
+    if query.kind is not None and not selection.symbols:
+        sql = "SELECT 1 FROM nodes WHERE kind = ? COLLATE NOCASE AND file IS NOT NULL"
+        if not db.execute(sql, (query.kind,)).fetchone():
+            reporter.notice(
+                f"no definition is of kind {query.kind!r}; try class, function or method"
+            )
+    return symbol_table(selection.symbols, selection.more)
 
 
 class _Selection:
-    def __init__(self, snapshot: Snapshot, catalogue: Catalogue, query: SymbolQuery) -> None:
-        self._db, self._catalogue, self._query = snapshot.db, catalogue, query
+    """The results so far. `more` turns true when a definition is met that there is no room for."""
+
+    def __init__(self, db: sqlite3.Connection, query: SymbolQuery, projects: list[str]) -> None:
+        self._db, self._query = db, query
+        self._open_projects = set(projects)
         self._counts: Counter[str] = Counter()
-        self._closed = np.full(len(catalogue.projects), query.per_project == 0)
-        """Projects that have had their share."""
+        self._shown: set[int] = set()
         self.symbols: list[dict[str, object]] = []
         self.more = False
 
-    def is_full(self) -> bool:
-        asked = len(self._closed) if self._query.project is None else 1
-        return len(self.symbols) >= self._query.limit or int(self._closed.sum()) >= asked
+    def is_done(self) -> bool:
+        return self.more and (len(self.symbols) >= self._query.limit or not self._open_projects)
 
-    def take(self, tier: Tier, rows: Rows) -> None:
-        """Add the best of one tier's rows. Copies have the same names, so the same tier."""
-        catalogue = self._catalogue
-        digests = catalogue.digest[rows]
-        shown: set[int] = set()
-        for batch in self._batches(rows):
+    def take(self, tier: Tier) -> None:
+        for batch in self._best_first(tier.rows):
+            # Copies have the same qualified name, so they are in the same tier.
+            namesakes = tier.rows.filter(pl.col("qualified").is_in(batch["qualified"].implode()))
+            live = {found.node: found for found in self._fetch(namesakes["node"].to_list())}
             copies = defaultdict(list)
-            for node in self._fetch(rows[_among(digests, catalogue.digest[batch])]):
-                copies[node.digest & 0xFFFFFFFF].append(node)
-            for row in batch.tolist():
-                if len(self.symbols) >= self._query.limit:
-                    break
-                if not self._closed[catalogue.project[row]]:
-                    self._add(tier, copies[int(catalogue.digest[row])], shown)
-        if not self.more:
-            listed = np.array([digest & 0xFFFFFFFF for digest in shown], np.uint32)
-            self.more = self._any_exists(np.delete(rows, _among(digests, listed)))
-
-    def _add(self, tier: Tier, nodes: list[_Node], shown: set[int]) -> None:
-        """Add the best of `nodes` that may still come, with its copies."""
-        for lead in nodes:
-            if lead.digest in shown or self._counts[lead.project] >= self._query.per_project:
-                continue
-            others = [node for node in nodes if node.digest == lead.digest and node is not lead]
-            places = [
-                {"project": n.project, "path": n.path, "line": n.line} for n in (lead, *others)
+            for definition in live.values():
+                copies[definition.digest].append(definition)
+            # Ids depend on the history of edits, so ties fall to where the definitions are.
+            ranked = [
+                (rank, live[node].project, live[node].path, live[node].line or 0, live[node].digest)
+                for node, rank in batch.select("node", "rank").iter_rows()
+                if node in live
             ]
-            self.symbols.append(lead._asdict() | {"match": tier.label, "places": places})
-            shown.add(lead.digest)
-            self._counts[lead.project] += 1
-            if self._counts[lead.project] == self._query.per_project:
-                self._closed[self._catalogue.projects[lead.project]] = True
+            for *_, digest in sorted(ranked):
+                if digest not in self._shown and not self.is_done():
+                    self._add(tier.match, copies[digest])
+
+    def _add(self, match: str, copies: list[_Definition]) -> None:
+        """Add one result, led by the best copy whose project has not had its share."""
+        leads = (copy for copy in copies if self._counts[copy.project] < self._query.per_project)
+        lead = next(leads, None)
+        if lead is None or len(self.symbols) >= self._query.limit:
+            self.more = True
+            self._open_projects -= {copy.project for copy in copies}
             return
+        places = [
+            {"project": copy.project, "path": copy.path, "line": copy.line}
+            for copy in sorted(copies, key=lambda copy: copy is not lead)
+        ]
+        self.symbols.append(lead._asdict() | {"match": match, "places": places})
+        self._shown.add(lead.digest)
+        self._counts[lead.project] += 1
 
-    def _batches(self, rows: Rows) -> Iterator[Rows]:
-        """Yield `rows` in their final order, sorting no more of them than are wanted."""
-        catalogue, size = self._catalogue, _FIRST_BATCH
-        while not self.is_full() and len(rows := rows[~self._closed[catalogue.project[rows]]]):
-            order = catalogue.order[rows]
-            last = min(size, len(rows)) - 1
-            early = order <= np.partition(order, last)[last]
-            best = rows[early]
-            # Ids depend on the history of edits, so ties fall to what the definitions are.
-            names = [
-                catalogue.text[a:b]
-                for a, b in zip(
-                    catalogue.start[best].tolist(), catalogue.end[best].tolist(), strict=True
-                )
-            ]
-            keys = (catalogue.digest[best], catalogue.project[best], np.array(names), order[early])
-            best = best[np.lexsort(keys)]
-            yield best[:size]
-            rows, size = np.concatenate([best[size:], rows[~early]]), 2 * size
+    def _best_first(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """Yield `rows` in growing batches, without sorting those that are never wanted.
 
-    def _fetch(self, rows: Rows) -> list[_Node]:
-        """Return those of `rows` that still exist, best first."""
-        found = self._db.execute(
-            "SELECT n.project, n.name, qualified_name, n.kind, n.path, line, signature,"
-            f" coalesce(s.katz, 0.0), CAST({IDENTITY} AS BLOB) FROM json_each(?)"
+        Rows that tie come in one batch, with the same number in the column `rank`.
+        """
+        columns, descending = list(_ORDER), list(_ORDER.values())
+        size = _FIRST_BATCH
+        while not rows.is_empty() and not self.is_done():
+            best = rows.select(columns).bottom_k(size, by=columns, reverse=descending)
+            ranks = best.unique().sort(columns, descending=descending).with_row_index("rank")
+            namesakes = rows.filter(pl.col("qualified").is_in(best["qualified"].implode()))
+            batch = namesakes.join(ranks, on=columns)
+            yield batch
+            if not self.is_done():
+                is_left = ~pl.col("node").is_in(batch["node"].implode())
+                rows = rows.filter(is_left, pl.col("project").is_in(list(self._open_projects)))
+                size *= 2
+
+    def _fetch(self, nodes: list[int]) -> list[_Definition]:
+        """Return those of `nodes` that still exist. Of copies, the likeliest original is first."""
+        rows = self._db.execute(
+            "SELECT n.id, n.project, n.name, n.qualified_name, n.kind, n.path, line, signature,"
+            f" coalesce(s.katz, 0.0) AS score, CAST({_IDENTITY} AS BLOB) FROM json_each(?)"
             " CROSS JOIN nodes n ON n.id = value CROSS JOIN files f ON f.id = n.file"
             " LEFT JOIN _definition_scores s ON s.node = n.id"
-            " ORDER BY is_vendored, 8 DESC, is_test, n.project, n.path, line",
-            (json.dumps(self._catalogue.node[rows].tolist()),),
+            " ORDER BY is_vendored, score DESC, is_test, n.project, n.path, line",
+            (json.dumps(nodes),),
         )
-        return [_Node._make((*row[:-1], identity_digest(row[-1]))) for row in found]
-
-    def _any_exists(self, rows: Rows) -> bool:
-        sql = "SELECT 1 FROM json_each(?) CROSS JOIN nodes ON nodes.id = value LIMIT 1"
-        for start in range(0, len(rows), _FIRST_BATCH):
-            nodes = self._catalogue.node[rows[start : start + _FIRST_BATCH]]
-            if self._db.execute(sql, (json.dumps(nodes.tolist()),)).fetchone():
-                return True
-        return False
+        # 53 bits, so that a digest is exact in JavaScript too.
+        return [_Definition._make((*row[:-1], xxh3_64_intdigest(row[-1]) >> 11)) for row in rows]

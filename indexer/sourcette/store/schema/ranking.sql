@@ -1,4 +1,4 @@
--- Ranked search. ranking/segment.py and ranking/sheets.py explain the formats.
+-- Ranked search. search/ranked/segment.py and search/symbols/names.py explain the formats.
 
 CREATE TABLE embeddings (
     project TEXT NOT NULL,
@@ -21,9 +21,9 @@ CREATE TABLE _ranked_blocks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
 -- The segment that holds each file, and a stamp of the content and definitions it was made from.
 CREATE TABLE _ranked_files (file INTEGER PRIMARY KEY, segment INTEGER NOT NULL, stamp TEXT NOT NULL);
 
--- The names of definitions, packed for scanning.
-CREATE TABLE _symbol_sheets (
+-- A copy of the names of definitions that loads quickly, in chunks.
+CREATE TABLE _symbol_names (
     last_node INTEGER PRIMARY KEY,
-    definitions BLOB NOT NULL,
-    names BLOB NOT NULL
+    nodes INTEGER NOT NULL,
+    names BLOB NOT NULL  -- Parquet
 );
