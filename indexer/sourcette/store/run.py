@@ -5,6 +5,7 @@ A stage is a package. Its `__init__.py` declares, without importing anything slo
 - `VERSION`: raised whenever the same input would now give another result.
 - `INPUTS`: the earlier stages whose results it reads.
 - `REQUIRES`, if there are any among those without which it cannot run at all.
+- `RESUMABLE = True`, if starting again takes so long that each step of it should be committed.
 - `basis(project, settings) -> str`, if the whole result depends on anything else, such as a
   setting or the table of languages. It reads neither the project's folder nor the index.
 - `position(project, settings) -> str`, if it follows something outside the index that moves
@@ -60,10 +61,18 @@ class Run:
     stop: Event = field(default_factory=Event)
     trigger: str = "manual"
     unfinished: Event = field(default_factory=Event)
+    postponed: Event = field(default_factory=Event)
 
     def leave_unfinished(self) -> None:
         """Have the running stage count as behind, so that the next sync calls it again."""
         self.unfinished.set()
+
+    def postpone(self) -> None:
+        """Have the next sync that is not a query's call the running stage again.
+
+        This is for work that no query should wait for, such as another try at a download.
+        """
+        self.postponed.set()
 
     def clear(self, *tables: str) -> None:
         """Delete the project's rows from these tables."""

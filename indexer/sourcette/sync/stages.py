@@ -105,7 +105,8 @@ def is_stale(
 
 def update_stage(run: Run, stage: str) -> None:
     """Run one of the stages that follow `files` and `text`, if it is stale."""
-    if is_stale(run.db, run.project, run.settings, stage):
+    postponed = run.trigger != "query" and run.recall(_key(stage, "postponed"))
+    if postponed or is_stale(run.db, run.project, run.settings, stage):
         run_stage(run, stage, lambda: _implementation(stage).update(run))
 
 
@@ -116,12 +117,13 @@ def run_stage(run: Run, stage: str, work: Callable[[], object]) -> None:
 
     def update() -> None:
         run.unfinished.clear()
+        run.postponed.clear()
         work()
         record_stage(run, stage, position)
 
     if not _is_outdated(db, project, run.settings, stage):
         update()
-    elif _is_built(db, project, stage):
+    elif _is_built(db, project, stage) and not getattr(_declaration(stage), "RESUMABLE", False):
         # Readers keep the old result until the whole of the new one is there to replace it.
         with run.transaction():
             _reset(run, stage)
@@ -143,6 +145,7 @@ def record_stage(run: Run, stage: str, position: str = "") -> None:
         run.remember(_key(stage, "basis"), _basis(project, run.settings, stage))
         run.remember(_key(stage, "inputs"), inputs)
         run.remember(_key(stage, "position"), position)
+        run.remember(_key(stage, "postponed"), run.postponed.is_set())
         run.bump(_key(stage, "runs"))
         row = (project.name, stage, run.recall("revision", 0), now())
         db.execute("REPLACE INTO _stages VALUES (?, ?, ?, ?)", row)
