@@ -10,6 +10,7 @@ class Language(Record):
 
 
 # name | title | MIME type | extensions (with their dot) and whole file names
+# A language with many names takes more than one row.
 _TABLE = """
 ada | Ada | text/x-ada | .adb .ads
 asciidoc | AsciiDoc | text/asciidoc | .adoc .asciidoc
@@ -24,6 +25,7 @@ cmake | CMake | text/x-cmake | .cmake CMakeLists.txt
 cobol | COBOL | text/x-cobol | .cob .cbl
 coccinelle | Coccinelle | text/plain | .cocci
 coffeescript | CoffeeScript | text/coffeescript | .coffee
+coq | Rocq | text/x-coq | .coq
 cpp | C++ | text/x-c++ | .cpp .cc .cxx .c++ .hpp .hh .hxx .h++ .inl .ipp .tpp
 crystal | Crystal | text/x-crystal | .cr
 csharp | C# | text/x-csharp | .cs .csx
@@ -37,6 +39,7 @@ devicetree | Devicetree | text/x-devicetree | .dts .dtsi .dtso
 diff | Diff | text/x-diff | .diff .patch
 dockerfile | Dockerfile | text/x-dockerfile | .dockerfile Dockerfile Containerfile
 dot | Graphviz | text/vnd.graphviz | .dot .gv
+ejs | EJS | text/x-ejs | .ejs
 elisp | Emacs Lisp | text/x-elisp | .el
 elixir | Elixir | text/x-elixir | .ex .exs
 elm | Elm | text/x-elm | .elm
@@ -45,14 +48,17 @@ erlang | Erlang | text/x-erlang | .erl .hrl
 fish | fish | text/x-fish | .fish
 fortran | Fortran | text/x-fortran | .f .f77 .f90 .f95 .f03
 fsharp | F# | text/x-fsharp | .fs .fsi .fsx
+gdscript | GDScript | text/x-gdscript | .gd
 gettext | Gettext | text/x-gettext-translation | .po .pot
 glsl | GLSL | text/x-glsl | .glsl .vert .frag
 go | Go | text/x-go | .go
 gomod | Go module | text/plain | go.mod go.work
 graphql | GraphQL | application/graphql | .graphql .gql
 groovy | Groovy | text/x-groovy | .groovy .gradle Jenkinsfile
+haml | Haml | text/x-haml | .haml
 handlebars | Handlebars | text/x-handlebars-template | .hbs .handlebars .mustache
 haskell | Haskell | text/x-haskell | .hs .lhs
+haxe | Haxe | text/x-haxe | .hx
 hcl | HCL | text/x-hcl | .hcl .tf .tfvars
 html | HTML | text/html | .html .htm .xhtml
 ignore | Ignore list | text/plain | .gitignore .dockerignore .npmignore .rgignore .ignore
@@ -71,11 +77,13 @@ latex | LaTeX | text/x-tex | .tex .sty .cls
 less | Less | text/x-less | .less
 lex | Lex | text/x-lex | .l .lex
 linker | Linker script | text/plain | .ld .lds
+liquid | Liquid | text/x-liquid | .liquid
 lisp | Lisp | text/x-lisp | .lisp .lsp
 lua | Lua | text/x-lua | .lua
 m4 | M4 | text/x-m4 | .m4 .ac
 makefile | Makefile | text/x-makefile | .mk .mak .am Makefile makefile GNUmakefile Kbuild
 markdown | Markdown | text/markdown | .md .markdown .mdx
+matlab | MATLAB | text/x-matlab | .matlab
 meson | Meson | text/x-meson | meson.build
 nim | Nim | text/x-nim | .nim
 nix | Nix | text/x-nix | .nix
@@ -86,14 +94,18 @@ pascal | Pascal | text/x-pascal | .pas
 perl | Perl | text/x-perl | .pl .pm
 php | PHP | text/x-php | .php .phtml
 powershell | PowerShell | text/x-powershell | .ps1 .psm1 .psd1
+prolog | Prolog | text/x-prolog | .prolog
 properties | Properties | text/x-java-properties | .properties
 protobuf | Protocol Buffers | text/x-protobuf | .proto
+pug | Pug | text/x-pug | .pug .jade
 python | Python | text/x-python | .py .pyi .pyw SConstruct
 r | R | text/x-r | .r .rmd
 racket | Racket | text/x-racket | .rkt
 razor | Razor | text/x-cshtml | .cshtml .razor
+rdoc | RDoc | text/x-rdoc | .rdoc
 restructuredtext | reStructuredText | text/x-rst | .rst
-ruby | Ruby | text/x-ruby | .rb .rake .gemspec .ru Gemfile Rakefile Vagrantfile Podfile
+ruby | Ruby | text/x-ruby | .rb .rake .gemspec .podspec .ru Gemfile Rakefile Vagrantfile Podfile
+ruby | Ruby | text/x-ruby | .builder .jbuilder .rsb .thor Brewfile Fastfile Guardfile
 rust | Rust | text/x-rust | .rs
 sass | Sass | text/x-sass | .sass
 scala | Scala | text/x-scala | .scala .sbt
@@ -103,6 +115,7 @@ shell | Shell | text/x-shellscript | .sh .bash .zsh .ksh .bashrc .zshrc .profile
 solidity | Solidity | text/x-solidity | .sol
 sql | SQL | application/sql | .sql
 starlark | Starlark | text/x-starlark | .bzl .bazel .star BUILD WORKSPACE
+stylus | Stylus | text/x-stylus | .styl
 svelte | Svelte | text/x-svelte | .svelte
 svg | SVG | image/svg+xml | .svg
 swift | Swift | text/x-swift | .swift
@@ -113,6 +126,7 @@ toml | TOML | application/toml | .toml Pipfile Cargo.lock
 tsv | TSV | text/tab-separated-values | .tsv
 twig | Twig | text/x-twig | .twig
 typescript | TypeScript | text/typescript | .ts .tsx .mts .cts
+v | V | text/x-v | .vsh
 verilog | Verilog | text/x-verilog | .v .sv .svh
 vhdl | VHDL | text/x-vhdl | .vhd .vhdl
 vim | Vim script | text/x-vim | .vim
@@ -133,6 +147,16 @@ for _row in _TABLE.strip().splitlines():
     _name, _title, _mime_type, _keys = _row.split(" | ")
     LANGUAGES[_name] = Language(_name, _title, _mime_type)
     BY_NAME.update(dict.fromkeys(_keys.split(), LANGUAGES[_name]))
+
+PROSE = frozenset(
+    ("asciidoc", "bibtex", "latex", "markdown", "org", "rdoc", "restructuredtext", "text")
+)
+_DATA = {
+    *("csv", "diff", "dot", "gettext", "gomod", "ignore", "ini", "json", "properties", "svg"),
+    *("toml", "tsv", "xml", "yaml"),
+}
+CODE = frozenset(LANGUAGES) - PROSE - _DATA
+"""The languages that programs, their templates and their builds are written in."""
 
 _TAKES_A_SUFFIX = ("Dockerfile", "Containerfile", "Makefile", "Kconfig")
 

@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 
 FILE_NAME = "sourcette.toml"
 STAGES = ("files", "text", "graph", "history", "analysis", "ranking", "embeddings")
+ROLES = ("source", "test", "example", "generated", "vendored", "docs", "config", "data", "asset")
 
 REMEMBERED = ("max_depth", "max_entries", "skip", "store_source")
 """What a project keeps from the flags and environment of its last run."""
 
-PROJECT_MAY_SET = (*REMEMBERED, "ignore", "secrets", "authors")
+PROJECT_MAY_SET = (*REMEMBERED, "ignore", "secrets", "authors", "roles")
 """A project's own file is not trusted to name a program, model, address or folder."""
 
 _RANGES = {"max_depth": (1, 100), "max_entries": (1, 2_500_000), "jobs": (0, 1024)}
@@ -120,6 +121,12 @@ def checked(name: str, value: Any, place: str) -> Any:
         if name == "authors" and value not in ("names", "pseudonyms"):
             raise SourcetteError(f'{place}: {value!r} is neither "names" nor "pseudonyms"')
         return value
+    if name == "roles":
+        return _checked_roles(value, place)
+    return _checked_list(name, value, place)
+
+
+def _checked_list(name: str, value: Any, place: str) -> tuple[str, ...]:
     if isinstance(value, str):
         value = value.split(os.pathsep if name == "trusted_roots" else ",")
     if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
@@ -131,6 +138,25 @@ def checked(name: str, value: Any, place: str) -> Any:
     if "files" in stages:
         raise SourcetteError(f"{place}: the files stage cannot be skipped; every stage needs it")
     return stages
+
+
+def _checked_roles(value: Any, place: str) -> tuple[str, ...]:
+    """Take a table such as `{generated = ["client/**"]}`, or entries such as `test:qa/**`."""
+    if isinstance(value, dict):
+        value = [
+            f"{role}:{glob}"
+            for role, globs in value.items()
+            for glob in _checked_list("roles", globs, place)
+        ]
+    entries = _checked_list("roles", value, place)
+    for entry in entries:
+        role, _, glob = entry.partition(":")
+        if role not in ROLES or not glob:
+            raise SourcetteError(
+                f"{place}: {entry!r} is not a role and a glob, such as 'generated:client/**'; "
+                f"the roles are {', '.join(ROLES)}"
+            )
+    return entries
 
 
 def checked_stages(names: list[str], place: str) -> tuple[str, ...]:

@@ -1,17 +1,17 @@
-"""Telling source code from data and prose."""
+"""SQL conditions on `files` that tell a project's own code from all else that it holds."""
 
-from sourcette.core.languages import LANGUAGES
+from sourcette.core.languages import CODE
 
-_DATA_AND_PROSE = {
-    *("asciidoc", "bibtex", "csv", "diff", "dot", "gettext", "gomod", "ignore", "ini", "json"),
-    *("latex", "markdown", "org", "properties", "restructuredtext", "svg", "text", "toml"),
-    *("tsv", "xml", "yaml"),
-}
-
-CODE = frozenset(LANGUAGES) - _DATA_AND_PROSE
-"""The languages that programs, their templates and their builds are written in."""
+__all__ = ["CODE", "IS_CODE", "IS_OWN_CODE", "IS_SOURCE", "IS_TEST_CODE"]
 
 IS_CODE = f"language IN ({', '.join(map(repr, sorted(CODE)))})"
-"""An SQL condition on `files`."""
+"""In a programming language, whoever wrote it and whatever for."""
 
-IS_OWN_CODE = f"{IS_CODE} AND NOT is_generated AND NOT is_vendored"
+IS_SOURCE = "role = 'source'"
+"""The program itself. Figures, maps, subsystems and findings are about this."""
+
+IS_TEST_CODE = f"(role = 'test' AND {IS_CODE})"
+"""Tests and their helpers, without their fixtures."""
+
+IS_OWN_CODE = f"(role IN ('source', 'test') AND {IS_CODE})"
+"""The program and its tests: not examples, build scripts, or what is generated or vendored."""

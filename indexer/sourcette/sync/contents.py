@@ -8,7 +8,9 @@ from threading import Event
 from sourcette.core.batches import batches, map_on_threads
 from sourcette.search.regex import stage as text
 from sourcette.search.regex.trigrams.segment import MAX_DOCUMENTS, BuiltSegment
-from sourcette.stages.scan.contents import Facts, Unread, read_file, record_facts
+from sourcette.stages.scan.contents import Facts, Reader, Unread, read_file, record_facts
+from sourcette.stages.scan.declarations import Declarations, follow_declarations
+from sourcette.stages.scan.line_counts import line_counter
 from sourcette.store.run import Run
 
 _SMALLEST_BATCH_BYTES = 8_000_000
@@ -18,15 +20,18 @@ _MAX_THREADS = 16
 
 def read_contents(run: Run, *, with_text: bool) -> dict[int, str]:
     """Read what is unread, build postings if asked, and return each changed file's state."""
+    declared = follow_declarations(run)
     # Files that only seem to have changed are sorted out first: they need no new postings.
-    news = _read(run, _select(run, "state = 'unread' AND digest IS NOT NULL"), index=False)
+    news = _read(
+        run, declared, _select(run, "state = 'unread' AND digest IS NOT NULL"), index=False
+    )
     if with_text:
         text.retire_segments(run)
         limit = run.settings.max_text_bytes
         waiting = _select(run, f"state != 'secret' AND segment IS NULL AND size <= {limit:d}")
         if text.worth_a_segment(run, [file.size for file in waiting]):
-            news |= _read(run, waiting, index=True)
-    return news | _read(run, _select(run, "state = 'unread'"), index=False)
+            news |= _read(run, declared, waiting, index=True)
+    return news | _read(run, declared, _select(run, "state = 'unread'"), index=False)
 
 
 def _select(run: Run, condition: str) -> list[Unread]:
@@ -48,12 +53,15 @@ def _even_batches(files: Sequence[Unread], threads: int) -> Iterator[list[Unread
     return batches(files, max_items=MAX_DOCUMENTS, max_size=limit, size_of=lambda file: file.size)
 
 
-def _read(run: Run, files: Sequence[Unread], *, index: bool) -> dict[int, str]:
+def _read(
+    run: Run, declared: Declarations, files: Sequence[Unread], *, index: bool
+) -> dict[int, str]:
     if not files:
         return {}
     task = "text" if index else "reading"
     run.progress(task, 0, len(files))
     root, settings = os.fsencode(run.project.root or ""), run.settings
+    reader = Reader(root, settings, declared, line_counter(sum(file.size for file in files)))
     new_builder = text.builder_class() if index else None
     abandoned = Event()
 
@@ -62,7 +70,7 @@ def _read(run: Run, files: Sequence[Unread], *, index: bool) -> dict[int, str]:
         for file in batch:
             if abandoned.is_set() or run.stop.is_set():
                 break
-            found.append(read_file(root, file, settings, builder.add if builder else None))
+            found.append(read_file(reader, file, builder.add if builder else None))
         if builder is None or abandoned.is_set():
             return found, None
         segment, newlines = builder.finish(), builder.newlines

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from sourcette.core.settings import Settings
     from sourcette.store.projects import Project
 
-VERSION = 1
+VERSION = 2
 INPUTS: tuple[str, ...] = ()
 
 
@@ -18,3 +18,8 @@ def basis(project: Project, settings: Settings) -> str:
     from sourcette.core.languages import BY_NAME
 
     return f"{crc32(repr(BY_NAME).encode()):08x} {settings.max_text_bytes}"
+
+
+def position(project: Project, settings: Settings) -> str:
+    """A change of these settings is followed without reading every file as new."""
+    return repr((settings.roles, settings.secrets))

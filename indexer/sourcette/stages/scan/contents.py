@@ -1,4 +1,4 @@
-"""Reading a file once for its digest, line count and kind, and recording them."""
+"""Reading a file once for its digest, its line counts and what it is, and recording them."""
 
 import codecs
 import json
@@ -10,9 +10,17 @@ from typing import NamedTuple
 from xxhash import xxh3_128, xxh3_128_digest
 
 from sourcette.core.decoding import UTF16_BOMS, path_text, without_bom
-from sourcette.core.roles import is_generated
 from sourcette.core.settings import Settings
+from sourcette.stages.scan.classifying import (
+    Classification,
+    classify_binary,
+    classify_path,
+    classify_text,
+)
+from sourcette.stages.scan.declarations import Declarations
+from sourcette.stages.scan.line_counts import LineCounter
 from sourcette.stages.scan.listing import UNREADABLE
+from sourcette.stages.scan.tree import record_classifications
 from sourcette.store.run import Run
 from sourcette.store.stamps import open_regular
 
@@ -30,48 +38,65 @@ class Unread(NamedTuple):
 class Facts(NamedTuple):
     file: Unread
     state: str
+    classification: Classification
     digest: bytes | None = None
     lines: int | None = None
-    generated: bool = False
+    code_and_comments: tuple[int, int] | tuple[None, None] = (None, None)
     skip: tuple[str, str, str | None] | None = None
     """The stage that leaves the file out, the reason and the detail."""
     compressed: bytes | None = None
 
 
-def read_file(
-    root: bytes, file: Unread, settings: Settings, index: Callable[[int, bytes], None] | None
-) -> Facts:
+class Reader(NamedTuple):
+    """All that reading one project's files needs."""
+
+    root: bytes
+    settings: Settings
+    declarations: Declarations
+    count_lines: LineCounter
+
+
+def read_file(reader: Reader, file: Unread, index: Callable[[int, bytes], None] | None) -> Facts:
     """Return the facts about a file. If `index` takes its text, `lines` leaves out the newlines.
 
     The kernel counts those in passing, and without holding the interpreter.
     """
+    path = path_text(file.path)
     try:
-        descriptor, status = open_regular(root + b"/" + file.path)
+        descriptor, status = open_regular(reader.root + b"/" + file.path)
         try:
-            if status.st_size > settings.max_text_bytes:
-                return _read_oversize(file, descriptor, settings)
+            if status.st_size > reader.settings.max_text_bytes:
+                return _read_oversize(reader, file, descriptor)
             data = os.read(descriptor, status.st_size + 1)
             while len(data) < status.st_size and (more := os.read(descriptor, _CHUNK)):
                 data += more
         finally:
             os.close(descriptor)
     except OSError as error:
-        return Facts(file, "error", skip=("files", UNREADABLE, error.strerror))
+        by_path = classify_path(path, reader.declarations)
+        return Facts(file, "error", by_path, skip=("files", UNREADABLE, error.strerror))
     text, digest = without_bom(data), xxh3_128_digest(data)
     if b"\0" in text:
-        return Facts(file, "binary", digest, skip=("text", "binary", None))
+        return _binary(reader, file, digest)
     lines = int(text[-1:] not in b"\n")
     if index:
         index(file.id, text)
     else:
         lines += text.count(b"\n")
-    generated = is_generated(path_text(file.path.rpartition(b"/")[2]), text)
-    compressed = zlib.compress(text, 4) if settings.store_source else None
-    return Facts(file, "text", digest, lines, generated, None, compressed)
+    classification = classify_text(path, text, reader.declarations)
+    language = classification.language
+    counts = reader.count_lines(text, language) if language else (None, None)
+    compressed = zlib.compress(text, 4) if reader.settings.store_source else None
+    return Facts(file, "text", classification, digest, lines, counts, None, compressed)
 
 
-def _read_oversize(file: Unread, descriptor: int, settings: Settings) -> Facts:
-    chunk = os.read(descriptor, _CHUNK)
+def _binary(reader: Reader, file: Unread, digest: bytes) -> Facts:
+    classification = classify_binary(path_text(file.path), reader.declarations)
+    return Facts(file, "binary", classification, digest, skip=("text", "binary", None))
+
+
+def _read_oversize(reader: Reader, file: Unread, descriptor: int) -> Facts:
+    chunk = first_chunk = os.read(descriptor, _CHUNK)
     encoding = "utf-16" if chunk.startswith(UTF16_BOMS) else "latin-1"
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     digest, lines, text = xxh3_128(), 0, ""
@@ -79,12 +104,15 @@ def _read_oversize(file: Unread, descriptor: int, settings: Settings) -> Facts:
         digest.update(chunk)
         text = decoder.decode(chunk)
         if "\0" in text:
-            return Facts(file, "binary", digest.digest(), skip=("text", "binary", None))
+            return _binary(reader, file, digest.digest())
         lines += text.count("\n")
         chunk = os.read(descriptor, _CHUNK)
-    detail = f"over {settings.max_text_bytes:,} bytes: not stored, and scanned by every search"
+    limit = reader.settings.max_text_bytes
+    skip = "text", "too large", f"over {limit:,} bytes: not stored, and scanned by every search"
     lines += text[-1:] not in "\n"
-    return Facts(file, "text", digest.digest(), lines, skip=("text", "too large", detail))
+    head = without_bom(first_chunk)
+    classification = classify_text(path_text(file.path), head, reader.declarations)
+    return Facts(file, "text", classification, digest.digest(), lines, skip=skip)
 
 
 def record_facts(run: Run, batch: Sequence[Facts]) -> list[Facts]:
@@ -95,7 +123,7 @@ def record_facts(run: Run, batch: Sequence[Facts]) -> list[Facts]:
     changed = [facts for facts in batch if facts.digest != facts.file.digest or not facts.digest]
     # One statement for the batch: each step of executemany would wait for the reading threads
     # to hand the interpreter back.
-    rows = [(f.file.id, f.state, f.lines, f.generated) for f in batch]
+    rows = [(f.file.id, f.state, f.lines, *f.code_and_comments) for f in batch]
     given = {"rows": json.dumps(rows), "digests": b"".join(f.digest or bytes(16) for f in batch)}
     db.execute(
         "UPDATE _entries SET state = new_state, digest = new_digest,"
@@ -108,10 +136,11 @@ def record_facts(run: Run, batch: Sequence[Facts]) -> list[Facts]:
     )
     db.execute(
         "UPDATE files SET lines = json_extract(value, '$[2]'),"
-        " is_generated = json_extract(value, '$[3]')"
+        " code_lines = json_extract(value, '$[3]'), comment_lines = json_extract(value, '$[4]')"
         " FROM json_each(:rows) WHERE files.id = json_extract(value, '$[0]')",
         given,
     )
+    record_classifications(run, {facts.file.id: facts.classification for facts in batch})
     listed = (str([facts.file.id for facts in changed]),)
     db.execute("DELETE FROM skipped WHERE node IN (SELECT value FROM json_each(?))", listed)
     db.execute("DELETE FROM _sources WHERE file IN (SELECT value FROM json_each(?))", listed)

@@ -6,7 +6,7 @@ from sourcette.stages.scan.survey import Changes, FoundEntry
 from sourcette.stages.scan.tree import (
     add_entries,
     parent_of,
-    reclassify,
+    reclassify_folders,
     remove_entries,
     update_totals,
 )
@@ -59,7 +59,7 @@ def _mtime_ms(found: FoundEntry) -> int:
 
 def reset(run: Run) -> None:
     """Have every file classified and read again. The rows stay, as later stages refer to them."""
-    reclassify(run)
+    reclassify_folders(run)
     run.db.execute(
         "UPDATE _entries SET state = 'unread', digest = NULL, segment = NULL"
         " WHERE id BETWEEN ? AND ? AND state NOT IN ('directory', 'secret')",
@@ -128,6 +128,7 @@ def _apply_secrets(run: Run, secrets: list[int]) -> None:
         db.execute("UPDATE _entries SET state = 'secret', digest = NULL WHERE id = ?", (id,))
         db.execute("DELETE FROM _sources WHERE file = ?", (id,))
         db.execute("DELETE FROM skipped WHERE node = ?", (id,))
-        sql = "UPDATE files SET lines = NULL WHERE id = ? RETURNING path"
-        [(path,)] = db.execute(sql, (id,)).fetchall()
+        sql = "UPDATE files SET lines = NULL, code_lines = NULL, comment_lines = NULL WHERE id = ?"
+        db.execute(sql, (id,))
+        (path,) = db.execute("SELECT path FROM files WHERE id = ?", (id,)).fetchone()
         run.skip("text", id, path, "secret", "its content is never stored")

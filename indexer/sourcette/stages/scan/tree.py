@@ -1,16 +1,15 @@
 """Writing a project's tree into `files`, `nodes` and `edges`."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from sourcette.core.languages import extension_of, language_of
-from sourcette.core.roles import folder_roles, is_test_name
-from sourcette.stages.scan.mime_types import mime_type
+from sourcette.core.languages import extension_of
+from sourcette.core.roles import folder_flags
+from sourcette.stages.scan.classifying import Classification, classify_path
 from sourcette.store.run import Run
 
 _IN = "IN (SELECT value FROM json_each(?))"
-_folder_roles = lru_cache(maxsize=1024)(folder_roles)
+_CLASSIFIED = ", ".join(Classification._fields)
 
 
 def parent_of(path: str) -> str:
@@ -29,8 +28,7 @@ def add_entries(run: Run, entries: Sequence[tuple[str, bool, int, float]]) -> ra
         return ids
     db.executemany(
         "INSERT INTO files (id, project, path, kind, name, directory, top_directory, extension,"
-        " language, mime_type, size, mtime_ms, is_test, is_vendored)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        f" size, mtime_ms, {_CLASSIFIED}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [(id, project, *_attributes(*entry)) for id, entry in zip(ids, entries, strict=True)],
     )
     added = (ids[0], ids[-1])
@@ -51,39 +49,38 @@ def add_entries(run: Run, entries: Sequence[tuple[str, bool, int, float]]) -> ra
     return ids
 
 
-def reclassify(run: Run) -> None:
-    """Tell each file's language, type and roles from its path again, by today's rules."""
-    db = run.db
-    rows = db.execute(
-        "SELECT id, path, kind = 'directory', language FROM files WHERE id BETWEEN ? AND ?",
-        run.project.ids,
+def reclassify_folders(run: Run) -> None:
+    """Tell each directory's flags from its path again, by today's rules."""
+    sql = "SELECT id, path FROM files WHERE id BETWEEN ? AND ? AND +kind = 'directory'"
+    rows = [(*folder_flags(path), id) for id, path in run.db.execute(sql, run.project.ids)]
+    run.db.executemany("UPDATE files SET is_test = ?, is_vendored = ? WHERE id = ?", rows)
+
+
+def record_classifications(run: Run, files: Mapping[int, Classification]) -> None:
+    """Store what these files are. One that turns out otherwise is news to every stage."""
+    sql = f"SELECT id, {_CLASSIFIED} FROM files WHERE id {_IN}"
+    stored = run.db.execute(sql, (json.dumps(list(files)),)).fetchall()
+    changed = [id for id, *before in stored if tuple(before) != files[id]]
+    run.db.executemany(
+        f"UPDATE files SET ({_CLASSIFIED}) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
+        [(*files[id], id) for id in changed],
     )
-    for id, path, is_folder, language_before in rows.fetchall():
-        *_, language, mime, _, _, is_test, is_vendored = _attributes(path, is_folder, 0, 0)
-        db.execute(
-            "UPDATE files SET language = ?, mime_type = ?, is_test = ?, is_vendored = ?"
-            " WHERE id = ?",
-            (language, mime, is_test, is_vendored, id),
-        )
-        if language != language_before:
-            run.show_again(id)
-    run.bump("paths_revision")
-    run.bump("revision")
+    for id in changed:
+        run.show_again(id)
+    if changed:
+        run.bump("paths_revision")
+        run.bump("revision")
 
 
 def _attributes(path: str, is_folder: bool, size: int, mtime_ms: float) -> tuple[object, ...]:
     folder, _, name = path.rpartition("/")
     top = path.partition("/")[0] if folder or is_folder else "."
     if is_folder:
-        roles = _folder_roles(path)
-        return path, "directory", name, parent_of(path), top, "", None, None, 0, 0, *roles
-    in_tests, vendored = _folder_roles(folder)
-    extension, language = extension_of(name), language_of(name)
-    return (
-        *(path, "file", name, folder or ".", top, extension),
-        *(language and language.name, mime_type(extension, language), size, mtime_ms),
-        *(in_tests or is_test_name(name), vendored),
-    )
+        is_test, is_vendored = folder_flags(path)
+        classified = None, None, None, is_test, False, is_vendored
+        return path, "directory", name, parent_of(path), top, "", 0, 0, *classified
+    place = path, "file", name, folder or ".", top, extension_of(name)
+    return *place, size, mtime_ms, *classify_path(path)
 
 
 def remove_entries(run: Run, ids: Collection[int]) -> None:

@@ -37,7 +37,10 @@ CREATE TABLE files (
     is_vendored INTEGER NOT NULL DEFAULT 0,
     community TEXT,
     katz REAL,
-    pagerank REAL
+    pagerank REAL,
+    role TEXT,  -- one of core.settings.ROLES; null for a directory
+    code_lines INTEGER,  -- like comment_lines, null unless the file is text in a language we name
+    comment_lines INTEGER
 );
 CREATE UNIQUE INDEX files_path ON files (project, path);
 CREATE INDEX files_directory ON files (project, directory);

@@ -1,0 +1,47 @@
+"""A file's language, MIME type and roles, from all that is known of it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sourcette.core.languages import LANGUAGES, extension_of, language_of
+from sourcette.core.roles import file_roles, role_by_content
+from sourcette.stages.scan.declarations import Declarations
+from sourcette.stages.scan.language_clues import language_by_content
+from sourcette.stages.scan.mime_types import mime_type
+
+
+class Classification(NamedTuple):
+    """Columns of `files`."""
+
+    language: str | None
+    mime_type: str | None
+    role: str
+    is_test: bool
+    is_generated: bool
+    is_vendored: bool
+
+
+def classify_path(path: str, declarations: Declarations | None = None) -> Classification:
+    """Classify a file whose content is not known, or not yet."""
+    usual = language_of(path.rpartition("/")[2])
+    declared = declarations.roles(path) if declarations else {}
+    return _classification(path, usual.name if usual else None, None, declared)
+
+
+def classify_text(path: str, text: bytes, declarations: Declarations) -> Classification:
+    language = declarations.language(path) or language_by_content(path.rpartition("/")[2], text)
+    by_content = role_by_content(language, text)
+    return _classification(path, language, by_content, declarations.roles(path))
+
+
+def classify_binary(path: str, declarations: Declarations) -> Classification:
+    """A binary file is in no language, whatever its name: a `.ts` video is not TypeScript."""
+    return _classification(path, None, None, declarations.roles(path))
+
+
+def _classification(
+    path: str, language: str | None, by_content: str | None, declared: Mapping[str, bool]
+) -> Classification:
+    extension = extension_of(path.rpartition("/")[2])
+    mime = mime_type(extension, LANGUAGES[language] if language else None)
+    return Classification(language, mime, *file_roles(path, language, by_content, declared))
