@@ -118,11 +118,13 @@ def _count(
             elif text[at] == _BACKSLASH and flags[span] & _ESCAPES:
                 if at + 1 < size and kinds[text[at + 1]] != _NEWLINE:
                     step = 2
-            elif length := length_at(at, closings, span):
-                depth, step = depth - 1, length
-                closes = depth == 0
-            elif flags[span] & _NESTS and (length := length_at(at, openings, span)):
-                depth, step = depth + 1, length
+            else:
+                closing, opening = length_at(at, closings, span), length_at(at, openings, span)
+                if closing:
+                    depth, step = depth - 1, closing
+                    closes = depth == 0
+                elif opening and flags[span] & _NESTS:
+                    depth, step = depth + 1, opening
             has_comment = has_comment or in_comment
             has_code = has_code or not in_comment
             if closes:
