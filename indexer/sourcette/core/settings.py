@@ -43,6 +43,8 @@ class Settings(Record):
     """File names whose content is never stored. `!` makes an exception. A project adds to them."""
     authors: str = ""
     """`names` or `pseudonyms`. Unset, a project stays as it is, and a new one has names."""
+    roles: tuple[str, ...] = ()
+    """Corrections to the roles of files, each as `ROLE:GLOB`. The last that matches wins."""
     jobs: int = 0
     """Threads or processes per stage; 0 is one per core."""
     max_text_bytes: int = 64_000_000
