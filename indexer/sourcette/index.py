@@ -34,18 +34,6 @@ if TYPE_CHECKING:
     from sourcette.sync.batch import Target
     from sourcette.sync.options import SyncOptions, SyncSummary
 
-_PLACE: dict[str, type] = {"x": float, "y": float}
-_IMPORTS: dict[str, type] = {
-    "project": str,
-    "source": str,
-    "target": str,
-    "external": bool,
-    "line": int,
-    "target_project": str,
-    "type_only": bool,
-    "deferred": bool,
-}
-
 
 class Index:
     """One SQLite file that holds any number of projects.
@@ -360,54 +348,104 @@ class Index:
 
     # The code graph
 
-    def deps(self, path: str, *, project: str | None = None) -> pl.DataFrame:
-        """Return what a file imports, or what a folder imports from outside itself.
+    def definition(
+        self, place: str, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return where the names at `path:line` or `path:line:col` are defined.
 
-        Columns: project, source, target, external, line, target_project, type_only, deferred.
+        Columns: project, path, line, end_line, kind, name (as written at `place`),
+        qualified_name, signature, certain.
+        """
+        from sourcette.queries.references import definition
+
+        return self.ask(definition, place, project=project, limit=limit).frame()
+
+    def refs(
+        self, name: str, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return every use of `function`, `Class.method`, `path::name` or `path:line[:col]`.
+
+        Columns: project, path, line, col, name (as written), kind, certain, source (the
+        definition that holds the use), target, target_path, is_test, text. Possible uses are last.
+        """
+        from sourcette.queries.references import refs
+
+        return self.ask(refs, name, project=project, limit=limit).frame()
+
+    def callers(
+        self,
+        name: str,
+        *,
+        possible: bool = False,
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> pl.DataFrame:
+        """Return what calls a definition, named as for `refs`, also through an interface.
+
+        Columns: project, path, line (of each caller's first call), caller, callee, callee_path,
+        callee_line, certain, indirect. `possible` adds the calls on receivers of unknown type.
+        """
+        from sourcette.queries.calls import callers
+
+        return self.ask(callers, name, possible, project=project, limit=limit).frame()
+
+    def callees(
+        self,
+        name: str,
+        *,
+        possible: bool = False,
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> pl.DataFrame:
+        """Return the project's own definitions that one calls, with the columns of `callers`."""
+        from sourcette.queries.calls import callees
+
+        return self.ask(callees, name, possible, project=project, limit=limit).frame()
+
+    def implementations(
+        self, name: str, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return the types that extend or implement a type, or the methods that override one.
+
+        Columns: project, path, line, kind, qualified_name, parent (what it extends or overrides
+        itself), depth, is_test. The nearest come first.
+        """
+        from sourcette.queries.inheritance import implementations
+
+        return self.ask(implementations, name, project=project, limit=limit).frame()
+
+    def deps(
+        self, path: str, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return the files and packages that a file uses, or that a folder does outside itself.
+
+        Columns: project, source, target, external, line, target_project, type_only, deferred,
+        refs (how many references; null for a package).
         """
         from sourcette.queries.dependencies import deps
 
-        with self.connect("graph", project=project) as db:
-            return to_frame(
-                deps(db, choose_projects(db, project, ["graph"], self.reporter), path), _IMPORTS
-            )
+        return self.ask(deps, path, project=project, limit=limit).frame()
 
-    def dependents(self, target: str, *, project: str | None = None) -> pl.DataFrame:
-        """Return the imports of a file, folder or package, with the columns of `deps`.
+    def dependents(
+        self, target: str, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return the uses of a file, folder or package, with the columns of `deps`.
 
         `project` says where `target` is. Other projects' imports of a package that holds it
         are included.
         """
         from sourcette.queries.dependencies import dependents
 
-        with self.connect("graph") as db:
-            projects = choose_projects(db, project, ["graph"], self.reporter)
-            return to_frame(dependents(db, projects, target), _IMPORTS)
-
-    def callers(
-        self, name: str, *, project: str | None = None, limit: int | None = None
-    ) -> pl.DataFrame:
-        """Return the resolved calls of `function`, `Class.method` or `path::name`.
-
-        Columns: project, path, line (of each caller's first call), caller, callee, callee_path.
-        """
-        from sourcette.queries.dependencies import callers
-
-        columns = {"project": str, "path": str, "line": int, "caller": str, "callee": str}
-        with self.connect("graph", project=project) as db:
-            rows = callers(db, choose_projects(db, project, ["graph"], self.reporter), name)
-        return to_frame(rows[: checked_limit(limit)], columns | {"callee_path": str})
+        return self.ask(dependents, target, project=project, limit=limit).frame()
 
     def path(self, source: str, target: str, *, project: str | None = None) -> pl.DataFrame:
-        """Return a shortest chain of imports from one file or folder to another, if there is one.
+        """Return a shortest chain of uses from one file or folder to another, if there is one.
 
         Each row is a step, with the columns of `deps`.
         """
         from sourcette.queries.dependencies import shortest_chain
 
-        with self.connect("graph", project=project) as db:
-            projects = choose_projects(db, project, ["graph"], self.reporter)
-            return to_frame(shortest_chain(db, projects, source, target), _IMPORTS)
+        return self.ask(shortest_chain, source, target, project=project).frame()
 
     def cycles(
         self,
@@ -417,24 +455,16 @@ class Index:
         project: str | None = None,
         limit: int | None = None,
     ) -> pl.DataFrame:
-        """Return the groups of files that all import one another, largest first.
+        """Return the groups of files that all depend on one another, largest first.
 
-        Columns: project, cycle, size, paths, example (one short loop), breaks (few imports whose
-        removal leaves no loop, each with source, target and line). `type_only=False` and
-        `deferred=False` leave such imports out. `limit` holds for each project.
+        Columns: project, cycle, size, paths, example (one short loop), breaks (every line that
+        must go to leave no loop, each with source, target, line, type_only and deferred),
+        run_time_size (how many of the files are in a cycle without the type-only uses).
+        `type_only=False` and `deferred=False` leave such uses out. `limit` holds for each project.
         """
-        import polars as pl
+        from sourcette.queries.cycles import cycles
 
-        from sourcette.queries.analysis import cycles
-
-        edge = pl.Struct({"source": pl.String, "target": pl.String, "line": pl.Int64})
-        columns = {"cycle": int, "size": int, "paths": list[str], "example": list[str]}
-        return self._per_project(
-            lambda db, owner: cycles(db, owner, type_only, deferred, limit),
-            {**columns, "breaks": pl.List(edge)},
-            project,
-            limit,
-        )
+        return self.ask(cycles, type_only, deferred, project=project, limit=limit).frame()
 
     def impact(
         self, *paths: str, since: str | None = None, project: str | None = None
@@ -487,18 +517,16 @@ class Index:
     # Analysis
 
     def graph(self, project: str | None = None, *, external: bool = False) -> Any:
-        """Return a directed `igraph.Graph` of files and their imports; `external` adds packages.
+        """Return a directed `igraph.Graph` of files and their uses; `external` adds packages.
 
         Vertices have name (the path, or `project:path` if there are several projects), project,
         path, kind, language, lines, community, color, katz, pagerank, x and y. Edges have line,
-        type_only and deferred.
+        type_only, deferred and refs.
         """
-        from sourcette.queries.communities import import_graph
+        from sourcette.queries.file_graph import file_graph
 
         with self.connect("graph", "analysis", project=project) as db:
-            return import_graph(
-                db, choose_projects(db, project, ["graph"], self.reporter), external
-            )
+            return file_graph(db, choose_projects(db, project, ["graph"], self.reporter), external)
 
     def communities(
         self, resolution: float | None = None, *, project: str | None = None
@@ -508,41 +536,31 @@ class Index:
         Columns: project, id, name, parent, size, color, terms, x, y. With a `resolution`, Leiden
         is run again for the top level only: 1.0 gives the stored split, and more a finer one.
         """
-        from sourcette.queries.analysis import stored_communities
+        from sourcette.queries.communities import communities
 
-        columns = {"id": int, "name": str, "parent": int, "size": int, "color": str, "terms": str}
-        columns |= _PLACE
-        if resolution is None:
-            return self._per_project(stored_communities, columns, project)
-        from sourcette.queries.communities import communities_at
-
-        return self._per_project(lambda db, p: communities_at(db, p, resolution), columns, project)
+        return self.ask(communities, resolution, project=project).frame()
 
     def memberships(
         self, resolution: float | None = None, *, project: str | None = None
     ) -> pl.DataFrame:
         """Return each file's communities, as stored or at another `resolution`, and its place.
 
-        Columns: project, path, community, subcommunity, color, x, y.
+        Columns: project, path, community, subcommunity, color, x, y. Only the project's own
+        code is in a community.
         """
-        from sourcette.queries.analysis import stored_memberships
+        from sourcette.queries.communities import memberships
 
-        columns = {"path": str, "community": str, "subcommunity": str, "color": str, **_PLACE}
-        if resolution is None:
-            return self._per_project(stored_memberships, columns, project)
-        from sourcette.queries.communities import memberships_at
-
-        return self._per_project(lambda db, p: memberships_at(db, p, resolution), columns, project)
+        return self.ask(memberships, resolution, project=project).frame()
 
     def community_edges(self, *, project: str | None = None) -> pl.DataFrame:
-        """Return how many imports lead from one community to another of the same level.
+        """Return how many uses lead from one community to another of the same level.
 
-        Columns: project, source, target, imports, top (whether that is the top level).
+        Columns: project, source, target, imports (the number of such uses), top (whether that is
+        the top level).
         """
-        from sourcette.queries.analysis import community_edges
+        from sourcette.queries.communities import community_edges
 
-        columns = {"source": str, "target": str, "imports": int, "top": bool}
-        return self._per_project(community_edges, columns, project)
+        return self.ask(community_edges, project=project).frame()
 
     def reading_order(
         self, *, project: str | None = None, limit: int | None = None
@@ -551,10 +569,9 @@ class Index:
 
         Columns: project, position, path, community, reason.
         """
-        from sourcette.queries.analysis import reading_order
+        from sourcette.queries.communities import reading_order
 
-        columns = {"position": int, "path": str, "community": str, "reason": str}
-        return self._per_project(reading_order, columns, project, limit)
+        return self.ask(reading_order, project=project, limit=limit).frame()
 
     def duplicates(
         self, similarity: float = 0.8, *, project: str | None = None, limit: int | None = None

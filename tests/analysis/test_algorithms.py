@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sourcette.stages.analysis.centrality import katz, pagerank
 from sourcette.stages.analysis.cycles import find_cycles
+from sourcette.stages.analysis.feedback_arcs import feedback_arcs, shortest_loop
 
 EDGES = st.sets(st.tuples(st.integers(0, 7), st.integers(0, 7)).filter(lambda e: e[0] != e[1]))
 
@@ -39,23 +40,35 @@ def test_katz_does_not_overflow_on_deep_graphs():
     assert np.isfinite(scores).all() and scores[-1] == 1
 
 
-@given(EDGES.filter(lambda edges: len(edges) < 14))
-def test_cycles_are_the_strong_components_and_breaks_are_fewest(edges):
-    cycles = find_cycles(8, *arrays(edges))
+@given(EDGES)
+def test_cycles_are_the_strong_components(edges):
     components = nx.strongly_connected_components(digraph(edges))
-    assert sorted(c.members for c in cycles) == sorted(sorted(c) for c in components if len(c) > 1)
-    breaks = {sorted(edges)[edge] for cycle in cycles for edge in cycle.breaks}
-    assert nx.is_directed_acyclic_graph(digraph(edges - breaks))
-    for fewer in combinations(edges, len(breaks) - 1) if breaks else ():
-        assert not nx.is_directed_acyclic_graph(digraph(edges - set(fewer)))
-    for cycle in cycles:
-        assert cycle.example[0] == cycle.example[-1] and nx.is_path(digraph(edges), cycle.example)
+    expected = sorted(sorted(component) for component in components if len(component) > 1)
+    assert sorted(find_cycles(8, *arrays(edges))) == expected
 
 
-def test_no_break_of_a_large_cycle_is_needless():
+@given(EDGES.filter(lambda edges: 0 < len(edges) < 10))
+def test_the_cuts_of_a_small_cycle_are_the_lightest_that_leave_no_loop(edges):
+    weights = {edge: 1 + sum(edge) % 4 for edge in sorted(edges)}
+    arcs = feedback_arcs(8, *arrays(edges), list(weights.values()))
+    cuts = {sorted(edges)[arc] for arc in arcs}
+    enough = [
+        chosen
+        for count in range(len(edges))
+        for chosen in map(set, combinations(edges, count))
+        if nx.is_directed_acyclic_graph(digraph(edges - chosen))
+    ]
+    assert cuts in enough
+    assert sum(map(weights.get, cuts)) == min(sum(map(weights.get, chosen)) for chosen in enough)
+    for arc in arcs:
+        loop = shortest_loop(8, *arrays(edges), arc)
+        assert loop[0] == loop[-1] and nx.is_path(digraph(edges), loop)
+
+
+def test_no_cut_of_a_large_cycle_is_needless():
     edges = set(nx.gnm_random_graph(100, 400, seed=1, directed=True).edges)
-    [cycle] = find_cycles(100, *arrays(edges))
-    breaks = {sorted(edges)[edge] for edge in cycle.breaks}
-    rest = digraph(edges - breaks)
+    weights = [1 + sum(edge) % 4 for edge in sorted(edges)]
+    cuts = {sorted(edges)[arc] for arc in feedback_arcs(100, *arrays(edges), weights)}
+    rest = digraph(edges - cuts)
     assert nx.is_directed_acyclic_graph(rest)
-    assert all(nx.has_path(rest, target, source) for source, target in breaks)
+    assert all(nx.has_path(rest, target, source) for source, target in cuts)

@@ -1,4 +1,5 @@
 import random
+from unittest.mock import Mock
 
 import numpy as np
 import polars as pl
@@ -6,6 +7,7 @@ import pytest
 
 from sourcette import Index
 from sourcette.core.errors import SourcetteError
+from sourcette.stages.analysis.communities import storing
 from trees import write_tree
 
 APPS = ("billing", "catalog", "search", "shipping", "stock", "users", "mail", "tax", "ads", "jobs")
@@ -31,9 +33,11 @@ def test_folders_become_named_communities_despite_a_hub(indexed):
     index = indexed(shop(), **ANALYSIS)
     community = dict(index.files().select("path", "community").rows())
     for path, name in community.items():
-        if (top := path.partition("/")[0]) in (*APPS, "docs"):
+        top = path.partition("/")[0]
+        if not path.endswith(".py"):
+            assert name is None, path
+        elif top in APPS:
             assert name == top, path
-    assert community["README.md"] == "top level"
     found = index.communities()
     assert found["name"].is_unique().all() and found["color"].is_unique().all()
     billing = found.row(by_predicate=pl.col("name") == "billing", named=True)
@@ -52,7 +56,7 @@ def test_files_do_not_overlap_and_lie_near_their_community(indexed):
     points = places["x"].to_numpy() + 1j * places["y"].to_numpy()
     distances = abs(points[:, None] - points) + 1e9 * np.eye(len(points))
     assert distances.min() > 0.95
-    names = places["community"].to_numpy()
+    names = places["community"].fill_null("none").to_numpy()
     assert (names[distances.argmin(axis=1)] == names).all()
 
 
@@ -76,14 +80,55 @@ def test_a_small_edit_keeps_names_and_colours(indexed, tmp_path):
     assert index.communities()["name"][0] == "shipping"
 
 
-def test_an_edit_that_changes_no_edge_is_not_analysed(indexed, monkeypatch):
-    indexed({"a.py": "import b\n", "b.py": "x = 1\n"}, **ANALYSIS)
-    runs = []
-    monkeypatch.setattr("sourcette.stages.analysis.results.analyse", runs.append)
-    indexed({"b.py": "x = 22\n"}, **ANALYSIS)
-    assert not runs
-    indexed({"b.py": "import a\n"}, **ANALYSIS)
-    assert len(runs) == 1
+def test_tests_and_assets_neither_shape_nor_name_a_community(indexed):
+    def subsystems(index):
+        return index.communities().drop("id", "parent"), index.memberships().drop_nulls("community")
+
+    bare = subsystems(indexed(shop(), **ANALYSIS))
+    glue = "".join(f"import {app}.models.m{n}\n" for app in APPS[:2] for n in range(14))
+    extras = {f"tests/test_{n}.py": glue for n in range(40)}
+    extras |= {f"billing/fonts/llama{n}.woff2": b"\0" for n in range(99)}
+    index = indexed(extras, rebuild=True, **ANALYSIS)
+    assert all(before.equals(after) for before, after in zip(bare, subsystems(index), strict=True))
+    assert not index.memberships()["x"].has_nulls()
+
+
+@pytest.mark.parametrize(
+    ("edit", "runs"),
+    [
+        ({"b.py": "def f(): ...\ndef g(): f()\n"}, 0),
+        ({"a.py": "\n\nimport b\nb.f()\nb.f()\n"}, 0),
+        ({"test_a.py": "import a\n", "notes.md": "x\n"}, 0),
+        ({"b.py": "import a\n"}, 1),
+    ],
+)
+def test_only_a_new_dependence_in_own_code_regroups(indexed, monkeypatch, edit, runs):
+    indexed({"a.py": "import b\n", "b.py": "def f(): ...\n"}, **ANALYSIS)
+    regroup = Mock(wraps=storing.find_communities)
+    monkeypatch.setattr(storing, "find_communities", regroup)
+    indexed(edit, **ANALYSIS)
+    assert regroup.call_count == runs
+
+
+def test_terms_and_reading_order_follow_edits_that_change_no_dependence(indexed):
+    files = {"a.py": "def apple(): ...\n" + "x = 1\n" * 50, "b.py": "def berry(): ...\n"}
+    index = indexed(files, **ANALYSIS)
+    assert index.reading_order()["path"].to_list() == ["a.py", "b.py"]
+    indexed({"b.py": "def cherry(): ...\n" + "x = 1\n" * 500}, **ANALYSIS)
+    assert index.reading_order()["path"].to_list() == ["b.py", "a.py"]
+    assert index.communities()["terms"].to_list() == ["apple cherry"]
+
+
+def test_each_program_of_a_project_is_a_way_in(indexed):
+    files = {
+        "backend/app/main.py": "import api\n",
+        "backend/app/api.py": "",
+        "web/src/main.ts": "import './ui'\n",
+        "web/src/ui/index.ts": "import './button'\n",
+        "web/src/ui/button.ts": "",
+    }
+    ways_in = indexed(files, **ANALYSIS).reading_order().filter(reason="a way in")
+    assert ways_in["path"].to_list() == ["backend/app/main.py", "web/src/main.ts"]
 
 
 def test_resolution(indexed):

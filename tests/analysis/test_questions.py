@@ -42,7 +42,7 @@ def test_deps_and_dependents_of_files_folders_and_packages(index):
 
 @pytest.mark.parametrize("name", ["add", "Money.add", "app.money.Money.add", "app/money.py::add"])
 def test_callers(index, name):
-    assert index.callers(name).rows() == [
+    assert index.callers(name)[:, :6].rows() == [
         ("project", "app/money.py", 4, "Money.both", "Money.add", "app/money.py")
     ]
     with pytest.raises(SourcetteError, match="did you mean"):

@@ -36,12 +36,15 @@ FILE = "shop/money.py"
 LISTINGS = [
     *(["index"], ["status"], ["files"], ["find", "money"], ["symbols", "Money"], ["cycles"]),
     *(["deps", FILE], ["dependents", FILE], ["impact", FILE], ["callers", "Money"]),
+    *(["refs", "Money"], ["definition", f"{FILE}:8"], ["callees", "render_receipt"]),
+    ["implementations", "Channel"],
 ]
 CALLS = {
     **dict.fromkeys(["files", "communities", "memberships", "community_edges", "cycles"], ()),
     **dict.fromkeys(["reading_order", "hotspots", "co_changes", "duplicates", "unreferenced"], ()),
     **dict.fromkeys(["deps", "dependents", "impact", "similar"], (FILE,)),
     **dict.fromkeys(["grep", "grep_counts", "grep_page", "find", "symbols", "callers"], ("Money",)),
+    **dict.fromkeys(["refs", "definition", "callees", "implementations"], ("Money",)),
     "path": (FILE, FILE),
     "status": (),
     "sync": (),

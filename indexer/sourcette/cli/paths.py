@@ -24,11 +24,25 @@ def locate_path(index: Index, path: str, project: str | None) -> tuple[str, str 
     return path_text(os.fsencode(path)), project
 
 
+def locate_definition(index: Index, name: str, project: str | None) -> tuple[str, str | None]:
+    """Do as `locate_path` for the path in `path::name` or `path:line`. Other names stay."""
+    from sourcette.queries.definitions import split_path
+
+    path, rest = split_path(name)
+    if not rest or not os.path.isfile(path):
+        return path_text(os.fsencode(name)), project
+    path, project = locate_path(index, path, project)
+    return path + path_text(os.fsencode(rest)), project
+
+
 def locate_paths(
     index: Index, paths: Sequence[str], project: str | None
 ) -> tuple[tuple[str, ...], str | None]:
-    """Do as `locate_path` for several paths, which must all be in one project."""
-    located = [locate_path(index, path, project) for path in paths]
+    """Locate several paths, or definitions in them, which must all be in one project."""
+    located = [
+        (locate_path if os.path.exists(path) else locate_definition)(index, path, project)
+        for path in paths
+    ]
     owners = sorted({owner for _, owner in located if owner})
     if len(owners) > 1:
         raise SourcetteError(f"these paths are in {' and '.join(owners)}; ask about one project")

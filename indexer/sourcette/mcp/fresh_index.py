@@ -12,6 +12,7 @@ from sourcette.core.reporter import Collector
 from sourcette.index import Index
 from sourcette.mcp.workspace import Workspace
 from sourcette.queries.asking import list_projects
+from sourcette.queries.definitions import split_path
 from sourcette.queries.paths import locate
 
 
@@ -49,6 +50,12 @@ class FreshIndex(Index):
         if found is None:
             raise SourcetteError(f"{path} is in no indexed project; status lists their folders")
         return found.path, found.project.name
+
+    def locate_definition(self, name: str, project: str | None) -> tuple[str, str | None]:
+        """Do as `locate` for the path in `path::name` or `path:line`. Other names stay."""
+        path, rest = split_path(name)
+        path, project = self.locate(path, project)
+        return path + rest, project
 
     def within(self, directory: str | None, project: str | None) -> dict[str, Any]:
         """Return the `directory` and `project` options of a search."""

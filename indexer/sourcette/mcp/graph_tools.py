@@ -1,19 +1,20 @@
-"""Tools that follow imports and calls. A docstring is what the agent reads."""
+"""Tools that follow dependence between files. A docstring is what the agent reads."""
 
 from typing import Annotated
 
 from pydantic import Field
 
 from sourcette.core.decoding import printable
-from sourcette.mcp.answers import Offset, Path, ProjectName, Row, one_line, page_of
+from sourcette.mcp.answers import Offset, Path, ProjectName, Row, page_of
 from sourcette.mcp.fresh_index import FreshIndex
+from sourcette.queries import dependencies
 
 
 def deps(index: FreshIndex, path: Path, project: ProjectName = None, offset: Offset = 0) -> str:
-    """List the files and packages that a file or folder imports."""
+    """List the files and packages that a file or folder uses."""
     path, project = index.locate(path, project)
-    found = index.deps(path, project=project)
-    return page_of(found.to_dicts(), offset, "imports", lambda row: _import(index, row))
+    found = index.ask(dependencies.deps, path, project=project)
+    return page_of(found, offset, "uses", lambda row: _use(index, row))
 
 
 def dependents(
@@ -22,13 +23,13 @@ def dependents(
     project: ProjectName = None,
     offset: Offset = 0,
 ) -> str:
-    """List the files that import a file, a folder or a package."""
+    """List the files that use a file, a folder or a package."""
     path, project = index.locate(path, project)
-    found = index.dependents(path, project=project)
-    return page_of(found.to_dicts(), offset, "imports", lambda row: _import(index, row))
+    found = index.ask(dependencies.dependents, path, project=project)
+    return page_of(found, offset, "uses", lambda row: _use(index, row))
 
 
-def _import(index: FreshIndex, row: Row) -> str:
+def _use(index: FreshIndex, row: Row) -> str:
     marks = [
         row["external"] and "package",
         row["target_project"] and f"from project {row['target_project']}",
@@ -37,22 +38,7 @@ def _import(index: FreshIndex, row: Row) -> str:
     ]
     note = f" ({', '.join(filter(None, marks))})" if any(marks) else ""
     source = index.place(row["project"], row["source"], row["line"])
-    return printable(f"{source} -> {row['target']}{note}")
-
-
-def callers(
-    index: FreshIndex,
-    name: Annotated[str, Field(description="name, Class.method or path::name")],
-    project: ProjectName = None,
-    offset: Offset = 0,
-) -> str:
-    """List the calls of a function, method or class that static analysis can resolve."""
-
-    def line(row: Row) -> str:
-        call = one_line(f"{row['caller']} -> {row['callee']} ({row['callee_path']})")
-        return f"{index.place(row['project'], row['path'], row['line'])}  {call}"
-
-    return page_of(index.callers(name, project=project).to_dicts(), offset, "calls", line)
+    return f"{source} -> {row['target']}{note}"
 
 
 def impact(

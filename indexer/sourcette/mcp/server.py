@@ -13,20 +13,22 @@ from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.mcp.answers import bounded
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.mcp.graph_tools import callers, dependents, deps, impact
+from sourcette.mcp.graph_tools import dependents, deps, impact
+from sourcette.mcp.reference_tools import callees, callers, definition, implementations, refs
 from sourcette.mcp.search_tools import files, find, grep, symbols
 from sourcette.mcp.summary_tools import file, overview, status
 from sourcette.mcp.workspace import Workspace
 
 TOOLS: tuple[Callable[..., str], ...] = (
     *(grep, find, symbols, files, file),
-    *(deps, dependents, callers, impact),
+    *(definition, refs, callers, callees, implementations),
+    *(deps, dependents, impact),
     *(overview, status),
 )
 _INSTRUCTIONS = (
     "An index of this codebase, checked against the files before every answer. Use overview to "
-    "get your bearings, grep for exact text, find for a topic, symbols for a definition, and "
-    "impact before a change. Paths are relative to the project's root."
+    "get your bearings, grep for exact text, find for a topic, symbols for a definition, refs "
+    "for its uses, and impact before a change. Paths are relative to the project's root."
 )
 _MAX_NOTICES = 10
 

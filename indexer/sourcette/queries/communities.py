@@ -1,81 +1,137 @@
-"""Communities at another resolution, and the import graph, made when they are asked for."""
+"""Communities as they are stored, or found again at another resolution.
+
+Names are kept from one sync to the next, so two indexes of one tree can differ in them. No
+list here is therefore ordered by name: a community's place in the layout breaks ties.
+"""
 
 import math
-import sqlite3
-from typing import Any
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any
 
 from sourcette.core.errors import SourcetteError
-from sourcette.queries.analysis import Rows
-from sourcette.stages.analysis.communities import Community, describe, find_communities, inherit
-from sourcette.stages.analysis.graphs import igraph
-from sourcette.stages.analysis.network import File, load_network
-from sourcette.stages.analysis.ties import file_ties
+from sourcette.core.table import Table
+from sourcette.drawing.palette import GREY
+from sourcette.queries.asking import needs, per_project
 from sourcette.store.projects import Project
 
-_VERTEX_ATTRIBUTES = (
-    *("project", "path", "kind", "language", "lines", "community", "color"),
-    *("katz", "pagerank", "x", "y"),
-)
+if TYPE_CHECKING:
+    from sourcette.stages.analysis.communities.hierarchy import Community
+    from sourcette.stages.analysis.network import File
+
+_PLACE = {"x": float, "y": float}
 
 
-def communities_at(db: sqlite3.Connection, project: Project, resolution: float) -> Rows:
-    _, communities = _run_leiden(db, project, resolution)
-    return [
-        (number, c.name, None, len(c.members), c.color, " ".join(c.terms), None, None)
-        for number, c in enumerate(communities, 1)
-    ]
+@needs("graph", "analysis")
+def communities(db: Connection, projects: list[Project], resolution: float | None = None) -> Table:
+    """Return the communities of both levels, the top level and the largest first."""
+
+    def stored(project: Project) -> Any:
+        return db.execute(
+            "SELECT id, name, parent, size, color, terms, x, y FROM communities"
+            " WHERE id BETWEEN ? AND ? ORDER BY parent IS NOT NULL, size DESC, x, y",
+            project.ids,
+        )
+
+    def found_again(project: Project) -> list[tuple[Any, ...]]:
+        _, found = _run_leiden(db, project, resolution)
+        return [
+            (number, c.name, None, len(c.members), c.color, " ".join(c.terms), None, None)
+            for number, c in enumerate(found, 1)
+        ]
+
+    columns = {"id": int, "name": str, "parent": int, "size": int, "color": str, "terms": str}
+    return per_project(projects, columns | _PLACE, stored if resolution is None else found_again)
 
 
-def memberships_at(db: sqlite3.Connection, project: Project, resolution: float) -> Rows:
-    files, communities = _run_leiden(db, project, resolution)
-    sql = "SELECT file, x, y FROM _placements WHERE file BETWEEN ? AND ?"
-    places = {file: place for file, *place in db.execute(sql, project.ids)}
-    return sorted(
-        (files[file].path, c.name, None, c.color, *places.get(files[file].id, (None, None)))
-        for c in communities
-        for file in c.members.tolist()
-    )
+@needs("graph", "analysis")
+def memberships(db: Connection, projects: list[Project], resolution: float | None = None) -> Table:
+    """Return each file's communities and place. What is not own code is in none, and is grey."""
+
+    def stored(project: Project) -> Any:
+        return db.execute(
+            "SELECT path, top.name, sub.name, coalesce(top.color, ?), p.x, p.y FROM _placements p"
+            " JOIN files f ON f.id = p.file LEFT JOIN communities top ON top.id = p.community"
+            " LEFT JOIN communities sub ON sub.id = p.subcommunity"
+            " WHERE p.file BETWEEN ? AND ? ORDER BY path",
+            (GREY, *project.ids),
+        )
+
+    def found_again(project: Project) -> list[tuple[Any, ...]]:
+        files, found = _run_leiden(db, project, resolution)
+        labels = {files[n].path: (c.name, None, c.color) for c in found for n in c.members.tolist()}
+        rows = db.execute(
+            "SELECT path, x, y FROM files LEFT JOIN _placements ON file = id"
+            " WHERE project = ? AND +kind = 'file' ORDER BY path",
+            (project.name,),
+        )
+        return [(path, *labels.get(path, (None, None, GREY)), x, y) for path, x, y in rows]
+
+    columns = {"path": str, "community": str, "subcommunity": str, "color": str}
+    return per_project(projects, columns | _PLACE, stored if resolution is None else found_again)
 
 
 def _run_leiden(
-    db: sqlite3.Connection, project: Project, resolution: float
-) -> tuple[list[File], list[Community]]:
-    if not 0 < resolution < math.inf:
+    db: Connection, project: Project, resolution: float | None
+) -> tuple[list["File"], list["Community"]]:
+    from sourcette.stages.analysis.communities.affinity import affinities
+    from sourcette.stages.analysis.communities.hierarchy import describe, find_communities, inherit
+    from sourcette.stages.analysis.network import load_network
+
+    if resolution is None or not 0 < resolution < math.inf:
         raise SourcetteError(f"resolution must be a positive number such as 2.0, not {resolution}")
-    network = load_network(db, project)
-    communities = find_communities(network, file_ties(network), resolution)
-    inherit(db, project, network, communities)
-    describe(db, network, communities)
-    return network.files, communities
+    code = load_network(db, project).own_code()
+    found = find_communities(code, affinities(code), resolution)
+    inherit(db, project, code, found)
+    describe(db, project, code, found)
+    return code.files, found
 
 
-def import_graph(db: sqlite3.Connection, projects: list[Project], external: bool) -> Any:
-    vertices: Rows = []
-    edges: Rows = []
-    for project in projects:
-        vertices += db.execute(
-            "SELECT f.id, f.project, path, kind, language, lines, f.community, color, katz,"
-            " pagerank, p.x, p.y FROM files f LEFT JOIN _placements p ON p.file = f.id"
-            " LEFT JOIN communities c ON c.id = p.community"
-            " WHERE f.project = ? AND +kind = 'file' ORDER BY path",
-            (project.name,),
-        )
-        if external:
-            sql = "SELECT id, project, name FROM packages WHERE id BETWEEN ? AND ? AND importers"
-            packages = db.execute(f"{sql} ORDER BY name, ecosystem", project.ids)
-            vertices += [(*package, "package", *[None] * 8) for package in packages]
-        edges += db.execute(
-            "SELECT source_id, target_id, line, type_only, deferred FROM imports"
-            " WHERE source_id BETWEEN ? AND ?",
+@needs("graph", "analysis")
+def community_edges(db: Connection, projects: list[Project]) -> Table:
+    """Return how many uses lead from one community to another of the same level."""
+
+    def edges(project: Project) -> Any:
+        return db.execute(
+            "SELECT a.name, b.name, imports, a.parent IS NULL FROM _community_edges"
+            " JOIN communities a ON a.id = source JOIN communities b ON b.id = target"
+            " WHERE source BETWEEN ? AND ? ORDER BY 4 DESC, 3 DESC, a.x, a.y, b.x, b.y",
             project.ids,
         )
-    place = {row[0]: number for number, row in enumerate(vertices)}
-    edges = sorted((place[a], place[b], *rest) for a, b, *rest in edges if b in place)
-    graph = igraph.Graph(len(vertices), [edge[:2] for edge in edges], directed=True)
-    graph.vs["name"] = [f"{v[1]}:{v[2]}" if len(projects) > 1 else v[2] for v in vertices]
-    for column, name in enumerate(_VERTEX_ATTRIBUTES, 1):
-        graph.vs[name] = [vertex[column] for vertex in vertices]
-    graph.es["line"] = [edge[2] for edge in edges]
-    graph.es["type_only"] = [bool(edge[3]) for edge in edges]
-    graph.es["deferred"] = [bool(edge[4]) for edge in edges]
-    return graph
+
+    return per_project(projects, {"source": str, "target": str, "imports": int, "top": bool}, edges)
+
+
+def uses_between(db: Connection, source: int, target: int) -> Table:
+    """Return the uses behind an edge from one community to another, most references first.
+
+    `references.references_between` takes a row's two ids, and gives the names and lines.
+    """
+    rows = db.execute(
+        "SELECT project, source, target, refs, line, type_only, deferred, source_id, target_id"
+        " FROM _placements a CROSS JOIN uses ON source_id = a.file"
+        " CROSS JOIN _placements b ON b.file = target_id"
+        " WHERE a.community = (SELECT coalesce(parent, id) FROM communities WHERE id = ?1)"
+        " AND ?1 IN (a.community, a.subcommunity) AND ?2 IN (b.community, b.subcommunity)"
+        " ORDER BY refs DESC, source, target",
+        (source, target),
+    )
+    columns = {
+        "project": str, "source": str, "target": str, "refs": int, "line": int, "type_only": bool,
+        "deferred": bool, "source_id": int, "target_id": int,
+    }  # fmt: skip
+    return Table(columns, rows.fetchall())
+
+
+@needs("graph", "analysis")
+def reading_order(db: Connection, projects: list[Project]) -> Table:
+    """Return the files that a newcomer should read first."""
+
+    def order(project: Project) -> Any:
+        return db.execute(
+            "SELECT position, path, community, reason FROM _reading_order r"
+            " JOIN files f ON f.id = r.file WHERE r.project = ? ORDER BY position",
+            (project.name,),
+        )
+
+    columns = {"position": int, "path": str, "community": str, "reason": str}
+    return per_project(projects, columns, order)

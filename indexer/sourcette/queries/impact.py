@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sourcette.queries.analysis import Rows
 from sourcette.queries.lookup import AMONG, listed
 from sourcette.queries.publishing import Publishing
-from sourcette.stages.analysis.terms import stem
+from sourcette.stages.analysis.folders import stem
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_CODE
 

@@ -16,6 +16,13 @@ def listed(ids: Iterable[int]) -> str:
     return json.dumps(list(ids))
 
 
+def file_id(db: sqlite3.Connection, project: Project, path: str) -> int | None:
+    """Return the id of the file at `path`, or None if that is a folder or nothing."""
+    sql = "SELECT id FROM files WHERE project = ? AND path = ? AND +kind = 'file'"
+    row = db.execute(sql, (project.name, clean_path(path))).fetchone()
+    return None if row is None else int(row[0])
+
+
 def files_at(db: sqlite3.Connection, project: Project, path: str) -> list[int]:
     """Return the id of the file at `path`, or of each file below it."""
     path = clean_path(path)

@@ -21,7 +21,7 @@ class FileFilter(Record):
     community: str | None = None
     """The name of a community of either level."""
     dependents_of: str | None = None
-    """A path or package name: only the files that import it."""
+    """A path or package name: only the files that use it."""
 
     def stages(self) -> list[str]:
         """Return the stages, beyond `files`, whose tables this filter reads."""
@@ -51,12 +51,13 @@ class FileFilter(Record):
             )
             terms.append((f"{{f}}.id IN ({members})", [self.community]))
         if self.dependents_of is not None:
-            importers = (
-                "SELECT source_id FROM imports WHERE target_id IN (SELECT id FROM files"
-                " WHERE project IN (SELECT name FROM projects) AND path = ?"
-                " UNION ALL SELECT id FROM packages WHERE name = ?)"
+            users = (
+                "SELECT source_id FROM _uses WHERE target_id IN (SELECT id FROM files"
+                " WHERE project IN (SELECT name FROM projects) AND path = ?)"
+                " UNION ALL SELECT source_id FROM imports"
+                " WHERE target_id IN (SELECT id FROM packages WHERE name = ?)"
             )
             target = self.dependents_of
-            terms.append((f"{{f}}.id IN ({importers})", [clean_path(target), target]))
+            terms.append((f"{{f}}.id IN ({users})", [clean_path(target), target]))
         sql = " AND ".join(term.format(f=files) for term, _ in terms)
         return sql, [value for _, values in terms for value in values]

@@ -1,5 +1,16 @@
-"""The analysis stage: communities, centrality, cycles and layout."""
+"""The analysis stage: what can be learnt from the shape of the code graph.
 
-VERSION = 1
+- `network` loads the files and the uses between them as arrays, and `graphs` hands them to igraph.
+- `communities` groups the project's own code into subsystems, names them and lays them out.
+- `centrality` has the methods by which `scores` ranks files and definitions.
+- `cycles` finds the files that all depend on one another, and `feedback_arcs` where to cut them.
+- `reading_order` chooses what a newcomer should read first.
+- `sketches` samples each file's lines, from which near-duplicates are found.
+
+Every result is a function of the tree alone: randomness is seeded, and files are taken in order
+of path. The exception is that a community keeps its name and colour through small changes.
+"""
+
+VERSION = 2
 REQUIRES = ("graph",)
 INPUTS = ("files", "graph")

@@ -57,6 +57,5 @@ def spectral_radius(count: int, sources: Ints, targets: Ints) -> float:
 def pagerank(count: int, sources: Ints, targets: Ints) -> Floats:
     """Return PageRank with damping 0.85. The scores add up to 1."""
     scores = build_graph(count, sources, targets, directed=True).pagerank()
-    return np.array(scores, dtype=np.float64).round(
-        12
-    )  # The solver's threads add in no fixed order.
+    # The solver's threads add in no fixed order, so the last digits vary.
+    return np.array(scores, dtype=np.float64).round(12)

@@ -1,4 +1,4 @@
-"""Counting files through the folder tree."""
+"""Counting files through the folder tree, and taking paths apart."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -41,3 +41,8 @@ def common_folder(folders: Iterable[str]) -> str:
     """Return the deepest folder that holds all of `folders`."""
     first, *others = set(folders)
     return next(above for above in lineage(first) if all(above in lineage(f) for f in others))
+
+
+def stem(name: str) -> str:
+    """Return a file's name without its extensions."""
+    return name[:1] + name[1:].partition(".")[0]

@@ -1,7 +1,7 @@
-"""A project's files and edges as arrays.
+"""A project's files and the uses between them, as arrays.
 
-Files are numbered in order of path and edges are sorted by those numbers, so that no result
-depends on ids, which differ between a soft sync and a rebuild.
+A vertex is a file's place in the list of files, which is in order of path. Edges are sorted by
+those numbers. So no result depends on ids, which differ between a soft sync and a rebuild.
 """
 
 import sqlite3
@@ -10,10 +10,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_128
 
-from sourcette.stages.analysis.graphs import Floats, Ints, sum_parallel
+from sourcette.stages.analysis.graphs import Ints
 from sourcette.store.projects import Project
-from sourcette.store.source_code import CODE
+from sourcette.store.source_code import IS_SOURCE
 
 
 class File(NamedTuple):
@@ -21,121 +23,90 @@ class File(NamedTuple):
     path: str
     directory: str
     name: str
-    language: str | None
-    lines: int
-    is_test: bool
-    is_foreign: bool
-    """Generated or vendored."""
-
-    @property
-    def is_product(self) -> bool:
-        """Whether this is the project's own code, and no test."""
-        return self.language in CODE and not self.is_test and not self.is_foreign
+    is_source: bool
+    """Whether it is the project's own code: no test, example, copy or generated file."""
 
 
-class Imports(NamedTuple):
+class Uses(NamedTuple):
+    """One item of each array for each row of the table `uses`."""
+
     sources: Ints
     targets: Ints
-    lines: Ints
     type_only: Ints
     deferred: Ints
-
-
-class References(NamedTuple):
-    """Calls and inheritance. A vertex is a place in `nodes`."""
-
-    nodes: Ints
-    files: Ints
-    """The number of each node's file."""
-    sources: Ints
-    targets: Ints
 
 
 @dataclass(frozen=True)
 class Network:
     files: list[File]
-    imports: Imports
-    references: References
+    uses: Uses
 
     @cached_property
-    def importers(self) -> Ints:
-        return np.bincount(self.imports.targets, minlength=len(self.files))
+    def fan_in(self) -> Ints:
+        """How many files use each file."""
+        return np.bincount(self.uses.targets, minlength=len(self.files))
+
+    @cached_property
+    def fan_out(self) -> Ints:
+        """How many files each file uses."""
+        return np.bincount(self.uses.sources, minlength=len(self.files))
 
     @cached_property
     def degrees(self) -> Ints:
-        return self.importers + np.bincount(self.imports.sources, minlength=len(self.files))
+        return self.fan_in + self.fan_out
 
-    @cached_property
-    def import_shares(self) -> Floats:
-        """Each import's share of its statement, which may reach all files of a package."""
-        lines = self.imports.lines
-        _, statements, reached = np.unique(
-            self.imports.sources << 32 | lines, return_inverse=True, return_counts=True
-        )
-        return 1 / np.where(lines, reached[statements], 1)
+    def own_code(self) -> "Network":
+        """Return the part that is the project's own code, or all if it has none."""
+        chosen = np.array([file.is_source for file in self.files], dtype=bool)
+        return self._part(chosen) if chosen.any() else self
 
-    @cached_property
-    def uses(self) -> tuple[Ints, Ints, Floats]:
-        """Which file calls or inherits from which other, and how many times."""
-        _, files, sources, targets = self.references
-        users, used = files[sources], files[targets]
-        apart = users != used
-        return sum_parallel(users[apart], used[apart], np.ones(int(apart.sum())))
+    def _part(self, chosen: NDArray[np.bool_]) -> "Network":
+        renumbered = np.cumsum(chosen) - 1
+        inside = chosen[self.uses.sources] & chosen[self.uses.targets]
+        sources, targets, type_only, deferred = (column[inside] for column in self.uses)
+        files = [self.files[vertex] for vertex in np.flatnonzero(chosen).tolist()]
+        return Network(files, Uses(renumbered[sources], renumbered[targets], type_only, deferred))
+
+    def digest(self) -> bytes:
+        """Return what tells this network from any with other files or other edges."""
+        hasher = xxh3_128(repr(self.files).encode())
+        hasher.update(self.uses.sources.tobytes() + self.uses.targets.tobytes())
+        return hasher.digest()
 
 
 def load_network(db: sqlite3.Connection, project: Project) -> Network:
     rows = db.execute(
-        "SELECT id, path, directory, name, language, coalesce(lines, 0), is_test,"
-        " is_generated OR is_vendored FROM files WHERE project = ? AND +kind = 'file'"
-        " ORDER BY path",
+        f"SELECT id, path, directory, name, coalesce({IS_SOURCE}, 0) FROM files"
+        " WHERE project = ? AND +kind = 'file' ORDER BY path",
         (project.name,),
     )
     files = list(map(File._make, rows))
     ids = np.array([file.id for file in files], dtype=np.int64)
-    return Network(files, _imports(db, project, ids), _references(db, project, ids))
-
-
-def _imports(db: sqlite3.Connection, project: Project, ids: Ints) -> Imports:
-    sources, targets, *rest = _columns(
+    source_ids, target_ids, type_only, deferred = integer_columns(
         db,
-        ["source_id", "target_id", "coalesce(line, 0)", "type_only", "deferred"],
-        "imports WHERE source_id BETWEEN ? AND ? AND NOT external",
+        ["source_id", "target_id", "type_only", "deferred"],
+        "_uses WHERE source_id BETWEEN ? AND ?",
         project,
     )
-    sources, targets = _places(ids, sources), _places(ids, targets)
-    order = np.lexsort((targets, sources))
-    order = order[((sources >= 0) & (targets >= 0) & (sources != targets))[order]]
-    return Imports._make(column[order] for column in (sources, targets, *rest))
+    sources, targets = places_in(ids, source_ids), places_in(ids, target_ids)
+    between_files = np.flatnonzero((sources >= 0) & (targets >= 0) & (sources != targets))
+    order = between_files[np.lexsort((targets[between_files], sources[between_files]))]
+    return Network(files, Uses(sources[order], targets[order], type_only[order], deferred[order]))
 
 
-def _references(db: sqlite3.Connection, project: Project, ids: Ints) -> References:
-    sources, targets = _columns(
-        db,
-        ["source", "target"],
-        "edges WHERE source BETWEEN ? AND ? AND +kind IN ('calls', 'inherits')",
-        project,
-    )
-    definitions, owners = _columns(
-        db, ["id", "file"], "nodes INDEXED BY nodes_file WHERE file BETWEEN ? AND ?", project
-    )
-    nodes = np.concatenate([ids, definitions])
-    files = _places(ids, np.concatenate([ids, owners]))
-    kept = np.flatnonzero(np.isin(nodes, np.concatenate([sources, targets])) & (files >= 0))
-    kept = kept[np.lexsort((nodes[kept], files[kept]))]
-    sources, targets = _places(nodes[kept], sources), _places(nodes[kept], targets)
-    order = np.lexsort((targets, sources))
-    order = order[((sources >= 0) & (targets >= 0) & (sources != targets))[order]]
-    return References(nodes[kept], files[kept], sources[order], targets[order])
+def integer_columns(
+    db: sqlite3.Connection, columns: list[str], rows: str, project: Project
+) -> list[Ints]:
+    """Return `SELECT columns FROM rows` as arrays. `rows` takes the project's range of ids.
 
-
-def _columns(db: sqlite3.Connection, names: list[str], rows: str, project: Project) -> list[Ints]:
-    """Read integer columns as text, which spares a Python object for each of millions of rows."""
-    joined = ", ".join(f"group_concat({name}, ' ')" for name in names)
+    They are read as text, which spares a Python object for each of millions of rows.
+    """
+    joined = ", ".join(f"group_concat({column}, ' ')" for column in columns)
     texts = db.execute(f"SELECT {joined} FROM {rows}", project.ids).fetchone()
     return [np.fromstring(text or "", dtype=np.int64, sep=" ") for text in texts]
 
 
-def _places(ids: Ints, wanted: Ints) -> Ints:
+def places_in(ids: Ints, wanted: Ints) -> Ints:
     """Return where in `ids` each of `wanted` is, or -1."""
     if not len(ids):
         return np.full(len(wanted), -1)

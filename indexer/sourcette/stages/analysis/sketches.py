@@ -9,7 +9,7 @@ import zlib
 
 from sourcette.store.run import Run, SourceFile
 from sourcette.store.source_code import CODE
-from sourcette.store.sources import read_text
+from sourcette.store.sources import read_source
 
 SIZE = 64
 FEWEST_LINES = 10
@@ -40,10 +40,8 @@ def update_sketches(run: Run) -> None:
         batch = pending[start : start + _BATCH]
         with run.transaction():
             _forget(run, [file.id for file in batch])
-            for file in batch:
-                if file.language in CODE:
-                    _store(run, file)
-            run.mark_seen("analysis", batch)
+            read = [_store(run, file) if file.language in CODE else file for file in batch]
+            run.mark_seen("analysis", read)
     # Every text file has now been seen, so counting tells whether any has left.
     (surplus,) = run.db.execute(
         "SELECT (SELECT count(*) FROM _seen WHERE stage = 'analysis' AND file BETWEEN ?1 AND ?2)"
@@ -60,11 +58,13 @@ def _forget(run: Run, files: list[int]) -> None:
     run.db.executemany("DELETE FROM _sketches WHERE file = ?", [(file,) for file in files])
 
 
-def _store(run: Run, file: SourceFile) -> None:
+def _store(run: Run, file: SourceFile) -> SourceFile:
+    """Sketch a file, and return it with the digest of what was read."""
     try:
-        hashes = sketch(read_text(file.location, run.settings.max_text_bytes))
+        content, digest = read_source(file.location, run.settings.max_text_bytes)
     except OSError as error:
         run.skip("analysis", file.id, file.path, "not compared with others", error.strerror)
-    else:
-        if hashes:
-            run.db.execute("INSERT INTO _sketches VALUES (?, ?)", (file.id, hashes))
+        return file._replace(digest=b"")
+    if hashes := sketch(content):
+        run.db.execute("INSERT INTO _sketches VALUES (?, ?)", (file.id, hashes))
+    return file._replace(digest=digest)

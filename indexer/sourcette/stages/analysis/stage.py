@@ -1,18 +1,99 @@
-"""The analysis stage: communities, centrality, cycles, layout and sketches."""
+"""Bringing the analysis up to date, with work in proportion to what has changed.
 
+Each result is worked out again only when something that it depends on has moved:
+
+| Result | Depends on |
+| --- | --- |
+| Communities, layout | Which files are own code, and which of those uses which |
+| Scores of files, cycles | Which files there are, and which uses which |
+| Scores of definitions, terms | Also the definitions, and which calls which |
+| Reading order, sketches | Also the content of files |
+
+So an edit that changes no dependence between files, as most do not, never runs Leiden. Line
+numbers and counts of references are not stored here at all: queries look them up.
+
+The slow libraries are imported where they are needed, as the cheapest path needs none.
+"""
+
+from xxhash import xxh3_128_hexdigest
+
+from sourcette.stages.analysis.reading_order import store_reading_order
 from sourcette.stages.analysis.sketches import update_sketches
 from sourcette.store.run import Run
 
+_TABLES = (
+    "communities", "_placements", "_community_edges", "_file_words", "_definition_scores",
+    "_reading_candidates", "_reading_order", "_cycle_groups", "_sketches",
+)  # fmt: skip
+_INPUTS = "analysis.inputs"
+_FILE_GRAPH = "analysis.file_graph"
+_OWN_CODE_GRAPH = "analysis.own_code_graph"
+"""The keys under which the stage remembers the states that it last analysed."""
+
 
 def update(run: Run) -> None:
-    """Analyse again if files or edges have come or gone; otherwise only sketch changed files."""
-    state = f"{run.recall('paths_revision', 0)} {run.recall('edges_revision', 0)}"
-    if run.recall("analysed") != state:
-        from sourcette.stages.analysis.results import analyse
+    files = run.recall("paths_revision", 0)  # It also rises when a file changes its role.
+    with run.transaction():
+        if _has_moved(run, _INPUTS, f"{files} {run.recall('edges_revision', 0)}"):
+            _analyse_graph(run, files)
+        store_reading_order(run)
+    update_sketches(run)
 
-        with run.transaction():
-            analyse(run)
-            run.remember("analysed", state)
-    if run.recall("sketched") != (revision := run.recall("revision", 0)):
-        update_sketches(run)
-        run.remember("sketched", revision)
+
+def reset(run: Run) -> None:
+    run.clear(*_TABLES)
+    sql = "UPDATE files SET community = NULL, katz = NULL, pagerank = NULL WHERE id BETWEEN ? AND ?"
+    run.db.execute(sql, run.project.ids)
+
+
+def _digest_of_uses(run: Run) -> str:
+    """Return what changes when a use comes, goes or changes kind, but not with lines or counts."""
+    (text,) = run.db.execute(
+        "SELECT group_concat(source_id || ' ' || (target_id * 4 + type_only * 2 + deferred))"
+        " FROM _uses WHERE source_id BETWEEN ? AND ?",
+        run.project.ids,
+    ).fetchone()
+    return xxh3_128_hexdigest(str(text).encode())
+
+
+def _has_moved(run: Run, key: str, state: str | bytes) -> bool:
+    """Tell whether `state` differs from the one remembered, and remember it."""
+    moved = bool(run.recall(key) != state)
+    run.remember(key, state)
+    return moved
+
+
+def _analyse_graph(run: Run, files: int) -> None:
+    from sourcette.stages.analysis.communities.terms import store_terms, update_file_words
+    from sourcette.stages.analysis.scores import store_definition_scores
+
+    run.progress("analysis", 0, None)
+    words_changed = update_file_words(run)
+    regrouped = False
+    if _has_moved(run, _FILE_GRAPH, f"{files} {_digest_of_uses(run)}"):
+        regrouped = _analyse_files(run)
+    if words_changed and not regrouped:
+        store_terms(run)
+    run.progress("analysis", 0, None)
+    store_definition_scores(run)
+
+
+def _analyse_files(run: Run) -> bool:
+    """Analyse the uses between files. Return whether the communities were found again."""
+    from sourcette.stages.analysis.communities.storing import place_other_files, store_communities
+    from sourcette.stages.analysis.cycles import store_cycles
+    from sourcette.stages.analysis.network import load_network
+    from sourcette.stages.analysis.reading_candidates import store_reading_candidates
+    from sourcette.stages.analysis.scores import store_file_scores
+
+    network = load_network(run.db, run.project)
+    own_code = network.own_code()
+    regroup = _has_moved(run, _OWN_CODE_GRAPH, own_code.digest())
+    if regroup:
+        store_communities(run, own_code)
+        store_reading_candidates(run, own_code)
+    place_other_files(run, network, own_code)
+    run.progress("analysis", 0, None)
+    store_file_scores(run, network)
+    store_cycles(run, network)
+    return regroup

@@ -15,7 +15,7 @@ CREATE TABLE communities (
 -- Each file's communities and place in the layout.
 CREATE TABLE _placements (
     file INTEGER PRIMARY KEY,
-    community INTEGER NOT NULL,  -- top level
+    community INTEGER NOT NULL,  -- top level; 0 for a file that is not the project's own code
     subcommunity INTEGER,
     x REAL NOT NULL,
     y REAL NOT NULL,
@@ -23,7 +23,7 @@ CREATE TABLE _placements (
 );
 CREATE INDEX _placements_community ON _placements (community, subcommunity);
 
--- How many imports lead from one community to another of the same level.
+-- How many rows of `uses` lead from one community to another of the same level.
 CREATE TABLE _community_edges (
     source INTEGER NOT NULL,
     target INTEGER NOT NULL,
@@ -43,15 +43,29 @@ CREATE TABLE _reading_order (
     PRIMARY KEY (project, position)
 ) WITHOUT ROWID;
 
--- Import cycles, largest first, with and without type-only and deferred imports.
-CREATE TABLE _cycles (
+-- What the graph says of each source file's worth to a newcomer.
+CREATE TABLE _reading_candidates (
+    file INTEGER PRIMARY KEY,
+    importance REAL NOT NULL,
+    users INTEGER NOT NULL,  -- source files that use it
+    entry_rank INTEGER  -- from 1, if a program or library starts here
+);
+
+-- The words in the names of each file's definitions; communities/terms.py explains it.
+CREATE TABLE _file_words (
+    file INTEGER PRIMARY KEY,
+    definitions INTEGER NOT NULL,  -- how many it had
+    newest INTEGER NOT NULL,  -- the highest of their ids
+    words TEXT NOT NULL  -- separated by spaces
+);
+
+-- The files of each cycle, largest first, with and without type-only and deferred uses.
+CREATE TABLE _cycle_groups (
     project TEXT NOT NULL,
-    type_only INTEGER NOT NULL,  -- whether such imports count
+    type_only INTEGER NOT NULL,  -- whether such uses count
     deferred INTEGER NOT NULL,
     cycle INTEGER NOT NULL,
-    paths TEXT NOT NULL,  -- JSON, as are the next two
-    example TEXT NOT NULL,
-    breaks TEXT NOT NULL,
+    paths TEXT NOT NULL,  -- JSON
     PRIMARY KEY (project, type_only, deferred, cycle)
 );
 

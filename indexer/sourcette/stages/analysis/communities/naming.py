@@ -8,13 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
-from sourcette.stages.analysis.folders import ROOT, lineage, sum_below
-from sourcette.stages.analysis.network import File, Network
-from sourcette.stages.analysis.terms import stem, words
+from sourcette.stages.analysis.communities.terms import telling_words
+from sourcette.stages.analysis.folders import ROOT, lineage, stem, sum_below
+from sourcette.stages.analysis.network import Network
 
 _WRAPPERS = {"src", "source", "main", "java", "kotlin", "com", "org"}
 _ENTRY_STEMS = {"__init__", "index", "mod", "Makefile", "Kconfig"}
 _ROOT_NAME = "top level"
+_UNLINKED_WEIGHT = 0.05
+"""Code that is wired in says what a group is. A file with no edge says little."""
 
 
 class Namer:
@@ -23,9 +25,7 @@ class Namer:
     def __init__(self, network: Network) -> None:
         self._files = network.files
         self._degrees: list[int] = network.degrees.tolist()
-        self._weights = [
-            _weight(file, degree) for file, degree in zip(self._files, self._degrees, strict=True)
-        ]
+        self._weights = [1.0 if degree else _UNLINKED_WEIGHT for degree in self._degrees]
         self._everything = self._weigh(list(range(len(self._files))))
         self._taken: set[str] = set()
 
@@ -91,27 +91,20 @@ class Namer:
             chain = lineage(file.directory)
             if file.directory == home:
                 part = stem(file.name)
-                stems += [part] if file.is_product else []
+                stems.append(part)
                 prominence = 0.01 if part in _ENTRY_STEMS else 1 + self._degrees[number] / 100
-                weights[part] += self._weights[number] * prominence * (1 + file.lines / 1e5)
+                weights[part] += self._weights[number] * prominence
             elif home in chain:
                 weights[chain[chain.index(home) - 1].rpartition("/")[2]] += self._weights[number]
         shared = [
             term
             for term in terms
-            if sum(term in words(name) for name in stems) >= max(3, 0.3 * len(members))
+            if sum(term in telling_words(name) for name in stems) >= max(3, 0.3 * len(members))
         ]
         ranked = sorted(weights, key=lambda part: (-weights[part], part))
         large = [part for part in ranked if weights[part] >= 0.15 * weights[ranked[0]]]
-        others = [part for part in large if words(part).isdisjoint(shared[:1])]
+        others = [part for part in large if set(shared[:1]).isdisjoint(telling_words(part))]
         return [*shared[:1], *others]
-
-
-def _weight(file: File, degree: int) -> float:
-    """Code that is wired in says what a group is; its translations and tests say little."""
-    if not degree:
-        return 0.02 if file.is_product else 0.01
-    return 1.0 if file.is_product else 0.2
 
 
 def _shortened(folder: str, depth: int | None) -> str:

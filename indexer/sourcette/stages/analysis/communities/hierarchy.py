@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sourcette.drawing.palette import free_colors, free_shades
+from sourcette.stages.analysis.communities.affinity import WeightedEdges
+from sourcette.stages.analysis.communities.naming import Namer
+from sourcette.stages.analysis.communities.partition import Granularity, partition
+from sourcette.stages.analysis.communities.terms import distinctive_terms, load_vocabulary
 from sourcette.stages.analysis.graphs import Ints
-from sourcette.stages.analysis.naming import Namer
 from sourcette.stages.analysis.network import Network
-from sourcette.stages.analysis.partition import Grain, partition
-from sourcette.stages.analysis.terms import distinctive_terms, file_words
-from sourcette.stages.analysis.ties import Ties
 from sourcette.store.projects import Project
 
 MOST_COMMUNITIES = 40
@@ -25,7 +25,8 @@ _SAME_COMMUNITY = 2 / 3
 @dataclass(eq=False)
 class Community:
     members: Ints
-    ties: Ties
+    """Vertices of the network, in order."""
+    edges: WeightedEdges
     """Among its members, numbered by place in `members`."""
     children: list["Community"] = field(default_factory=list)
     id: int = 0
@@ -35,34 +36,38 @@ class Community:
     centre: complex = 0j
 
 
-def find_communities(network: Network, ties: Ties, resolution: float = 1.0) -> list[Community]:
+def find_communities(
+    network: Network, edges: WeightedEdges, resolution: float = 1.0
+) -> list[Community]:
     """Return the top level, largest first."""
     count = len(network.files)
     if not count:
         return []
-    grain = Grain(
+    granularity = Granularity(
         resolution * (1 + min(count, 200) / 300),  # A few files fall apart more readily.
         most=math.ceil(MOST_COMMUNITIES * max(resolution, 1)),
         smallest=max(2, round(math.sqrt(count) / 5 / max(resolution, 1))),
         adopts=True,
     )
-    return _split(network, Community(np.arange(count), ties), grain)
+    return _split(network, Community(np.arange(count), edges), granularity)
 
 
 def subdivide(network: Network, communities: list[Community]) -> None:
     """Give children to the communities that are large enough, and fall into parts."""
     for community in communities:
         if (size := len(community.members)) >= _SMALLEST_TO_SPLIT:
-            grain = Grain(1.0, MOST_COMMUNITIES, smallest=max(4, size // 150), adopts=False)
-            if len(children := _split(network, community, grain)) > 1:
+            granularity = Granularity(
+                1.0, MOST_COMMUNITIES, smallest=max(4, size // 150), adopts=False
+            )
+            if len(children := _split(network, community, granularity)) > 1:
                 community.children = children
 
 
-def _split(network: Network, whole: Community, grain: Grain) -> list[Community]:
+def _split(network: Network, whole: Community, granularity: Granularity) -> list[Community]:
     folders = [network.files[file].directory for file in whole.members]
-    groups = partition(folders, whole.ties, grain)
-    inner = whole.ties.within(groups, len(folders))
-    return [Community(whole.members[g], ties) for g, ties in zip(groups, inner, strict=True)]
+    groups = partition(folders, whole.edges, granularity)
+    inner = whole.edges.within(groups, len(folders))
+    return [Community(whole.members[g], edges) for g, edges in zip(groups, inner, strict=True)]
 
 
 def second_level(communities: list[Community]) -> list[Community]:
@@ -99,15 +104,18 @@ def inherit(
                 child.color = ""
 
 
-def describe(db: sqlite3.Connection, network: Network, communities: list[Community]) -> None:
+def describe(
+    db: sqlite3.Connection, project: Project, network: Network, communities: list[Community]
+) -> None:
     """Find each community's terms, and a name and colour for those that have inherited none."""
-    vocabulary, namer = file_words(db, network.files), Namer(network)
+    vocabulary, namer = load_vocabulary(db, project), Namer(network)
     levels = (communities, second_level(communities))
     for community in (*levels[0], *levels[1]):
         namer.keep(community.name)
     for level in levels:
         groups = [community.members.tolist() for community in level]
-        found = distinctive_terms(vocabulary, groups)
+        ids = ([network.files[vertex].id for vertex in group] for group in groups)
+        found = distinctive_terms(vocabulary, ids)
         for community, members, terms in zip(level, groups, found, strict=True):
             community.terms = terms
             community.name = community.name or namer.name(members, terms)

@@ -1,0 +1,202 @@
+"""Finding the definitions that a question names, by name or by a place in a file.
+
+A question can write `total`, `Cart.total`, `Cart::total`, `shop.cart.total`,
+`shop/cart.py::total`, `shop/cart.py:12` or `shop/cart.py:12:5`.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from sourcette.core.errors import SourcetteError
+from sourcette.queries.lookup import AMONG, file_id, listed, unknown_path
+from sourcette.store.projects import Project
+from sourcette.store.selection import clean_path
+
+_PLACE = re.compile(r"(?P<path>.*?[^:]):(?P<line>[0-9]{1,9})(?::(?P<col>[0-9]{1,9}))?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A row of `nodes`. What an import statement names can also be a whole file."""
+
+    id: int
+    project: str
+    path: str
+    line: int | None
+    end_line: int | None
+    kind: str
+    name: str
+    qualified_name: str
+    signature: str | None
+    doc: str | None
+    file: int
+    language: str | None
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    line: int
+    col: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" + (f":{self.col}" if self.col else "")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a name at some place stands for."""
+
+    name: str
+    """As it is written there."""
+    definition: Definition
+    certain: bool
+    is_defined_here: bool = False
+
+
+def parse_place(text: str) -> Place | None:
+    """Return the place in `path:line` or `path:line:col`, or None for anything else."""
+    if found := _PLACE.fullmatch(text):
+        col = int(found["col"]) if found["col"] else None
+        return Place(found["path"], int(found["line"]), col)
+    return None
+
+
+def split_path(text: str) -> tuple[str, str]:
+    """Split off what may be a path: `a.py::f` gives `a.py` and `::f`; `a.py:3`, `a.py` and `:3`."""
+    place = parse_place(text)
+    path = place.path if place else text.partition("::")[0]
+    return path, text[len(path) :]
+
+
+def load_definitions(db: Connection, ids: Iterable[int]) -> dict[int, Definition]:
+    """Return these nodes by id, in order of project, path and line."""
+    rows = db.execute(
+        "SELECT n.id, n.project, f.path, line, end_line, n.kind, n.name, qualified_name, signature,"
+        " doc, f.id, language FROM nodes n CROSS JOIN files f ON f.id = coalesce(file, n.id)"
+        f" WHERE n.id {AMONG} ORDER BY n.project, f.path, line, qualified_name, name_col",
+        (listed(ids),),
+    )
+    return {row[0]: Definition(*row) for row in rows}
+
+
+def find_definitions(db: Connection, projects: list[Project], text: str) -> list[Definition]:
+    """Return what `text` names, or raise an error that suggests what it might have meant.
+
+    A line on which something is defined stands for that, rather than for the names that it uses.
+    """
+    place = parse_place(text)
+    if place is None:
+        return _named(db, projects, text)
+    meanings = find_meanings(db, projects, place)
+    best = max((meaning.is_defined_here, meaning.certain) for meaning in meanings)
+    chosen = [each for each in meanings if (each.is_defined_here, each.certain) == best]
+    return list(dict.fromkeys(meaning.definition for meaning in chosen))
+
+
+def find_meanings(db: Connection, projects: list[Project], place: Place) -> list[Meaning]:
+    """Return the meanings of the names at `place`, or raise an error if there are none."""
+    files = [file for project in projects if (file := file_id(db, project, place.path))]
+    if not files:
+        raise unknown_path(db, projects, place.path, "file")
+    meanings = [each for file in files for each in meanings_at(db, file, place.line, place.col)]
+    if not meanings:
+        from sourcette.queries.coverage import why_unread
+
+        reason = why_unread(db, files[0]) or (
+            "a local variable, a name from another package and one that could not be resolved"
+            " have none; `sourcette symbols NAME` looks by name"
+        )
+        raise SourcetteError(f"no known definition for {place}: {reason}")
+    return meanings
+
+
+def meanings_at(
+    db: Connection, file: int, line: int, col: int | None = None, name: str | None = None
+) -> list[Meaning]:
+    """Return what is defined and what is named on a line, from left to right.
+
+    `col` chooses the name that covers that column, and `name` the one that is written so.
+    """
+    rows = db.execute(
+        "SELECT name_col AS col, name, id, 1, 1 FROM nodes"
+        " WHERE file = ?1 AND coalesce(name_line, line) = ?2"
+        " UNION ALL SELECT col, name, target, certain, 0 FROM refs WHERE file = ?1 AND line = ?2",
+        (file, line),
+    ).fetchall()
+    definitions = load_definitions(db, (row[2] for row in rows))
+    order = {id: position for position, id in enumerate(definitions)}
+    meanings = []
+    for start, written, id, certain, is_defined in sorted(
+        rows, key=lambda row: (row[0] or 0, order[row[2]])
+    ):
+        # Format 1 has no columns.
+        covers = col is None or start is None or start <= col < start + len(written)
+        if covers and name in (None, written):
+            meanings.append(Meaning(written, definitions[id], bool(certain), bool(is_defined)))
+    return list(dict.fromkeys(meanings))
+
+
+def _named(db: Connection, projects: list[Project], text: str) -> list[Definition]:
+    path, _, rest = text.partition("::")
+    files = [file for project in projects if rest and (file := file_id(db, project, path))]
+    if rest and not files and "/" in path:
+        raise unknown_path(db, projects, path, "file")
+    wanted = (rest if files else text).replace("::", ".").removesuffix("()")
+    # Ruby and Javadoc write `Class#method`, while JavaScript's private names start with `#`.
+    wanted = re.sub(r"(?<=\w)#", ".", wanted)
+    sql = "SELECT id FROM nodes WHERE name = ? AND id BETWEEN ? AND ? AND +file IS NOT NULL"
+    name = wanted.rpartition(".")[2]
+    ids = [id for project in projects for (id,) in db.execute(sql, (name, *project.ids))]
+    namesakes = load_definitions(db, ids).values()
+    chosen = [
+        each
+        for each in namesakes
+        if (not files or each.file in files)
+        and any(full.endswith(f".{wanted}") for full in _full_names(each))
+    ]
+    if not chosen:
+        raise _unknown_name(db, projects, text, namesakes)
+    return chosen
+
+
+def _full_names(definition: Definition) -> list[str]:
+    """Return its dotted name as a member of its module, and as one of its folder."""
+    module, folder = definition.path.rpartition(".")[0], definition.path.rpartition("/")[0]
+    return [f".{scope.replace('/', '.')}.{definition.qualified_name}" for scope in (module, folder)]
+
+
+def _unknown_name(
+    db: Connection, projects: list[Project], text: str, namesakes: Iterable[Definition]
+) -> SourcetteError:
+    from sourcette.queries.coverage import blind_spots
+
+    close = sorted({f"{each.path}::{each.qualified_name}" for each in namesakes})[:3]
+    if close:
+        hint = f"did you mean {' or '.join(close)}?"
+    elif any(file_id(db, project, text) for project in projects):
+        hint = f"that is a file: see `sourcette dependents {clean_path(text)}`"
+    else:
+        hint = "; ".join(["`sourcette symbols TEXT` finds names", *blind_spots(db, projects)])
+    return SourcetteError(f"no definition {text!r} in the index; {hint}")
+
+
+def with_members(db: Connection, ids: Iterable[int]) -> list[int]:
+    """Return these definitions and all that is defined inside them."""
+    rows = db.execute(
+        "WITH RECURSIVE inside (id) AS (SELECT value FROM json_each(?) UNION"
+        " SELECT target FROM inside CROSS JOIN edges ON source = id AND kind = 'contains')"
+        " SELECT id FROM inside",
+        (listed(ids),),
+    )
+    return [id for (id,) in rows]
+
+
+def ambiguity_notices(text: str, definitions: list[Definition]) -> list[str]:
+    """Say so if one name stands for several things. Overloads count as one."""
+    distinct = list(dict.fromkeys(f"{each.path}::{each.qualified_name}" for each in definitions))
+    if len(distinct) < 2:
+        return []
+    return [f"{text} stands for {len(distinct):,} definitions; choose one, as in {distinct[0]}"]

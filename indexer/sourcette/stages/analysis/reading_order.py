@@ -1,0 +1,73 @@
+"""What a newcomer should read first: the introduction, the ways in, then each community's core.
+
+It depends on the lengths of files, so it is worked out at every sync. That is cheap, because
+`reading_candidates` has stored what the graph contributes.
+"""
+
+import re
+from collections import Counter
+
+from sourcette.core.units import counted
+from sourcette.store.run import Run
+
+LENGTH = 50
+_INTRODUCTION = re.compile(
+    r"(?:readme|architecture)(?:\.(?:md|markdown|rst|rdoc|txt|adoc|org))?", re.IGNORECASE
+)
+_HALF_WORTH_LINES = 300
+"""A file of this length is worth half as much as an endless one that is used alike."""
+_REPEAT = 0.6
+"""What a file is worth for each one of its community that comes before it."""
+_SHORTLIST = 2000
+
+
+def store_reading_order(run: Run) -> None:
+    reasons: dict[int, str] = {}
+    for file, reason in (*_introductions(run), *_entry_points(run), *_cores(run)):
+        reasons.setdefault(file, reason)
+    rows = [
+        (run.project.name, position, file, reason)
+        for position, (file, reason) in enumerate(reasons.items(), 1)
+    ]
+    run.clear("_reading_order")
+    run.db.executemany("INSERT INTO _reading_order VALUES (?, ?, ?, ?)", rows[:LENGTH])
+
+
+def _introductions(run: Run) -> list[tuple[int, str]]:
+    at_root = run.db.execute(
+        "SELECT id, name FROM files WHERE project = ? AND directory = '.' AND +kind = 'file'"
+        " ORDER BY lower(name) DESC, name",
+        (run.project.name,),
+    )
+    return [(id, "introduces the project") for id, name in at_root if _INTRODUCTION.fullmatch(name)]
+
+
+def _entry_points(run: Run) -> list[tuple[int, str]]:
+    sql = (
+        "SELECT file, 'a way in' FROM _reading_candidates"
+        " WHERE file BETWEEN ? AND ? AND entry_rank IS NOT NULL ORDER BY entry_rank"
+    )
+    return run.db.execute(sql, run.project.ids).fetchall()
+
+
+def _cores(run: Run) -> list[tuple[int, str]]:
+    """Return the files that are worth most, with the communities taking turns."""
+    # A file of an imported project may have no count of lines.
+    lines = "coalesce(f.lines, 100)"
+    shortlist = run.db.execute(
+        f"SELECT file, f.community, users, importance * {lines} / ({lines} + {_HALF_WORTH_LINES})"
+        " AS worth FROM _reading_candidates CROSS JOIN files f ON f.id = file"
+        " WHERE file BETWEEN ? AND ? AND worth > 0 AND entry_rank IS NULL"
+        f" ORDER BY worth DESC, path LIMIT {_SHORTLIST}",
+        run.project.ids,
+    )
+    earlier: Counter[str] = Counter()
+    ranked = []
+    for file, community, users, worth in shortlist:
+        reason = "central to its subsystem" if earlier[community] else "the core of its subsystem"
+        if users:
+            reason += f"; used by {counted(users, 'source file')}"
+        ranked.append((worth * _REPEAT ** earlier[community], file, reason))
+        earlier[community] += 1
+    ranked.sort(key=lambda entry: -entry[0])
+    return [(file, reason) for _, file, reason in ranked]
