@@ -19,7 +19,7 @@ from sourcette.core.record import Record
 from sourcette.core.reporter import Collector
 
 NOT_QUESTIONS = {"sync", "forget", "import_file", "export", "explain", "status"}
-NOT_QUESTIONS |= {"connect", "ask", "sql"}
+NOT_QUESTIONS |= {"connect", "ask", "sql", "add", "watch", "stop_watcher"}
 RECORDS_OF_RUNS = {"sync_runs", "snapshots"}
 ID_COLUMNS = {"id", "source", "target", "file", "node", "parent"}
 INCIDENTAL = {"indexed_at", "stats", "next"}

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sourcette.search.regex.cancel import Cancel
     from sourcette.search.regex.paging import Match, Page, Stats
     from sourcette.sync.options import SyncSummary
+    from sourcette.sync.registry.managing import Repository
 
 __all__ = [
     "BusyError",
@@ -33,6 +34,7 @@ __all__ = [
     "ProjectStatus",
     "Registered",
     "Reporter",
+    "Repository",
     "SourcetteError",
     "Stats",
     "SyncSummary",
@@ -50,6 +52,7 @@ _MODULES = {
     "ProjectStatus": "queries.status",
     "Registered": "registered",
     "Reporter": "core.reporter",
+    "Repository": "sync.registry.managing",
     "Stats": "search.regex.paging",
     "SyncSummary": "sync.options",
     "Table": "core.table",

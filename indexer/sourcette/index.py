@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
     from contextlib import AbstractContextManager
     from sqlite3 import Connection
+    from threading import Event
     from typing import Any
 
     import polars as pl
@@ -31,8 +32,7 @@ if TYPE_CHECKING:
     from sourcette.search.regex.cancel import Cancel
     from sourcette.search.regex.paging import Match, Page
     from sourcette.store.projects import Project
-    from sourcette.sync.batch import Target
-    from sourcette.sync.options import SyncOptions, SyncSummary
+    from sourcette.sync.options import SyncSummary
 
 
 class Index:
@@ -142,30 +142,73 @@ class Index:
         scheduler: str | None = None,
         trigger: str = "manual",
         wait: bool = False,
+        stop: Event | None = None,
         check: bool = True,
     ) -> list[SyncSummary]:
         """Index `folders`, or refresh every project, as `sourcette index` does.
 
         A project that fails does not stop the others. Afterwards its error is raised, or
-        with `check=False` left in its summary.
+        with `check=False` left in its summary. Setting `stop` from another thread acts like
+        Ctrl-C: finished work is kept, and `KeyboardInterrupt` is raised.
+
+        >>> [summary] = index.sync("path/to/shop", skip="embeddings")
+        >>> summary.indexed_files
         """
-        from sourcette.sync.requests import raise_failures, sync_options, sync_targets
+        from sourcette.sync.requests import SyncRequest, raise_failures, sync_targets
 
         targets = sync_targets([os.fspath(folder) for folder in folders], name)
-        settings = {"max_depth": max_depth, "max_entries": max_entries, "jobs": jobs}
-        choices = {"skip": skip, "store_source": store_source, "authors": authors}
-        options = sync_options(rebuild, only, trigger, settings | choices)
-        summaries = self._sync(targets, options, scheduler, wait)
+        request = SyncRequest(
+            rebuild=rebuild,
+            max_depth=max_depth,
+            max_entries=max_entries,
+            only=only,
+            skip=skip,
+            store_source=store_source,
+            authors=authors,
+            jobs=jobs,
+            scheduler=scheduler,
+            trigger=trigger,
+            wait=wait,
+            stop=stop,
+        )
+        summaries = request.run(self.location, targets, self.reporter)
         if check:
             raise_failures(summaries)
         return summaries
 
-    def _sync(
-        self, targets: Sequence[Target], options: SyncOptions, scheduler: str | None, wait: bool
-    ) -> list[SyncSummary]:
-        from sourcette.sync.requests import run_sync
+    def add(self, *folders: str | os.PathLike[str]) -> None:
+        """Make `folders` projects of the index, and leave the indexing to `sync` or `watch`.
 
-        return run_sync(self.location, targets, options, self.reporter, scheduler, wait)
+        With no folders, and no project yet, the working directory is added.
+        """
+        from sourcette.sync.batch import enrol_folders
+
+        enrol_folders(self.location, [os.fspath(folder) for folder in folders], self.reporter)
+
+    def watch(
+        self,
+        *folders: str | os.PathLike[str],
+        on_sync: Callable[[SyncSummary], None] | None = None,
+        stop: Event | None = None,
+    ) -> None:
+        """Add `folders`, then keep every project fresh until `stop` is set or `stop_watcher` asks.
+
+        `on_sync` is called after each run. Raises `BusyError` if the index has a watcher already.
+
+        >>> stop = threading.Event()
+        >>> threading.Thread(target=index.watch, kwargs={"stop": stop}).start()
+        >>> stop.set()
+        """
+        from sourcette.sync.watch.control import watch
+
+        paths = [os.fspath(folder) for folder in folders]
+        watch(self.location, paths, self.reporter, on_sync, stop)
+
+    def stop_watcher(self) -> bool:
+        """End the index's watcher, whichever process runs it. Return whether there was one."""
+        from sourcette.sync.watch.control import stop_watcher
+
+        return stop_watcher(self.location)
 
     def forget(self, name: str) -> None:
         """Drop a project from the index. Its folder is not touched."""
@@ -197,7 +240,7 @@ class Index:
         """Return the row of `files` for one file or directory."""
         from sourcette.queries.files import entry
 
-        with self.connect("files", project=project) as db:
+        with self.connect("files", "graph", "analysis", project=project) as db:
             return entry(db, list_projects(db, project), path)
 
     def source(self, path: str, *, project: str | None = None) -> str:

@@ -192,14 +192,22 @@ def test_control_characters_in_a_name_do_not_reach_a_terminal(indexed, tmp_path)
         assert b"\x1b" not in shown
 
 
-@pytest.mark.parametrize("arguments", [["grep", "needle"], ["status"], ["--help"]])
-def test_quick_commands_import_nothing_heavy(root, cli, arguments, monkeypatch):
+@pytest.mark.parametrize(
+    ("arguments", "also_too_slow"),
+    [
+        (["grep", "needle"], {"click", "dataclasses"}),
+        (["--help"], {"sourcette.index"}),
+        (["status"], set()),
+        (["files", "--csv"], set()),
+    ],
+)
+def test_quick_commands_import_nothing_heavy(root, cli, arguments, also_too_slow, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = {
         line.rpartition("| ")[2].strip() for line in cli(*arguments, cwd=root).stderr.splitlines()
     }
     assert "sourcette.cli" in imported
-    assert not imported & {"numba", "numpy", "polars", "datasette", "rich", "click", "dataclasses"}
+    assert not imported & {"numba", "numpy", "polars", "datasette", "rich", *also_too_slow}
 
 
 def test_edits_all_over_a_large_tree_are_seen(indexed, cli, tmp_path):

@@ -1,10 +1,12 @@
 import json
+import sys
 import tomllib
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sourcette.agents.catalog import known_agents, named_agents
 from sourcette.agents.json_settings import remove_member, set_member
 from sourcette.core.jsonc import parse_jsonc
 from trees import write_tree
@@ -129,8 +131,54 @@ def test_a_moved_installation_is_updated_and_keeps_what_the_user_added(command, 
     old = {"mcpServers": {"sourcette": {"command": "/gone", "env": {"A": "1"}}}}
     write_tree(home, {".gemini/settings.json": json.dumps(old)})
     command("agent", "install", "gemini")
-    assert entry_of(home, "gemini")["env"] == {"A": "1"}
+    assert entry_of(home, "gemini")["env"]["A"] == "1"
     assert entry_of(home, "gemini")["command"] != "/gone"
+
+
+@pytest.mark.parametrize("agent", SETTINGS)
+def test_the_entry_carries_the_variables_that_change_what_is_indexed(
+    command, home, monkeypatch, agent
+):
+    monkeypatch.setenv("SOURCETTE_SECRETS", "creds.yaml")
+    monkeypatch.setenv("SOURCETTE_API_TOKEN", "not a setting")
+    command("agent", "install", agent)
+    variables = entry_of(home, agent)["env"]
+    assert variables["XDG_CONFIG_HOME"] == str(home / "config")
+    assert variables["XDG_STATE_HOME"] == str(home / "state")
+    assert [name for name in variables if "SOURCETTE" in name] == ["SOURCETTE_SECRETS"]
+
+    monkeypatch.setenv("SOURCETTE_SECRETS", "other.yaml")
+    monkeypatch.setenv("SOURCETTE_DB", "mine.db")
+    command("agent", "install", agent)
+    changed = {"SOURCETTE_SECRETS": "other.yaml", "SOURCETTE_DB": "mine.db"}
+    assert entry_of(home, agent)["env"] == variables | changed
+
+
+@pytest.mark.parametrize(
+    ("agent", "text"),
+    [
+        ("gemini", '{"mcpServers": {"sourcette": {"env": {\n"A": "1" // mine\n}}}}'),
+        ("codex", '[mcp_servers.sourcette]\n[mcp_servers.sourcette.env]\nA = "1"  # mine\n'),
+        ("codex", '[mcp_servers.sourcette]\nenv = { A = "1" }  # mine\n'),
+    ],
+)
+def test_our_variables_join_the_users_own_and_their_comments(command, home, agent, text):
+    path = write_tree(home, {SETTINGS[agent][0]: text}) / SETTINGS[agent][0]
+    assert command("agent", "install", agent).returncode == 0
+    assert all(word in path.read_text() for word in ('"1"', "mine", "XDG_STATE_HOME"))
+
+
+def test_vs_code_is_given_a_folder_only_where_it_can_always_resolve_one(command, home, tmp_path):
+    command("agent", "install", "vscode")
+    assert entry_of(home, "vscode")["args"][-1] == "mcp"
+    command("agent", "install", "vscode", "--scope", "project")
+    assert "${workspaceFolder}" in (tmp_path / ".vscode/mcp.json").read_text()
+
+
+def test_on_macos_vs_code_has_its_settings_in_the_library(home, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    [vscode] = named_agents(["vscode"], known_agents())
+    assert vscode.settings == home / "Library/Application Support/Code/User/mcp.json"
 
 
 def test_a_dry_run_shows_our_lines_only_and_writes_nothing(command, home):

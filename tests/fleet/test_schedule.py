@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from sourcette import Index, SourcetteError
-from sourcette.schedules.github import own_requirement
+from sourcette.queries.installation import own_requirement
 from sourcette.schedules.interval import cron_times, parse_interval
 from trees import write_tree
 
@@ -114,6 +114,24 @@ def test_the_github_job_spares_unchanged_files_of_a_fresh_checkout(command, proj
 
     assert [run_on_a_new_machine(n)["indexed_files"] for n in (1, 2)] == [2, 1]
     assert Index(tmp_path / "sourcette/index.db").source("b.txt") == "2\n"
+
+
+def test_a_weekly_github_job_outlasts_the_weeks_limit_on_caches_and_artifacts(command, project):
+    def workflow(every):
+        return yaml.safe_load(command("schedule", "--format", "github", "--every", every).stdout)
+
+    def caches(job):
+        return [step["with"] for step in job["steps"] if "actions/cache" in step.get("uses", "")]
+
+    assert list(workflow("1d")["jobs"]) == ["index"]
+    weekly = workflow("1w")
+    sunday, midweek = (entry["cron"] for entry in weekly[True]["schedule"])
+    assert (sunday[-1], midweek[-1]) == ("0", "3")
+    indexing, keeping = weekly["jobs"].values()
+    assert indexing["if"] == f"github.event.schedule != '{midweek}'"
+    assert keeping["if"] == f"github.event.schedule == '{midweek}'"
+    assert caches(keeping) == caches(indexing) != []
+    assert indexing["steps"][-1]["with"]["retention-days"] > 14
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 from anyio.from_thread import start_blocking_portal
+from mcp.types import ListRootsResult, Root
 
 from mcp import Client, StdioServerParameters
 from sourcette import Index
@@ -22,9 +23,11 @@ class Session:
         return self._portal.call(self._client.list_tools).tools
 
     def _call(self, tool, arguments):
-        while True:  # A slow machine may need longer for the first build than one call waits.
+        """Do as an agent does: ask again for as long as the answer says to."""
+        while True:
             result = self._portal.call(self._client.call_tool, tool, arguments)
-            if "still being built" not in (text := result.content[0].text):
+            text = result.content[0].text
+            if not any(advice in text for advice in ("try again shortly", "ask again for")):
                 return result.is_error, text
 
     def __call__(self, tool, **arguments):
@@ -39,13 +42,17 @@ class Session:
 
 
 @contextmanager
-def serving(cwd, *arguments, **variables):
+def serving(cwd, *arguments, open_folders=None, **variables):
+    async def list_roots(context):
+        return ListRootsResult(roots=[Root(uri=folder.as_uri()) for folder in open_folders])
+
+    options = {"list_roots_callback": list_roots} if open_folders else {}
     program, *rest = [*launcher(), "mcp", *map(str, arguments)]
     environment = os.environ | {"SOURCETTE_SKIP": "embeddings"} | variables
     server = StdioServerParameters(command=program, args=rest, cwd=cwd, env=environment)
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server)) as client,
+        portal.wrap_async_context_manager(Client(server, **options)) as client,
     ):
         yield Session(portal, client)
 
@@ -92,6 +99,7 @@ CASES = {
 def test_every_tool_is_described_and_tried_here(ask):
     tools = ask.tools()
     assert [tool.name for tool in tools] == list(CASES)
+    assert not any("roots" in tool.input_schema.get("properties", ()) for tool in tools)
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
 
 
@@ -150,3 +158,12 @@ def test_the_home_folder_is_not_indexed_unasked(tmp_path):
     with serving(tmp_path, "${workspaceFolder}", HOME=str(tmp_path)) as ask:
         assert "too wide to index" in ask.error("grep", pattern="a")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_started_in_the_home_folder_it_serves_what_the_editor_has_open(tmp_path):
+    first = write_tree(tmp_path / "first one", {"a.txt": "needle\n"})
+    second = write_tree(tmp_path / "second", {"b.txt": "needle\n"})
+    with serving(tmp_path, open_folders=[first, second], HOME=str(tmp_path)) as ask:
+        note, *answer = ask("grep", pattern="needle").splitlines()
+    assert f"{second} is open in the editor but not in this index" in note
+    assert "a.txt" in answer and (first / "index.db").exists()

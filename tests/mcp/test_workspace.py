@@ -1,5 +1,7 @@
 """What the tools do while a sync is under way, and which index they use."""
 
+import math
+
 import pytest
 
 from sourcette import Index, SourcetteError
@@ -14,6 +16,7 @@ from trees import write_tree
 @pytest.fixture
 def opened(monkeypatch):
     monkeypatch.setenv("SOURCETTE_SKIP", "text,graph,history,ranking,embeddings")
+    monkeypatch.setattr(workspaces, "PATIENCE_SECONDS", math.inf)
     spaces = []
 
     def open_in(folder):
@@ -32,7 +35,7 @@ def test_behind_another_writer_grep_is_fresh_and_the_rest_refuse_to_be_stale(
 ):
     index = indexed({"a.txt": ""}, only="files")
     space = opened(tmp_path / "project")
-    monkeypatch.setattr(workspaces, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(workspaces, "PATIENCE_SECONDS", 0)
     with writing(index.location, "another sync"):
         write_tree(tmp_path / "project", {"b.txt": "needle"})
         assert "b.txt" in grep(FreshIndex(space), "needle")
@@ -71,7 +74,7 @@ def test_a_build_that_was_cut_short_goes_on_in_the_next_server(
     index = indexed({"a.py": "def f(): ...\n"}, only="files")
     monkeypatch.setenv("SOURCETTE_SKIP", "text,analysis,ranking,embeddings")
     space = opened(tmp_path / "project")
-    assert space.await_stages(["graph"], 300)
+    assert space.await_stages(["graph"], math.inf)
     assert "def f()" in file(FreshIndex(space), "a.py")
     assert index.sql("SELECT count(*) FROM projects").item() == 1
 

@@ -1,15 +1,23 @@
 """Where each coding agent keeps its MCP servers and its skills. A new agent is one row."""
 
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-from platformdirs import user_config_path
 
 from sourcette.core.errors import SourcetteError
 
 SERVER_NAME = "sourcette"
+
+
+@dataclass(frozen=True)
+class Server:
+    """How an agent is to start the MCP server."""
+
+    command: Sequence[str]
+    environment: Mapping[str, str]
+    """Some agents pass on none of the user's variables, and an editor may never have had them."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +37,19 @@ class Agent:
     def skill(self) -> Path:
         return self.skills / SERVER_NAME / "SKILL.md"
 
-    def entry(self, command: Sequence[str]) -> dict[str, object]:
-        arguments = [*command[1:], *(["${workspaceFolder}"] if self.needs_folder else [])]
-        return {
-            **({"type": "stdio"} if self.typed else {}),
-            "command": command[0],
-            "args": arguments,
-        }
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return self.name, f"{self.name}code", f"{self.name}cli"
+
+    def entry(self, server: Server) -> dict[str, object]:
+        program, *arguments = server.command
+        if self.needs_folder:
+            arguments.append("${workspaceFolder}")
+        entry: dict[str, object] = {"type": "stdio"} if self.typed else {}
+        entry |= {"command": program, "args": arguments}
+        if server.environment:
+            entry["env"] = dict(server.environment)
+        return entry
 
 
 def known_agents(project: Path | None = None) -> list[Agent]:
@@ -46,7 +60,7 @@ def known_agents(project: Path | None = None) -> list[Agent]:
     codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
     cursor = home / ".cursor"
     gemini = Path(os.environ.get("GEMINI_CLI_HOME") or home) / ".gemini"
-    code = user_config_path("Code", appauthor=False, roaming=True) / "User"
+    code = _vscode_folder(home)
 
     def at(own: Path, in_project: str) -> Path:
         return own if project is None else project / in_project
@@ -90,9 +104,23 @@ def known_agents(project: Path | None = None) -> list[Agent]:
             at(home / ".copilot/skills", ".github/skills"),
             "servers",
             typed=True,
-            needs_folder=True,
+            # In the user's own settings it refuses the variable unless just one folder is open.
+            # The server then asks the editor for its folders.
+            needs_folder=project is not None,
         ),
     ]
+
+
+def _vscode_folder(home: Path) -> Path:
+    """Return VS Code's folder of user settings. Only on Linux does it follow XDG_CONFIG_HOME."""
+    system: str = sys.platform
+    if system == "darwin":
+        base = home / "Library/Application Support"
+    elif system == "win32":
+        base = Path(os.environ.get("APPDATA") or home / "AppData/Roaming")
+    else:
+        base = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
+    return base / "Code/User"
 
 
 def named_agents(names: Sequence[str], agents: list[Agent]) -> list[Agent]:
@@ -100,7 +128,7 @@ def named_agents(names: Sequence[str], agents: list[Agent]) -> list[Agent]:
     wanted = set()
     for name in names:
         word = "".join(filter(str.isalpha, name.lower()))
-        found = [a.name for a in agents if word in ("all", a.name, a.name + "code", a.name + "cli")]
+        found = [agent.name for agent in agents if word == "all" or word in agent.spellings]
         if not found:
             known = ", ".join(agent.name for agent in agents)
             raise SourcetteError(f"no agent {name!r}; choose from {known}, or all")

@@ -4,13 +4,12 @@ import codecs
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
 
-from sourcette.agents.catalog import SERVER_NAME, Agent
+from sourcette.agents.catalog import SERVER_NAME, Agent, Server
 from sourcette.agents.settings import current_entry, with_entry, without_entry
 from sourcette.core.errors import SourcetteError
 
@@ -66,16 +65,17 @@ def is_installed(agent: Agent) -> bool:
     return current_entry(agent, _read(agent.settings)[0]) is not None
 
 
-def plan(agent: Agent, command: Sequence[str] | None) -> list[Change]:
-    """Return the changes that make the agent start `command`; or, given None, forget us."""
-    (settings, bom), (skill, _) = _read(agent.settings), _read(agent.skill)
-    if command is None:
+def plan(agent: Agent, server: Server | None) -> list[Change]:
+    """Return the changes that make the agent start `server`; or, given None, forget us."""
+    settings, bom = _read(agent.settings)
+    skill, _ = _read(agent.skill)
+    if server is None:
         edited = without_entry(agent, settings)
     else:
-        edited = with_entry(agent, settings, agent.entry(command))
+        edited = with_entry(agent, settings, agent.entry(server))
     changes = [
         Change(agent.settings, settings, edited, bom),
-        Change(agent.skill, skill, skill_text() if command else "", b""),
+        Change(agent.skill, skill, skill_text() if server else "", b""),
     ]
     changes = [change for change in changes if change.before != change.after]
     for change in changes:

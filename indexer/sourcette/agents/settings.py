@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -14,35 +15,56 @@ from sourcette.agents.json_settings import remove_member, set_member
 from sourcette.core.errors import SourcetteError
 from sourcette.core.jsonc import parse_jsonc
 
+Changes = dict[tuple[str, ...], object]
+"""Values to set, each under its keys within our entry."""
+
 
 def current_entry(agent: Agent, text: str) -> dict[str, Any] | None:
     entry: dict[str, Any] | None = _split(agent, text)[0]
     return entry
 
 
-def with_entry(agent: Agent, text: str, wanted: dict[str, object]) -> str:
-    """Return the settings with our entry in them. Keys that the user added to it stay."""
+def with_entry(agent: Agent, text: str, wanted: dict[str, Any]) -> str:
+    """Return the settings with our entry in them. Keys and variables that the user added stay."""
     entry = current_entry(agent, text)
-    changes = {key: value for key, value in wanted.items() if (entry or {}).get(key) != value}
-    if not changes:
-        return text
-    if _is_toml(agent):
-        edited = _edit_toml(agent, text, changes)
-    elif entry:
-        edited = text
-        for key, value in changes.items():
-            edited = set_member(edited, [agent.servers_key, SERVER_NAME, key], value)
-    else:
-        edited = set_member(text, [agent.servers_key, SERVER_NAME], wanted)
-    return _verified(agent, text, edited, (entry or {}) | wanted)
+    if entry is None:
+        return _verified(agent, text, _with_new_entry(agent, text, wanted), wanted)
+    changes = _differences(entry, wanted)
+    edited = text
+    for keys, value in changes.items():
+        edited = _with_value(agent, edited, [agent.servers_key, SERVER_NAME, *keys], value)
+        _set_nested(entry, keys, value)
+    return _verified(agent, text, edited, entry)
+
+
+def _differences(entry: dict[str, Any], wanted: dict[str, Any]) -> Changes:
+    changes: Changes = {}
+    for key, value in wanted.items():
+        present = entry.get(key)
+        if isinstance(value, dict) and isinstance(present, dict):
+            inner = _differences(present, value)
+            changes |= {(key, *keys): each for keys, each in inner.items()}
+        elif present != value:
+            changes[(key,)] = value
+    return changes
+
+
+def _set_nested(table: Any, keys: Sequence[str], value: object) -> None:
+    for key in keys[:-1]:
+        table = table[key]
+    table[keys[-1]] = value
 
 
 def without_entry(agent: Agent, text: str) -> str:
     if current_entry(agent, text) is None:
         return text
     if _is_toml(agent):
-        return _verified(agent, text, _edit_toml(agent, text, None), None)
-    return _verified(agent, text, remove_member(text, [agent.servers_key, SERVER_NAME]), None)
+        document = _toml(agent, text)
+        del document[agent.servers_key][SERVER_NAME]
+        edited = _with_comments(text, tomlkit.dumps(document))
+    else:
+        edited = remove_member(text, [agent.servers_key, SERVER_NAME])
+    return _verified(agent, text, edited, None)
 
 
 def _is_toml(agent: Agent) -> bool:
@@ -82,25 +104,39 @@ def _verified(agent: Agent, before: str, after: str, entry: dict[str, Any] | Non
     )
 
 
-def _edit_toml(agent: Agent, text: str, changes: dict[str, object] | None) -> str:
-    """Set keys of our table; or, given no `changes`, remove it."""
+def _with_new_entry(agent: Agent, text: str, entry: dict[str, Any]) -> str:
+    key = agent.servers_key
+    if not _is_toml(agent) or isinstance(_toml(agent, text).get(key), InlineTable):
+        return _with_value(agent, text, [key, SERVER_NAME], entry)
+    # At the very end, where it comes between no comment and the table that this is about.
+    newline = "\r\n" if "\r\n" in text else "\n"
+    values = {name: _on_one_line(value) for name, value in entry.items()}
+    table = tomlkit.dumps({key: {SERVER_NAME: values}}).replace("\n", newline)
+    return f"{text}{newline}{table}" if text else table
+
+
+def _with_value(agent: Agent, text: str, keys: Sequence[str], value: object) -> str:
+    if not _is_toml(agent):
+        return set_member(text, keys, value)
+    document = _toml(agent, text)
+    _set_nested(document, keys, _on_one_line(value))
+    return tomlkit.dumps(document)
+
+
+def _on_one_line(value: object) -> object:
+    """Make a dict an inline table, which TOML allows wherever a value may stand."""
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update({key: _on_one_line(inner) for key, inner in value.items()})
+    return table
+
+
+def _toml(agent: Agent, text: str) -> Any:
     try:
-        document: Any = tomlkit.parse(text)
+        return tomlkit.parse(text)
     except TOMLKitError as error:
         raise SourcetteError(f"{agent.settings} is not valid TOML: {error}") from None
-    key, newline = agent.servers_key, "\r\n" if "\r\n" in text else "\n"
-    servers = document.get(key, {})
-    if changes is None:
-        del servers[SERVER_NAME]
-        return _with_comments(text, tomlkit.dumps(document))
-    if SERVER_NAME in servers:
-        servers[SERVER_NAME].update(changes)
-    elif isinstance(servers, InlineTable):
-        servers[SERVER_NAME] = changes
-    else:
-        table = tomlkit.dumps({key: {SERVER_NAME: changes}}).replace("\n", newline)
-        return text + (newline if text else "") + table
-    return tomlkit.dumps(document)
 
 
 def _with_comments(before: str, after: str) -> str:

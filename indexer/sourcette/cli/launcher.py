@@ -1,14 +1,16 @@
 """How another program starts this installation of sourcette."""
 
 import os
-import shutil
 import sys
+
+from sourcette.core.programs import find_program
 
 
 def launcher() -> list[str]:
     """Return a command that needs neither a PATH nor an active environment."""
-    script = shutil.which("sourcette", path=os.path.dirname(sys.executable))
+    name = "sourcette.exe" if os.name == "nt" else "sourcette"
+    script = os.path.join(os.path.dirname(sys.executable), name)
+    if find_program(script):
+        return [script]
     # -P keeps the working directory, which may be any project, off the import path.
-    return (
-        [script] if script and os.path.isabs(script) else [sys.executable, "-P", "-m", "sourcette"]
-    )
+    return [sys.executable, "-P", "-m", "sourcette"]

@@ -1,26 +1,26 @@
 """Building the index while the server answers: `python -m` this module.
 
-In a process of its own, so that tools do not queue behind it and its memory is given back.
-It reads its targets from one line of input, stops when that input is closed, which also
-happens if the server dies, and prints its error if it has one.
+In a process of its own, so that tools do not queue behind it and its memory is given back. It
+reads the index and the folders from one line of input, stops when that input is closed, which
+also happens if the server dies, and prints its error if it has one.
 """
 
 import json
-import os
 import subprocess
 import sys
 from contextlib import suppress
-from threading import Event, Thread
+from threading import Thread
 
+from sourcette.core.children import parent_ended
 from sourcette.core.errors import SourcetteError
-from sourcette.core.reporter import Reporter
-from sourcette.sync.batch import Target, sync_index
-from sourcette.sync.options import SyncOptions
+from sourcette.index import Index
+
+_MAX_ERROR_CHARACTERS = 2000
 
 
 class BackgroundSync:
-    def __init__(self, index: str, targets: list[Target]) -> None:
-        self._request = json.dumps([index, targets]).encode() + b"\n"
+    def __init__(self, index: str, folders: list[str]) -> None:
+        self._request = json.dumps([index, folders]).encode() + b"\n"
         self._process: subprocess.Popen[bytes] | None = None
         self._reader: Thread | None = None
         self.error: str | None = None
@@ -32,7 +32,9 @@ class BackgroundSync:
     def start(self) -> None:
         """Start, or go on from where `stop` left off."""
         command = [sys.executable, "-P", "-m", __name__]
-        self._process = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = subprocess.Popen(
+            command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         assert self._process.stdin
         self._process.stdin.write(self._request)
         self._reader = Thread(target=self._await_end, args=[self._process], daemon=True)
@@ -43,9 +45,9 @@ class BackgroundSync:
         with process.stdout:
             said = process.stdout.read().decode(errors="replace").strip()
         failed = process.wait() > 0
-        self.error = said or (
-            "indexing failed; run `sourcette index` to see why" if failed else None
-        )
+        if failed and not said:
+            said = "indexing failed; run `sourcette index` to see why"
+        self.error = said or None
 
     def stop(self, seconds: float) -> None:
         """Cancel, and after `seconds` kill. Either way finished work is kept."""
@@ -57,22 +59,11 @@ class BackgroundSync:
 
 
 def _main() -> None:
-    index, targets = json.loads(sys.stdin.buffer.readline())
-    stop = Event()
-
-    def listen() -> None:
-        os.read(0, 1)
-        stop.set()
-
-    Thread(target=listen, daemon=True).start()
-    options = SyncOptions(trigger="open")
+    location, folders = json.loads(sys.stdin.buffer.readline())
     try:
-        summaries = sync_index(index, targets, options, Reporter(), wait=True, stop=stop)
-        error = next((summary.error for summary in summaries if summary.error), None)
-    except SourcetteError as failure:
-        error = str(failure)
-    if error:
-        sys.stdout.buffer.write(error[:2000].encode(errors="replace"))
+        Index(location).sync(*folders, trigger="open", wait=True, stop=parent_ended())
+    except SourcetteError as error:
+        sys.stdout.buffer.write(str(error)[:_MAX_ERROR_CHARACTERS].encode(errors="replace"))
 
 
 if __name__ == "__main__":

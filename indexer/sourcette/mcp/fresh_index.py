@@ -20,9 +20,9 @@ class FreshIndex(Index):
     """The index for one call of a tool. It waits where `Index` would use what is stored."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.location, search_secrets=False)
+        collector = Collector()
+        super().__init__(workspace.location, search_secrets=False, reporter=collector)
         self.workspace = workspace
-        self.reporter = collector = Collector()
         self.notices = collector.notices
         self._awaited: set[str] = set()
         self._fresh: set[tuple[str, str | None]] = set()
@@ -30,12 +30,15 @@ class FreshIndex(Index):
     def connect(
         self, *stages: str, project: str | None = None
     ) -> AbstractContextManager[Connection]:
-        if not self._awaited.issuperset(needed := {"files", *stages}):
+        needed = {"files", *stages}
+        if not needed <= self._awaited:
             self.workspace.require(needed)
             self._awaited |= needed
-        if not self._fresh.issuperset(wanted := [(stage, project) for stage in stages]):
+        # One look at the files serves all the queries of this call.
+        wanted = {(stage, project) for stage in stages}
+        if not wanted <= self._fresh:
             self.workspace.freshen(stages, project, self.reporter)
-            self._fresh.update(wanted)
+            self._fresh |= wanted
         return super().connect()
 
     def locate(self, path: str, project: str | None) -> tuple[str, str | None]:
@@ -65,8 +68,9 @@ class FreshIndex(Index):
 
     def place(self, project: str, path: str, line: int | None = None) -> str:
         """Return `path:line`, after the project's name if the index has several."""
-        parts = [project if self._has_several else None, path, line]
-        return printable(":".join(str(part) for part in parts if part))
+        prefix = f"{project}:" if self._has_several else ""
+        suffix = f":{line}" if line else ""
+        return printable(prefix + path + suffix)
 
     @cached_property
     def _has_several(self) -> bool:

@@ -6,7 +6,10 @@ from pydantic import Field
 
 from sourcette.mcp.answers import Directory, Language, Offset, ProjectName, one_line, page_of, some
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.search.regex.compact import compact_text
+from sourcette.queries import ranked
+from sourcette.queries.asking import FileFilter
+from sourcette.queries.files import listing
+from sourcette.queries.grep import compact_text
 
 
 def grep(
@@ -39,7 +42,8 @@ def grep(
         language=language or None,
         **index.within(directory, project),
     )
-    index.notices.extend(page.notices)
+    for notice in page.notices:
+        index.reporter.notice(notice)
     return compact_text(page).replace("\nnext: --cursor ", "\nnext: cursor=")
 
 
@@ -52,12 +56,12 @@ def find(
     project: ProjectName = None,
 ) -> str:
     """Rank files by relevance. Use it when you do not know the exact words in the code."""
-    within = index.within(directory, project)
-    found = index.find(query, limit=limit, language=language or None, **within)
+    chosen = FileFilter(language=language or None, **index.within(directory, project))
+    found = index.ask(ranked.find, query, chosen, project=chosen.project, limit=limit)
     lines = [
         f"{index.place(row['project'], row['path'], row['line'])}  "
         f"{one_line(row['text'] or row['summary'])}".rstrip()
-        for row in found.to_dicts()
+        for row in found
     ]
     return "\n".join(lines) or "[no files]"
 
@@ -71,15 +75,21 @@ def symbols(
     project: ProjectName = None,
 ) -> str:
     """Find where classes, functions and methods are defined, best matches first."""
-    found = index.symbols(
-        text, exact=exact, kind=kind or None, limit=limit, per_project=limit, project=project
+    found = index.ask(
+        ranked.symbols,
+        text,
+        exact=exact,
+        kind=kind or None,
+        limit=limit,
+        per_project=limit,
+        project=project,
     )
     lines = []
-    for row in found.to_dicts():
+    for row in found:
         places = some((index.place(p["project"], p["path"], p["line"]) for p in row["places"]), 3)
         name = one_line(row["qualified_name"])
         lines.append(f"{places}  {row['kind']} {name}  {one_line(row['signature'])}".rstrip())
-    if found["more"].any():
+    if any(found.column("more")):
         lines.append("[there are more; narrow the text or raise the limit]")
     return "\n".join(lines) or "[no definitions]"
 
@@ -95,7 +105,7 @@ def files(
     offset: Offset = 0,
 ) -> str:
     """List files in order of path, each with its number of lines."""
-    found = index.files(
+    chosen = FileFilter(
         contains=contains or None,
         extension=extension or None,
         language=language or None,
@@ -103,7 +113,7 @@ def files(
         **index.within(directory, project),
     )
     return page_of(
-        found.to_dicts(),
+        index.ask(listing, chosen, project=chosen.project),
         offset,
         "files",
         lambda row: f"{index.place(row['project'], row['path'])}  {row['lines'] or ''}".rstrip(),

@@ -1,12 +1,14 @@
 """The server. A new tool is one function that takes the index first, and one name in `TOOLS`."""
 
 import inspect
+import os
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
+from urllib.request import url2pathname
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, ListRoots, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import ListRootsResult, ToolAnnotations
 
 import sourcette
 from sourcette.core.decoding import printable
@@ -49,22 +51,52 @@ def build_server(workspace: Workspace) -> MCPServer:
 
 
 def _bound(tool: Callable[..., str], workspace: Workspace) -> Callable[..., str]:
-    """Return `tool` as the SDK wants it: with the agent's arguments only, and its own errors."""
+    """Return `tool` as the SDK wants it: with the agent's arguments in place of the index."""
 
-    def call(**arguments: Any) -> str:
-        index = FreshIndex(workspace)
-        if arguments.get("project") == "":  # Some models fill in every optional argument.
-            arguments["project"] = None
-        try:
-            answer = tool(index, **arguments)
-        except (SourcetteError, OSError) as error:
-            raise ToolError(bounded(printable(str(error), prose=True))) from None
-        notices = list(dict.fromkeys(index.notices))[:_MAX_NOTICES]
-        return bounded("\n".join([*(f"note: {printable(text)}" for text in notices), answer]))
+    def editor_roots(context: Context) -> ListRootsResult | ListRoots:
+        can_tell = context.client_capabilities and context.client_capabilities.roots is not None
+        return ListRoots() if workspace.needs_folder and can_tell else ListRootsResult(roots=[])
 
+    def call(roots: ListRootsResult, **arguments: Any) -> str:
+        if workspace.needs_folder:
+            workspace.move_to(_folders_of(roots))
+        return _answer(tool, workspace, arguments)
+
+    # The SDK fills this one in by calling `editor_roots`, and hides it from the agent.
+    roots = inspect.Parameter(
+        "roots",
+        inspect.Parameter.POSITIONAL_OR_KEYWORD,
+        annotation=Annotated[ListRootsResult, Resolve(editor_roots)],
+    )
     signature = inspect.signature(tool)
-    arguments = list(signature.parameters.values())[1:]
+    _, *arguments = signature.parameters.values()
+    parameters = [roots, *arguments]
     call.__name__ = tool.__name__
-    call.__annotations__ = {argument.name: argument.annotation for argument in arguments}
-    call.__signature__ = signature.replace(parameters=arguments)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    call.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     return call
+
+
+def _folders_of(roots: ListRootsResult) -> list[str]:
+    paths = [url2pathname(root.uri.path or "") for root in roots.roots]
+    return [path for path in paths if os.path.isdir(path)]
+
+
+def _answer(tool: Callable[..., str], workspace: Workspace, arguments: dict[str, Any]) -> str:
+    """Run a tool. Notices come before its answer, or before its error, which they may explain."""
+    index = FreshIndex(workspace)
+    if arguments.get("project") == "":  # Some models fill in every optional argument.
+        arguments["project"] = None
+    try:
+        answer = tool(index, **arguments)
+    except (SourcetteError, OSError) as error:
+        raise ToolError(_with_notices(index, printable(str(error), prose=True))) from None
+    return _with_notices(index, answer)
+
+
+def _with_notices(index: FreshIndex, text: str) -> str:
+    notices = [*index.workspace.notices(), *index.notices]
+    lines = [f"note: {printable(notice)}" for notice in notices[:_MAX_NOTICES]]
+    if len(notices) > _MAX_NOTICES:
+        lines.append(f"note: and {len(notices) - _MAX_NOTICES} more; ask about one project")
+    return bounded("\n".join([*lines, text]))

@@ -1,63 +1,56 @@
 """Tools that describe a file, a project and the index. A docstring is what the agent reads."""
 
-from typing import TYPE_CHECKING
+from sqlite3 import Connection
 
 from sourcette.core.decoding import printable
 from sourcette.core.units import counted, readable_size
 from sourcette.index import Index
 from sourcette.mcp.answers import Offset, Path, ProjectName, Row, one_line, page_of, some
 from sourcette.mcp.fresh_index import FreshIndex
-
-if TYPE_CHECKING:
-    import polars as pl
+from sourcette.queries import files
+from sourcette.queries.asking import Project, list_projects
+from sourcette.queries.outline import definitions_in, file_facts, folder_contents, top_folders
+from sourcette.queries.status import ProjectStatus
 
 _BRIEF_SECONDS = 2.0
+"""How long to wait for a stage that an answer is better with, but can do without."""
 _PROJECTS_SHOWN = 100
 
 
 def file(index: FreshIndex, path: Path, project: ProjectName = None, offset: Offset = 0) -> str:
     """Describe a file and outline its definitions with their lines; or list a folder."""
     path, project = index.locate(path, project)
-    index.workspace.await_stages(["graph"], _BRIEF_SECONDS)
-    entry = index.file(path, project=project)
-    place = index.place(entry["project"], entry["path"])
-    if entry["kind"] == "directory":
-        children = index.sql(
-            "SELECT name, total_files FROM files WHERE project = ? AND directory = ? ORDER BY name",
-            (entry["project"], entry["path"]),
-        )
-        size = f"{counted(entry['total_files'], 'file')}, {readable_size(entry['total_size'])}"
-        return f"{place}: {size}\n{page_of(children.to_dicts(), offset, 'entries', _child)}"
-    with index.connect("graph", project=entry["project"]) as db:
-        doc, imports, importers = db.execute(
-            "SELECT coalesce((SELECT semantic_summary FROM summaries WHERE project = :project"
-            " AND kind = 'file' AND subject = :path AND model != 'extracted'), doc),"
-            " (SELECT count(*) FROM imports WHERE source_id = :id),"
-            " (SELECT count(*) FROM imports WHERE target_id = :id) FROM nodes WHERE id = :id",
-            entry,
-        ).fetchone()
-    facts = [
+    with index.connect("files", project=project) as db:
+        entry = files.entry(db, list_projects(db, project), path)
+        if entry["kind"] == "directory":
+            size = f"{counted(entry['total_files'], 'file')}, {readable_size(entry['total_size'])}"
+            contents = page_of(folder_contents(db, entry), offset, "entries", _child)
+            return f"{index.place(entry['project'], entry['path'])}: {size}\n{contents}"
+    is_analysed = index.workspace.await_stages(["analysis"], _BRIEF_SECONDS)
+    stages = ["graph", "analysis"] if is_analysed else ["graph"]
+    with index.connect(*stages, project=entry["project"]) as db:
+        entry = files.entry(db, list_projects(db, entry["project"]), path)
+        facts, definitions = file_facts(db, entry), definitions_in(db, entry)
+    details = [
         entry["language"] or entry["mime_type"],
         entry["lines"] and counted(entry["lines"], "line"),
         readable_size(entry["size"]),
         *(role for role in ("test", "generated", "vendored") if entry[f"is_{role}"]),
         entry["community"] and f"community {one_line(entry['community'])}",
-        f"imports {imports}, imported by {importers}",
+        f"uses {counted(facts.uses, 'file')}, used by {facts.used_by}",
     ]
-    outline = index.sql(
-        "SELECT line, end_line, kind, qualified_name, signature FROM nodes WHERE file = ?"
-        " ORDER BY line, id",
-        (entry["id"],),
-    )
-    lines = [f"{place}: {', '.join(filter(None, facts))}", one_line(doc)]
-    return "\n".join(
-        [*filter(None, lines), page_of(outline.to_dicts(), offset, "definitions", _definition)]
-    )
+    lines = [
+        f"{index.place(entry['project'], entry['path'])}: {', '.join(filter(None, details))}",
+        one_line(facts.description),
+        page_of(definitions, offset, "definitions", _definition),
+    ]
+    return "\n".join(filter(None, lines))
 
 
 def _child(row: Row) -> str:
-    count = row["total_files"]
-    return printable(row["name"] + ("" if count is None else f"/  {counted(count, 'file')}"))
+    if row["kind"] == "directory":
+        return f"{row['name']}/  {counted(row['files'] or 0, 'file')}"
+    return str(row["name"])
 
 
 def _definition(row: Row) -> str:
@@ -67,41 +60,50 @@ def _definition(row: Row) -> str:
 
 def overview(index: FreshIndex, project: ProjectName = None) -> str:
     """Start here: a project's size, languages, folders, subsystems, key files and cycles."""
-    listed = index.files(project=project)
-    if listed["project"].n_unique() > 1:
-        sizes = listed.group_by("project").len().sort("project").rows()
-        names = some(
-            (f"{name} ({counted(count, 'file')})" for name, count in sizes), _PROJECTS_SHOWN
-        )
-        return printable(f"Projects: {names}. Give one as `project`.")
-    if listed.is_empty():
-        return "[no files]"
-    project = listed["project"][0]
-    folders = listed["path"].str.extract("^([^/]*/)")
-    total = counted(int(listed["lines"].sum()), "line")
-    lines = [
-        f"{project}: {counted(listed.height, 'file')}, {total}",
-        f"Languages (files): {_commonest(listed['language'], 8)}",
-        f"Folders (files): {_commonest(folders, 25)}",
-    ]
-    if not index.workspace.await_stages(["analysis"], _BRIEF_SECONDS):
+    with index.connect("files", project=project) as db:
+        projects = list_projects(db, project)
+        if len(projects) != 1:
+            return printable(_choice_of_projects(db, projects))
+        lines = _size_lines(db, projects[0])
+    if index.workspace.await_stages(["analysis"], _BRIEF_SECONDS):
+        lines += _analysis_lines(index, projects[0].name)
+    else:
         lines.append("The code is still being analysed; ask again for subsystems and key files.")
-        return "\n".join(map(printable, lines))
+    return "\n".join(map(printable, lines))
+
+
+def _choice_of_projects(db: Connection, projects: list[Project]) -> str:
+    if not projects:
+        return "[no projects]"
+    names = [f"{p.name} ({counted(files.totals(db, [p]).files, 'file')})" for p in projects]
+    return f"Projects: {some(names, _PROJECTS_SHOWN)}. Give one as `project`."
+
+
+def _size_lines(db: Connection, project: Project) -> list[str]:
+    total = files.totals(db, [project])
+    known = [row for row in files.languages(db, [project]) if row["language"]]
+    known.sort(key=lambda row: -row["files"])
+    languages = [f"{row['language']} {row['files']}" for row in known]
+    folders = [f"{row['name']}/ {row['files']}" for row in top_folders(db, project)]
+    return [
+        f"{project.name}: {counted(total.files, 'file')}, {counted(total.lines, 'line')}",
+        f"Languages (files): {some(languages, 8) or 'none'}",
+        f"Folders (files): {some(folders, 25) or 'none'}",
+    ]
+
+
+def _analysis_lines(index: FreshIndex, project: str) -> list[str]:
+    lines = []
     communities = index.communities(project=project).to_dicts()
     if top := [row for row in communities if row["parent"] is None]:
         lines.append(f"Communities ({len(top)}; largest first, with their words):")
-        lines += [f"  {c['name']} ({c['size']}): {one_line(c['terms'])}" for c in top[:15]]
+        lines += [f"  {row['name']} ({row['size']}): {one_line(row['terms'])}" for row in top[:15]]
     if reading := index.reading_order(project=project, limit=12).to_dicts():
         lines += ["Read first:", *(f"  {row['path']}: {row['reason']}" for row in reading)]
     if cycles := index.cycles(project=project).to_dicts():
         lines.append(f"Import cycles ({len(cycles)}; largest first, with one loop of each):")
-        lines += [f"  {c['size']} files: {' -> '.join(c['example'][:8])}" for c in cycles[:3]]
-    return "\n".join(map(printable, lines))
-
-
-def _commonest(values: "pl.Series", most: int) -> str:
-    counts = sorted(values.drop_nulls().value_counts().rows(), key=lambda row: (-row[1], row[0]))
-    return some((f"{value} {count}" for value, count in counts), most) or "none"
+        lines += [f"  {row['size']} files: {' -> '.join(row['example'][:8])}" for row in cycles[:3]]
+    return lines
 
 
 def status(index: FreshIndex) -> str:
@@ -113,12 +115,17 @@ def status(index: FreshIndex) -> str:
         of_total = f" of {now.total}" if now.total else ""
         lines.append(f"indexing {now.project}: {now.task}, {now.done}{of_total}")
     for project in state.projects[:_PROJECTS_SHOWN]:
-        missing = [stage for stage, word in project.stages.items() if word == "not built"]
-        built = f"not built: {', '.join(missing)}" if missing else "every stage is built"
-        lines.append(
-            f"{project.name}  {project.root or ''}  {counted(project.files, 'file')}; {built}"
-        )
+        size = counted(project.files, "file")
+        lines.append(f"{project.name}  {project.root or ''}  {size}; {_stages_text(project)}")
         lines += [f"  {notice}" for notice in project.notices]
     if len(state.projects) > _PROJECTS_SHOWN:
         lines.append(f"and {counted(len(state.projects) - _PROJECTS_SHOWN, 'more project')}")
     return "\n".join(map(printable, lines))
+
+
+def _stages_text(project: ProjectStatus) -> str:
+    parts = []
+    for state in ("not built", "behind"):
+        if stages := [stage for stage, its_state in project.stages.items() if its_state == state]:
+            parts.append(f"{state}: {', '.join(stages)}")
+    return "; ".join(parts) or "every stage is built"

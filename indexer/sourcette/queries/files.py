@@ -30,7 +30,7 @@ class Totals(Record):
     size: int
 
 
-@needs("files")
+@needs("files", optional=("graph", "analysis"))
 def files(
     db: Connection,
     projects: list[Project],
@@ -39,15 +39,35 @@ def files(
     limit: int | None = None,
 ) -> Table:
     """Return the files that pass a filter, in order of project and path."""
+    return _select(db, projects, _COLUMNS, chosen, kind, limit)
+
+
+@needs("files")
+def listing(
+    db: Connection, projects: list[Project], chosen: FileFilter, limit: int | None = None
+) -> Table:
+    """Return `files` with only a few columns, which need no later stage to be brought up."""
+    columns = {name: _COLUMNS[name] for name in ("project", "path", "language", "lines")}
+    return _select(db, projects, columns, chosen, "file", limit)
+
+
+def _select(
+    db: Connection,
+    projects: list[Project],
+    columns: dict[str, type],
+    chosen: FileFilter,
+    kind: str | None,
+    limit: int | None,
+) -> Table:
     rows: list[tuple[Any, ...]] = []
     for project in projects:
         condition, values = chosen.replace(project=project.name).where()
         rows += db.execute(
-            f"SELECT {', '.join(_COLUMNS)} FROM files WHERE {condition}"
+            f"SELECT {', '.join(columns)} FROM files WHERE {condition}"
             " AND kind = coalesce(?, kind) ORDER BY path LIMIT ?",
             [*values, kind, sql_limit(limit) - len(rows)],
         )
-    return Table(_COLUMNS, rows)
+    return Table(columns, rows)
 
 
 def entry(db: Connection, projects: list[Project], path: str) -> dict[str, Any]:

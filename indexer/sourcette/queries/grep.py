@@ -18,6 +18,7 @@ from sourcette.core.settings import load_settings
 from sourcette.core.table import Table
 from sourcette.queries.asking import checked_limit
 from sourcette.search.regex.cancel import Cancel
+from sourcette.search.regex.compact import compact_text, cut
 from sourcette.search.regex.counting import match_counts
 from sourcette.search.regex.cursor import Cursor, decode_cursor
 from sourcette.search.regex.paging import Match, Page, read_page, time_limit
@@ -31,6 +32,16 @@ if TYPE_CHECKING:
     import polars as pl
 
     from sourcette.queries.asking import Readable
+
+__all__ = [
+    "compact_text",
+    "counts_by_file",
+    "cut",
+    "each_match",
+    "match_lines",
+    "page_at",
+    "starting_cursor",
+]
 
 _COUNT_COLUMNS: dict[str, type] = {
     "project": str,
@@ -116,7 +127,7 @@ def counts_by_file(
         owners = dict(zip(search.names, search.owners(), strict=True))
         counts = [(*owners[name], count) for name, count in match_counts(search, stop)]
     listed = json.dumps([(project, path_text(path), count) for project, path, count in counts])
-    with index.connect() as db:
+    with index.connect("analysis", project=options.get("project")) as db:
         rows = db.execute(
             "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'),"
             " json_extract(value, '$[2]'), language, top_directory, community"

@@ -5,18 +5,15 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from importlib import metadata
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import is_within
-from sourcette.schedules.interval import cron_times
+from sourcette.schedules.interval import DAY, WEEK, cron_times
 from sourcette.schedules.job import single_line
-from sourcette.sync.registry.clones import remote_url, without_credentials
 
 SHORTEST_MINUTES = 5
+_MIDWEEK = "0 12 * * 3"
 _FROM_VARIABLE = "${{ vars.SOURCETTE_REQUIREMENT }}"
 
 
@@ -24,15 +21,27 @@ def github_files(minutes: int, folders: Sequence[str], requirement: str | None) 
     """With no `requirement` for pip, the workflow takes it from a repository variable."""
     if minutes < SHORTEST_MINUTES:
         raise SourcetteError("GitHub runs a job every 5 minutes at most; use --every 5m")
+    template = _template("github.yml")
+    quoted_requirement = json.dumps(requirement, ensure_ascii=False)
     values = {
         "times": cron_times(minutes),
         "folders": " ".join(shlex.quote(_in_checkout(folder)) for folder in folders) or ".",
-        "requirement": json.dumps(requirement, ensure_ascii=False)
-        if requirement
-        else _FROM_VARIABLE,
+        "requirement": quoted_requirement if requirement else _FROM_VARIABLE,
+        # The last index must still be there when a run is late, and when one fails.
+        "retention_days": str(max(7, 3 * minutes // DAY)),
+        "extra_times": "",
+        "condition": "",
     }
-    template = Path(__file__).with_name("github.yml").read_text(encoding="utf-8")
+    if minutes >= WEEK:
+        template += _template("github_midweek.yml")
+        values["midweek"] = _MIDWEEK
+        values["extra_times"] = f'\n    - cron: "{_MIDWEEK}"'
+        values["condition"] = f"\n    if: github.event.schedule != '{_MIDWEEK}'"
     return {"sourcette.yml": re.sub(r"<<(\w+)>>", lambda slot: values[slot[1]], template)}
+
+
+def _template(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def _in_checkout(folder: str) -> str:
@@ -46,23 +55,3 @@ def _in_checkout(folder: str) -> str:
     if "${{" in relative:
         raise SourcetteError(f"GitHub would read part of {folder} as an expression; rename it")
     return relative if relative == "." else f"./{relative}"
-
-
-def own_requirement() -> str | None:
-    """Return where this installation came from, if pip on another machine could get it there.
-
-    Never the bare name: no package index has this project, so anyone could publish under it.
-    """
-    try:
-        origin = json.loads(metadata.distribution("sourcette").read_text("direct_url.json") or "{}")
-    except (metadata.PackageNotFoundError, ValueError):
-        return None
-    url, vcs = origin.get("url", ""), origin.get("vcs_info")
-    if url.startswith("file:"):
-        folder = url2pathname(urlsplit(url).path)
-        is_checkout = os.path.exists(os.path.join(folder, ".git"))
-        url = (remote_url(folder) if is_checkout else None) or ""
-        url = "git+" + re.sub(r"^(?:ssh://git@([^/:]+)/|git@([^/:]+):)", r"https://\1\2/", url)
-    elif vcs:
-        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    return without_credentials(url) if re.match(r"(\w+\+)?https://", url) else None

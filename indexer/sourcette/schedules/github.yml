@@ -3,7 +3,7 @@ name: sourcette
 
 on:
   schedule:
-    - cron: "<<times>>"
+    - cron: "<<times>>"<<extra_times>>
   workflow_dispatch:
 
 permissions:
@@ -13,7 +13,7 @@ concurrency:
   group: sourcette
 
 jobs:
-  index:
+  index:<<condition>>
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
@@ -48,4 +48,4 @@ jobs:
           name: sourcette-index
           path: ${{ runner.temp }}/sourcette/index.db
           if-no-files-found: error
-          retention-days: 7
+          retention-days: <<retention_days>>

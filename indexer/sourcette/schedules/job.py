@@ -1,12 +1,12 @@
 """A refresh of an index, as a scheduler on this machine has to run it."""
 
 import os
-import shutil
 from dataclasses import dataclass
 
+from sourcette.core.environment import inherited_variables
 from sourcette.core.errors import SourcetteError
+from sourcette.core.programs import find_program
 
-_INHERITED = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "HF_HOME", "SOURCETTE_")
 _DEFAULT_PATH = ("/usr/bin", "/bin")
 
 
@@ -21,14 +21,11 @@ class LocalJob:
 
 def job_environment() -> dict[str, str]:
     """Return what a job needs of this shell's environment, to see what `index` sees here."""
-    kept = {
-        name: value
-        for name, value in sorted(os.environ.items())
-        if name.startswith(_INHERITED) and name != "SOURCETTE_DB" and name.isidentifier() and value
-    }
-    if (git := shutil.which("git")) and os.path.dirname(git) not in _DEFAULT_PATH:
-        kept["PATH"] = ":".join([os.path.dirname(os.path.abspath(git)), *_DEFAULT_PATH])
-    return kept
+    variables = inherited_variables(with_index=False)
+    git = find_program("git")
+    if git and os.path.dirname(git) not in _DEFAULT_PATH:
+        variables["PATH"] = ":".join([os.path.dirname(git), *_DEFAULT_PATH])
+    return variables
 
 
 def single_line(word: str) -> str:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.core.settings import checked_stages, explicit_settings
+from sourcette.core.settings import Settings, checked_stages, explicit_settings
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading
 from sourcette.store.membership import drop_project
@@ -28,29 +29,41 @@ def sync_targets(folders: Sequence[str], name: str | None) -> list[Target]:
     return [(folder, name) for folder in folders]
 
 
-def sync_options(
-    rebuild: bool, only: str | Sequence[str], trigger: str, settings: Mapping[str, Any]
-) -> SyncOptions:
-    """Check what a user asked for. A setting that is None was not given."""
-    stages = checked_stages([only] if isinstance(only, str) else list(only), "only")
-    return SyncOptions(rebuild, stages, trigger, explicit_settings(dict(settings)))
+class SyncRequest:
+    """The options of `Index.sync`, checked once, to be run on one index or on many."""
 
+    def __init__(
+        self,
+        *,
+        rebuild: bool = False,
+        only: str | Sequence[str] = (),
+        scheduler: str | None = None,
+        trigger: str = "manual",
+        wait: bool = False,
+        stop: Event | None = None,
+        **settings: Any,
+    ) -> None:
+        """`settings` hold for this run. One that is None was not given."""
+        if unknown := sorted(settings.keys() - Settings._fields):
+            raise TypeError(f"sync() got an unexpected keyword argument {unknown[0]!r}")
+        if stop and scheduler:
+            raise SourcetteError(
+                "`stop` is for a sync on this machine; leave it or `scheduler` out"
+            )
+        stages = checked_stages([only] if isinstance(only, str) else list(only), "only")
+        self.options = SyncOptions(rebuild, stages, trigger, explicit_settings(settings))
+        self.scheduler, self._wait, self._stop = scheduler, wait, stop
 
-def run_sync(
-    index: str,
-    targets: Sequence[Target],
-    options: SyncOptions,
-    reporter: Reporter,
-    scheduler: str | None,
-    wait: bool,
-) -> list[SyncSummary]:
-    if scheduler:
-        from sourcette.sync.cluster.syncing import sync_on_cluster
+    def run(self, index: str, targets: Sequence[Target], reporter: Reporter) -> list[SyncSummary]:
+        if self.scheduler:
+            from sourcette.sync.cluster.syncing import sync_on_cluster
 
-        return sync_on_cluster(index, targets, options, reporter, scheduler, wait)
-    from sourcette.sync.batch import sync_index
+            return sync_on_cluster(
+                index, targets, self.options, reporter, self.scheduler, self._wait
+            )
+        from sourcette.sync.batch import sync_index
 
-    return sync_index(index, targets, options, reporter, wait=wait)
+        return sync_index(index, targets, self.options, reporter, wait=self._wait, stop=self._stop)
 
 
 def raise_failures(summaries: Iterable[SyncSummary]) -> None:

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import click
 
-from sourcette.agents.catalog import Agent, known_agents, named_agents
+from sourcette.agents.catalog import Agent, Server, known_agents, named_agents
 from sourcette.agents.changes import is_installed, plan, skill_text
 from sourcette.cli.launcher import launcher
 from sourcette.cli.options import lists_rows
-from sourcette.cli.output import print_rows
+from sourcette.cli.output import print_rows, say
 from sourcette.core.decoding import printable
+from sourcette.core.environment import inherited_variables
 from sourcette.core.errors import SourcetteError
-from sourcette.store.connection import locate_index
+from sourcette.index import Index
 
 _names = click.argument("names", metavar="[AGENT]...", nargs=-1)
 _scope = click.option(
@@ -42,8 +43,10 @@ def install(names: tuple[str, ...], scope: str, dry_run: bool, db: str | None) -
     if not chosen:
         known = ", ".join(agent.name for agent in agents)
         raise SourcetteError(f"found no coding agent's settings; name one of {known}, or all")
-    command = [*launcher(), "mcp", *(["--db", locate_index(db)] if db else [])]
-    return _change(chosen, command, dry_run)
+    command = [*launcher(), "mcp"]
+    if db:
+        command += ["--db", Index(db).location]
+    return _change(chosen, Server(command, inherited_variables(with_index=not db)), dry_run)
 
 
 @agent_command.command("uninstall")
@@ -61,10 +64,16 @@ def uninstall(names: tuple[str, ...], scope: str, dry_run: bool) -> int:
 def list_agents(scope: str, style: str | None) -> None:
     """List the agents, whether each is set up, and its files."""
     rows = [
-        {"agent": a.name, "state": _state(a), "settings": str(a.settings), "skill": str(a.skill)}
-        for a in _agents(scope)
+        {
+            "agent": agent.name,
+            "state": _state(agent),
+            "settings": str(agent.settings),
+            "skill": str(agent.skill),
+        }
+        for agent in _agents(scope)
     ]
-    print_rows(rows, ["agent", "state", "settings", *(["skill"] if style else [])], style)
+    shown = ["agent", "state", "settings"]
+    print_rows(rows, [*shown, "skill"] if style else shown, style)
 
 
 @agent_command.command("skill")
@@ -86,29 +95,25 @@ def _state(agent: Agent) -> str:
         if is_installed(agent):
             return "installed"
     except SourcetteError as error:
-        _say(f"sourcette: {error}")
+        say(f"sourcette: {error}")
         return "unreadable"
     return "not installed" if _is_present(agent) else "not found"
 
 
-def _change(agents: Sequence[Agent], command: Sequence[str] | None, dry_run: bool) -> int:
+def _change(agents: Sequence[Agent], server: Server | None, dry_run: bool) -> int:
     status = 0
     for agent in agents:
         try:
-            changes = plan(agent, command)
+            changes = plan(agent, server)
             for change in changes:
                 if dry_run:
                     print(printable(change.diff(), prose=True))
                 else:
                     change.apply()
-                    _say(f"{agent.name}: {'added to' if command else 'removed from'} {change.path}")
+                    say(f"{agent.name}: {'added to' if server else 'removed from'} {change.path}")
             if not changes:
-                _say(f"{agent.name}: {'already' if command else 'not'} installed")
+                say(f"{agent.name}: {'already' if server else 'not'} installed")
         except SourcetteError as error:
-            _say(f"sourcette: {agent.name}: {error}")
+            say(f"sourcette: {agent.name}: {error}")
             status = 2
     return status
-
-
-def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr)

@@ -9,7 +9,7 @@ from sourcette.cli.output import print_rows, print_table
 from sourcette.cli.paths import locate_path
 from sourcette.index import Index
 from sourcette.queries.asking import FileFilter
-from sourcette.queries.files import files
+from sourcette.queries.files import files, listing
 
 
 @click.command()
@@ -23,8 +23,9 @@ def files_command(
 ) -> None:
     """List files; or, given PATH, show that file's or folder's details."""
     if path is None:
-        found = index.ask(files, FileFilter(**filters), project=filters["project"], limit=limit)
-        print_table(found, style, ["project", "path", "language", "lines"])
+        query = files if style else listing
+        found = index.ask(query, FileFilter(**filters), project=filters["project"], limit=limit)
+        print_table(found, style)
         return
     path, project = locate_path(index, path, filters["project"])
     entry = index.file(path, project=project)

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from sourcette import SyncSummary
 from sourcette.cli.options import db_option, lists_rows
 from sourcette.cli.output import print_rows
 from sourcette.cli.progress import progress_reporter
@@ -15,7 +16,6 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import STAGES
 from sourcette.core.units import counted
 from sourcette.index import Index
-from sourcette.sync.options import SyncSummary
 
 
 @click.command()

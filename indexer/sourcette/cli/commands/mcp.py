@@ -5,7 +5,9 @@ import os
 import click
 
 from sourcette.cli.options import db_option
-from sourcette.store.connection import locate_index
+from sourcette.core.environment import INDEX_VARIABLE
+from sourcette.core.errors import SourcetteError
+from sourcette.index import Index
 
 
 @click.command()
@@ -19,10 +21,11 @@ def mcp_command(folder: str | None, db: str | None) -> None:
     from sourcette.mcp.server import build_server
     from sourcette.mcp.workspace import Workspace
 
-    named = locate_index(db) if db or os.environ.get("SOURCETTE_DB") else None
+    # Located first, since a relative name is meant from where the command was started.
+    named = Index(db).location if db or os.environ.get(INDEX_VARIABLE) else None
     # An editor with no folder open passes its variable on as it is, or nothing.
     if folder and not folder.startswith("${"):
-        os.chdir(os.path.expanduser(folder))
+        _enter(folder)
     workspace = Workspace(named)
     server = build_server(workspace)
     workspace.open()
@@ -30,3 +33,12 @@ def mcp_command(folder: str | None, db: str | None) -> None:
         server.run("stdio")
     finally:
         workspace.close()
+
+
+def _enter(folder: str) -> None:
+    try:
+        os.chdir(os.path.expanduser(folder))
+    except OSError as error:
+        raise SourcetteError(
+            f"cannot serve {folder}: {error.strerror}; name a folder that you can read"
+        ) from None

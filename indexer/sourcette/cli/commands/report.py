@@ -8,9 +8,9 @@ from sourcette.cli.options import db_option, lists_rows, project_option
 from sourcette.cli.output import print_rows
 from sourcette.cli.progress import progress_reporter
 from sourcette.core.decoding import printable
+from sourcette.index import Index
 from sourcette.report.catalog import copy_notebooks, locate_notebook, question, shipped
 from sourcette.report.parameters import Parameters
-from sourcette.store.connection import locate_index
 
 
 @click.command()
@@ -60,8 +60,8 @@ def report_command(
         from sourcette.report.running import run_report
 
         written = [Path(output or f"{notebook.stem}.html").expanduser()]
-        earlier = locate_index(against) if against else None
-        parameters = Parameters(locate_index(db), project, patterns, earlier)
+        earlier = Index(against).location if against else None
+        parameters = Parameters(Index(db).location, project, patterns, earlier)
         with progress_reporter() as reporter:
             run_report(notebook, written[0], parameters, reporter)
     for path in written:

@@ -12,13 +12,15 @@ from sourcette.cli.options import db_option
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import replace_file
 from sourcette.core.reporter import Reporter
+from sourcette.index import Index
+from sourcette.queries.installation import own_requirement
+from sourcette.queries.readiness import stored_projects
+from sourcette.registered import Registered
 from sourcette.schedules.cron import cron_files
-from sourcette.schedules.github import github_files, own_requirement
+from sourcette.schedules.github import github_files
 from sourcette.schedules.interval import parse_interval
 from sourcette.schedules.job import LocalJob, job_environment
 from sourcette.schedules.systemd import systemd_files
-from sourcette.store.connection import locate_index
-from sourcette.sync.registry.entries import indexed_names, shared_index
 
 
 @click.command()
@@ -77,12 +79,13 @@ def _local_job(
 ) -> LocalJob:
     if registered and folders:
         raise SourcetteError("--registered covers the registry; give no folder with it")
-    index = shared_index(db) if registered else locate_index(db)
-    if not registered and not indexed_names(index):
+    index = Registered(db).location if registered else Index(db).location
+    if not registered and not stored_projects(index):
         folders = folders or (".",)  # Left unsaid, it would be the folder that the job starts in.
-    command = [*launcher(), "index", *(["--registered"] if registered else [])]
-    command += [*map(os.path.realpath, folders), "--db", index, "--trigger", "schedule"]
-    command += ["--scheduler", scheduler] if scheduler else []
+    targets = ["--registered"] if registered else [os.path.realpath(folder) for folder in folders]
+    command = [*launcher(), "index", *targets, "--db", index, "--trigger", "schedule"]
+    if scheduler:
+        command += ["--scheduler", scheduler]
     place = "registered" if registered else os.path.basename(os.path.dirname(index))
     label = re.sub(r"[^A-Za-z0-9]+", "-", place)[:40].strip("-") or "index"
     name = f"sourcette-{label}-{zlib.crc32(os.fsencode(index)):08x}"

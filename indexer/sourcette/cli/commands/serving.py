@@ -3,21 +3,19 @@
 import os
 import socket
 import subprocess
-import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from threading import Thread
 
 import click
 
-from sourcette.cli.commands.watching import new_watcher
+from sourcette.cli.launcher import launcher
 from sourcette.cli.options import db_option
-from sourcette.core.errors import BusyError, SourcetteError
+from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.store.connection import Reading, is_writable, locate_index
-from sourcette.sync.batch import enrol_folders
-from sourcette.sync.watch.client import watcher_lock
+from sourcette.index import Index
+from sourcette.queries.readiness import is_writable
+from sourcette.registered import Registered
 
 
 @click.command()
@@ -34,23 +32,21 @@ def serve_command(
 
     Each DIR is added first; with none and no project yet, '.' is.
     """
-    reporter = Reporter()
     if folders and (registered or no_sync):
         raise SourcetteError("DIR cannot go with --registered or --no-sync; drop one")
     _check_port(host, port)
-    with ExitStack() as stack:
-        if registered:
-            from sourcette.sync.registry.entries import usable_indexes
-
-            indexes, page = usable_indexes(db, reporter), "-/code-search"
-        else:
-            index = locate_index(db)
-            if not no_sync and (folders or not os.path.exists(index) or is_writable(index)):
-                enrol_folders(index, folders, reporter)
-                stack.enter_context(_background_watcher(index))
-            stack.enter_context(Reading(index)).close()
-            indexes, page = [index], None
-        _serve(indexes, page, host, port, reporter)
+    if registered:
+        paths = [index.location for index in Registered(db).indexes()]
+        _serve(paths, "-/code-search", host, port)
+        return
+    index = Index(db)
+    is_read_only = os.path.exists(index.location) and not is_writable(index.location)
+    keep_fresh = bool(folders) or not (no_sync or is_read_only)
+    if keep_fresh:
+        index.add(*folders)
+    is_watched = index.status().watcher is not None  # Also refuses a missing or foreign file.
+    with _background_watcher(index) if keep_fresh and not is_watched else nullcontext():
+        _serve([index.location], None, host, port)
 
 
 def _check_port(host: str, port: int) -> None:
@@ -63,45 +59,19 @@ def _check_port(host: str, port: int) -> None:
         ) from None
 
 
-def _serve(indexes: list[str], page: str | None, host: str, port: int, reporter: Reporter) -> None:
+def _serve(indexes: list[str], page: str | None, host: str, port: int) -> None:
     import uvicorn
     from datasette.app import Datasette
 
     datasette = Datasette(indexes)
     start = f"/{page}" if page else f"{datasette.urls.database(Path(indexes[0]).stem)}/-/overview"
-    reporter.show(f"serving http://{host}:{port}{start}")
+    Reporter().notice(f"serving http://{host}:{port}{start}")
     uvicorn.run(datasette.app(), host=host, port=port, log_level="warning", lifespan="on")
 
 
 @contextmanager
-def _background_watcher(index: str) -> Iterator[None]:
+def _background_watcher(index: Index) -> Iterator[None]:
     """Watch in another process, which ends when this one does, so that pages stay quick."""
-    if watcher_lock(index).holder():
-        yield
-        return
-    # -P keeps the working directory, which may be the project, off the import path.
-    command = [sys.executable, "-P", "-m", __name__, index]
+    command = [*launcher(), "watch", "--db", index.location, "--until-stdin-closes"]
     with subprocess.Popen(command, stdin=subprocess.PIPE):
         yield
-
-
-def _watch_until_stdin_closes(index: str) -> None:
-    reporter = Reporter()
-    with suppress(BusyError, KeyboardInterrupt):
-        watcher = new_watcher(index, reporter)
-
-        def follow_parent() -> None:
-            os.read(sys.stdin.fileno(), 1)
-            watcher.stop.set()
-
-        Thread(target=follow_parent, daemon=True).start()
-        try:
-            watcher.run()
-        except SourcetteError as error:
-            reporter.show(f"the watcher has stopped: {error}")
-        finally:
-            watcher.release()
-
-
-if __name__ == "__main__":
-    _watch_until_stdin_closes(sys.argv[1])

@@ -9,7 +9,7 @@ from sourcette.core.decoding import without_bom
 from sourcette.core.errors import PatternError, SourcetteError
 from sourcette.core.record import Record
 from sourcette.core.reporter import Reporter
-from sourcette.search.regex.flags import parse_flags
+from sourcette.search.regex.flags import Flag, parse_flags
 from sourcette.search.regex.request import Request
 from sourcette.store.selection import FileFilter
 
@@ -50,6 +50,7 @@ class Arguments(Record):
     request: Request
     paths: list[str]
     own: dict[str, str | None]
+    """The options that are sourcette's and not ripgrep's, by their long names."""
 
 
 def read_arguments(arguments: list[str]) -> Arguments:
@@ -71,8 +72,9 @@ def read_arguments(arguments: list[str]) -> Arguments:
         community=own.get("community"),
         dependents_of=own.get("dependents-of"),
     )
-    theirs = tuple(f for f in flags if f[0] not in _OWN and f[0] not in ("regexp", "file"))
-    return Arguments(Request(tuple(patterns), theirs, chosen), rest, own)
+    handled = _OWN | {"regexp", "file"}
+    for_ripgrep = tuple((name, value) for name, value in flags if name not in handled)
+    return Arguments(Request(tuple(patterns), for_ripgrep, chosen), rest, own)
 
 
 def _pattern_file(path: str) -> list[str]:
@@ -103,7 +105,10 @@ def with_defaults(request: Request) -> Request:
     terminal = sys.stdout.isatty()
     colour = terminal and os.environ.get("TERM", "dumb") != "dumb" and "NO_COLOR" not in os.environ
     automatic = ("color", "always" if colour else "never")
-    defaults = [("line-number", None), ("with-filename", None), *[("heading", None)] * terminal]
+    defaults: list[Flag] = [("line-number", None), ("with-filename", None)]
+    if terminal:
+        defaults.append(("heading", None))
+    if colour and not request.last("color", "pretty", "vimgrep", "json"):
+        defaults.append(automatic)
     given = [automatic if flag == ("color", "auto") else flag for flag in request.flags]
-    chosen = request.last("color", "pretty", "vimgrep", "json")
-    return request.replace(flags=(*defaults, *[automatic] * (colour and not chosen), *given))
+    return request.replace(flags=(*defaults, *given))

@@ -7,7 +7,7 @@ import sys
 import time
 
 from sourcette.cli.grep.arguments import HELP, Arguments, read_arguments, with_defaults
-from sourcette.cli.grep.places import Places, find_places, owner_of
+from sourcette.cli.grep.places import Places, find_places, with_target_located
 from sourcette.cli.grep.relay import Relay
 from sourcette.core.errors import PatternError
 from sourcette.core.programs import find_program
@@ -18,7 +18,9 @@ from sourcette.search.regex.planner import ANY, describe
 from sourcette.search.regex.search import Search
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading, locate_index
-from sourcette.store.projects import partial_notice, project_settings
+from sourcette.store.locations import locate
+from sourcette.store.projects import list_projects, partial_notice, project_settings
+from sourcette.store.stand_ins import upgrade_notice
 from sourcette.sync.drift import drift_finder, watcher_hints
 
 TYPE_CHECKING = False
@@ -67,12 +69,14 @@ class _Grep:
     def search(self, index: str, relay: Relay) -> int | None:
         """Search one index through `relay`; or leave it all to ripgrep, and return its status."""
         fresh, registered = "no-sync" not in self._own, "registered" in self._own
-        request = self._with_graph(index, fresh)
+        request = self._request_for(index, fresh)
         if request is None:
             return None
         hints = watcher_hints(index) if fresh else None
         with Search(request, self._settings, secrets=True) as search:
             with Reading(index) as db:
+                if notice := upgrade_notice(db):
+                    self._reporter.notice(notice)
                 attachments = Attachments(index)
                 places = find_places(db, attachments, request, self._paths, registered)
                 if reason := self._reason_to_scan(search, places):
@@ -89,26 +93,26 @@ class _Grep:
                 _explain(index, search, places, time.perf_counter() - started)
         return None
 
-    def _with_graph(self, index: str, fresh: bool) -> Request | None:
-        """Return the request for this index, with the graph that its filters need brought up."""
-        chosen = self.request.files
-        if "registered" in self._own and chosen.project:
+    def _request_for(self, index: str, fresh: bool) -> Request | None:
+        """Return the request as it holds for this index, or None if it is about another.
+
+        The stages that its filters read are brought up to date.
+        """
+        request = self.request
+        is_one_of_many = "registered" in self._own
+        if request.files.dependents_of or (is_one_of_many and request.files.project):
             with Reading(index) as db:
-                sql = "SELECT 1 FROM projects WHERE name = ?"
-                if not db.execute(sql, (chosen.project,)).fetchone():
+                if is_one_of_many and not _concerns(db, request):
                     return None
-        needed = chosen.stages()
-        if needed and fresh:
+                request = with_target_located(db, request)
+        if fresh and (needed := request.files.stages()):
             from sourcette.sync.freshness import refresh
 
-            refresh(index, needed, chosen.project, self._reporter)
-        if chosen.dependents_of and os.path.isfile(chosen.dependents_of):
-            with Reading(index) as db:
-                project, path = owner_of(db, chosen.dependents_of)
-            chosen = chosen.replace(project=project.name, dependents_of=os.fsdecode(path))
-        return self.request.replace(files=chosen)
+            refresh(index, needed, request.files.project, self._reporter)
+        return request
 
     def _reason_to_scan(self, search: Search, places: Places) -> str | None:
+        """Return why ripgrep should walk the tree itself, or None if the index is of use."""
         request = search.request
         needs_walk = None
         if odd := [name for name, _ in request.flags if not works_on_a_list(name)]:
@@ -141,19 +145,24 @@ class _Grep:
         return None
 
     def _confined(self, db: Connection, index: str, places: Places) -> Request:
+        """Return the request with globs that keep ripgrep's own walk to the indexed files."""
         from sourcette.cli.grep.handover import exclusions
 
         ignore: dict[str, None] = {}
         left_out = []
-        sql = "SELECT path FROM skipped WHERE node BETWEEN ? AND ? AND reason = 'built-in ignore'"
+        # A rule with a colon, such as `target:Cargo.toml`, ignores a folder only beside a file.
+        sql = (
+            "SELECT path FROM skipped WHERE node BETWEEN ? AND ?"
+            " AND reason = 'built-in ignore' AND detail LIKE '%:%'"
+        )
         for scope in places.scopes:
             ignore |= dict.fromkeys(project_settings(db, scope.project).ignore)
             if scope.project.partial:
                 self._reporter.notice(partial_notice(db, scope.project))
-            inside = os.fsdecode(scope.folder and scope.folder + b"/")
+            inside = os.fsdecode(scope.folder) + "/" if scope.folder else ""
             left_out += [
                 os.path.relpath(os.fsdecode(scope.prefix) + path.removeprefix(inside))
-                for (path,) in db.execute(sql + " AND detail LIKE '%:%'", scope.project.ids)
+                for (path,) in db.execute(sql, scope.project.ids)
                 if path.startswith(inside)
             ]
         globs = exclusions(index, tuple(ignore), left_out)
@@ -170,6 +179,15 @@ class _Grep:
         return hand_over(find_program(self._settings.ripgrep), request, paths)
 
 
+def _concerns(db: Connection, request: Request) -> bool:
+    """Tell whether an index has the project, and the file on disk, that a request names."""
+    projects, chosen = list_projects(db), request.files
+    if chosen.project and chosen.project not in [project.name for project in projects]:
+        return False
+    target = chosen.dependents_of
+    return not (target and os.path.isfile(target)) or locate(projects, target) is not None
+
+
 def _explain(index: str, search: Search, places: Places, seconds: float) -> None:
     from sourcette.core.decoding import path_text, printable
     from sourcette.core.units import readable_size
@@ -180,7 +198,8 @@ def _explain(index: str, search: Search, places: Places, seconds: float) -> None
             db.execute(sql, (scope.project.name, path_text(scope.folder) or ".")).fetchone()
             for scope in places.scopes
         ]
-    files, size = (sum(total[n] for total in totals) for n in (0, 1))
+    files = sum(count for count, _ in totals)
+    size = sum(byte_count for _, byte_count in totals)
     print(
         f"plan:       {printable(describe(search.query))}",
         f"candidates: {len(search.names):,} of {files:,.0f} files",

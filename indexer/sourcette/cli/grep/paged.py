@@ -1,9 +1,7 @@
 """`sourcette grep --compact` and `--cursor`."""
 
-import os
-
 from sourcette.cli.grep.arguments import Arguments
-from sourcette.cli.grep.places import find_places, owner_of
+from sourcette.cli.grep.places import find_places, owner_of, with_target_located
 from sourcette.core.errors import PatternError
 from sourcette.index import Index
 from sourcette.queries.grep import page_at
@@ -33,14 +31,11 @@ def _start(index: Index, arguments: Arguments) -> Cursor:
     if not (size.isascii() and size.isdigit()):
         raise PatternError(f"--page-size takes a whole number, not {size!r}")
     with index.connect() as db:
+        request = with_target_located(db, request)
         places = find_places(db, Attachments(index.location), request, arguments.paths, False)
         named = [owner_of(db, path) for path in places.others]
-        target = request.files.dependents_of
-        if target and os.path.isfile(target):
-            chosen = request.files.replace(dependents_of=os.fsdecode(owner_of(db, target)[1]))
-            request = request.replace(files=chosen)
     confined = places.as_asked or arguments.paths
     within = [(scope.project.name, scope.folder) for scope in places.scopes if confined]
-    within += [(project.name, path) for project, path in named]
+    within += [(location.project.name, location.raw) for location in named]
     flags = tuple(flag for flag in request.flags if flag[0] not in (*_LAYOUT, *_CONTEXT))
     return Cursor(request.replace(flags=flags), int(size), max(request.context()), tuple(within))

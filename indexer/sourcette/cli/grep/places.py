@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from sourcette.core.decoding import path_text
 from sourcette.core.errors import SourcetteError
-from sourcette.core.folders import is_within
 from sourcette.core.record import Record
 from sourcette.search.regex.search import Scope
+from sourcette.store.locations import Location, locate, projects_below, relative_path
 from sourcette.store.projects import list_projects
 
 TYPE_CHECKING = False
@@ -33,89 +32,87 @@ class Places(Record):
 def find_places(
     db: Connection, attachments: Attachments, request: Request, paths: list[str], everywhere: bool
 ) -> Places:
+    """Return what to search: `paths`, or the working directory, or else every project."""
     chosen = list_projects(db, request.files.project)
     attached = [project for project in chosen if not attachments.obstacle(project)]
-    if not paths and not everywhere and (here := _inside(db, attached, request, "")):
-        return Places(here, [], True)
-    if not paths and (everywhere or not _holder(attached, os.getcwd())):
+    if not paths and (everywhere or not locate(attached, ".")):
         on_disk = {project.id for project in attached}
-        scopes = [_whole(p, p.id in on_disk, len(chosen) > 1) for p in chosen]
-        return Places(scopes, [], False, len(attached) < len(chosen))
-    places = Places([], [], True)
+        scopes = [_whole(project, project.id in on_disk, len(chosen) > 1) for project in chosen]
+        return Places(scopes, [], as_asked=False, detached=len(attached) < len(chosen))
+    scopes, others, as_asked = [], [], True
     for path in paths or [""]:
-        if os.path.isdir(path) and not _holder(attached, os.path.realpath(path)):
-            scopes = [_below(p, path) for p in attached if _is_below(p, os.path.realpath(path))]
-            places = places.replace(as_asked=places.as_asked and not scopes)
+        if location := locate(attached, path):
+            found = _inside(db, attached, request, path, location)
         else:
-            scopes = _inside(db, attached, request, path)
-        places.scopes.extend(scopes)
-        places.others.extend([] if scopes else [path])
-    return places
+            # ripgrep would also walk what lies between the projects.
+            found = [_scope_below(path, inner) for inner in projects_below(attached, path)]
+            as_asked = as_asked and not found
+        scopes += found
+        if not found:
+            others.append(path)
+    return Places(scopes, others, as_asked)
 
 
-def owner_of(db: Connection, path: str) -> tuple[Project, bytes]:
-    """Return the project that holds a path on disk, and the path within it."""
-    location = os.path.realpath(path)
-    project = _holder(list_projects(db), location)
-    if project is None or not os.path.exists(location):
+def owner_of(db: Connection, path: str) -> Location:
+    """Return where an existing path lies, or raise an error that says it is not indexed."""
+    location = locate(list_projects(db), path)
+    if location is None or not os.path.exists(path or "."):
         raise SourcetteError(f"{path or '.'} is not in an indexed project")
-    return project, _relative(location, project.root or "")
+    return location
 
 
-def _holder(projects: list[Project], location: str) -> Project | None:
-    holders = [p for p in projects if p.root and is_within(location, p.root)]
-    return max(holders, key=lambda project: len(project.root or ""), default=None)
-
-
-def _is_below(project: Project, location: str) -> bool:
-    return project.root != location and is_within(project.root or "", location)
-
-
-def _relative(location: str, start: str) -> bytes:
-    return (
-        b""
-        if location == start
-        else os.fsencode(os.path.relpath(location, start).replace(os.sep, "/"))
-    )
+def with_target_located(db: Connection, request: Request) -> Request:
+    """Return `request` with a `--dependents-of` that is on disk spelt as the tables spell it."""
+    chosen = request.files
+    if not chosen.dependents_of or not os.path.isfile(chosen.dependents_of):
+        return request
+    target = owner_of(db, chosen.dependents_of)
+    if chosen.project not in (None, target.project.name):
+        raise SourcetteError(
+            f"{chosen.dependents_of} is in {target.project.name}, not in {chosen.project}; "
+            "leave --project out"
+        )
+    located = chosen.replace(project=target.project.name, dependents_of=target.path)
+    return request.replace(files=located)
 
 
 def _prefix(path: str) -> bytes:
     return os.fsencode(os.path.join(path, ""))
 
 
-def _below(project: Project, path: str) -> Scope:
-    between = _relative(project.root or "", os.path.realpath(path))
-    return Scope(project, b"", _prefix(path) + between + b"/")
+def _scope_below(path: str, inner: Location) -> Scope:
+    """Return the scope of a project that `projects_below(..., path)` found."""
+    return Scope(inner.project, b"", _prefix(path) + inner.raw + b"/")
 
 
 def _whole(project: Project, attached: bool, several: bool) -> Scope:
+    """Return the scope of a whole project, with paths as seen from the working directory."""
     if not attached:
         return Scope(project, b"", os.fsencode(project.name + "/") if several else b"")
     try:
-        between = _relative(project.root or "", os.getcwd())
+        way_there = relative_path(project.root or "", os.getcwd())
     except ValueError:  # On another drive.
-        between = os.fsencode(project.root or "")
-    return Scope(project, b"", between and between + b"/")
+        way_there = os.fsencode(project.root or "")
+    return Scope(project, b"", way_there + b"/" if way_there else b"")
 
 
-def _inside(db: Connection, projects: list[Project], request: Request, path: str) -> list[Scope]:
+def _inside(
+    db: Connection, projects: list[Project], request: Request, path: str, location: Location
+) -> list[Scope]:
     """Return the scope of an indexed folder, and those of the projects nested in it."""
-    location = os.path.realpath(path)
-    project = _holder(projects, location)
-    if project is None:
-        return []
-    root = project.root or ""
-    folder = _relative(location, root)
     sql = "SELECT 1 FROM files WHERE project = ? AND path = ? AND kind = 'directory'"
-    if folder and not db.execute(sql, (project.name, path_text(folder))).fetchone():
+    if location.raw and not db.execute(sql, (location.project.name, location.path)).fetchone():
         return []
-    scopes = [Scope(project, folder, _prefix(path))]
-    nested = [inner for inner in projects if _is_below(inner, location)]
-    sql = "SELECT 1 FROM skipped WHERE path = ? AND reason = 'another project' AND project = ?"
-    for inner in nested:
-        outer = _holder([p for p in projects if p is not inner], inner.root or "") or project
-        listed = path_text(_relative(inner.root or "", outer.root or ""))
-        hidden = b"/." in b"/" + _relative(inner.root or "", location)
-        if db.execute(sql, (listed, outer.name)).fetchone() and (request.hidden or not hidden):
-            scopes.append(_below(inner, path))
+    scopes = [Scope(location.project, location.raw, _prefix(path))]
+    for inner in projects_below(projects, path):
+        is_hidden = any(name.startswith(b".") for name in inner.raw.split(b"/"))
+        if _walk_reaches(db, projects, inner.project) and (request.hidden or not is_hidden):
+            scopes.append(_scope_below(path, inner))
     return scopes
+
+
+def _walk_reaches(db: Connection, projects: list[Project], inner: Project) -> bool:
+    """Tell whether the project around `inner` came to its root, and did not ignore that folder."""
+    around = locate([project for project in projects if project != inner], inner.root or "")
+    sql = "SELECT 1 FROM skipped WHERE project = ? AND path = ? AND reason = 'another project'"
+    return bool(around and db.execute(sql, (around.project.name, around.path)).fetchone())

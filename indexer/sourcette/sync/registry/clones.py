@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import cache_folder
+from sourcette.core.programs import find_program
 from sourcette.store.lock import Lock
 
 _URL = re.compile(r"(?:https?|ssh|git|file)://.|(?:\w[\w.-]*@)?\w[\w.-]+:[^:\\]", re.IGNORECASE)
@@ -122,15 +123,14 @@ def _git(folder: str, *arguments: str) -> str:
         "GIT_CEILING_DIRECTORIES": os.path.realpath(cache_folder()),
     }
     settings = [word for setting in _CONFIGURATION for word in ("-c", setting)]
-    try:
-        done = subprocess.run(
-            ["git", "-C", folder, *settings, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=environment,
-        )
-    except FileNotFoundError:
-        raise SourcetteError("git is not installed") from None
+    if (git := find_program("git")) is None:
+        raise SourcetteError("git is not installed")
+    done = subprocess.run(
+        [git, "-C", folder, *settings, *arguments],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env=environment,
+    )
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().splitlines() or ["git failed"]
         raise SourcetteError(said[0].removeprefix("fatal: ").strip())
