@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import SOURCETTE, corpus, corpus_index, measure, print_table, scan_seconds
 
-from sourcette.report.catalog import shipped
+from sourcette.report.running.catalog import shipped
 
 
 def report(name, index, folder):

@@ -9,8 +9,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from sourcette.cli import run
-from sourcette.report.catalog import shipped
-from sourcette.report.running import read_notebook
+from sourcette.report.running.catalog import shipped
+from sourcette.report.running.runner import read_notebook
 from trees import write_tree
 
 

@@ -10,10 +10,10 @@ import pytest
 from sourcette import report
 from sourcette.core.reporter import Reporter
 from sourcette.report import charts
-from sourcette.report.catalog import shipped
-from sourcette.report.page import render_page
-from sourcette.report.parameters import Parameters
-from sourcette.report.running import run_report
+from sourcette.report.running.catalog import shipped
+from sourcette.report.running.page import render_page
+from sourcette.report.running.parameters import Parameters
+from sourcette.report.running.runner import run_report
 from trees import REPOSITORY
 
 KNOWN_IN_SAMPLE = {

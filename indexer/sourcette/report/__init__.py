@@ -1,4 +1,9 @@
-"""What report notebooks are made of. docs/reports.md lists it all."""
+"""What report notebooks are made of. docs/reports.md lists it all.
+
+A notebook in `notebooks/` holds only headings and short cells. Its logic is a subclass of `Report`
+in the module of the same name here, which asks `sourcette.queries` for rows, shapes them into
+frames, and puts what it finds into sentences. `charts` draws the frames.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -9,8 +9,8 @@ from markupsafe import Markup
 from sourcette.core.units import counted
 from sourcette.report.base import Report
 from sourcette.report.folders import main_folders
-from sourcette.report.prose import code, percent, say
-from sourcette.report.tables import MOST_ROWS
+from sourcette.report.display.prose import code, percent, say
+from sourcette.report.display.tables import MOST_ROWS
 
 _MARKERS = [rf"\b{word}\b" for word in ("TODO", "FIXME", "XXX", "HACK")]
 
@@ -39,7 +39,7 @@ class Audit(Report):
     def lines(self) -> pl.DataFrame:
         """project, pattern, path, line, text. With many, the first of each pattern."""
         found = [
-            self.index.grep(pattern, project=self.project, hidden=True, limit=self._each).select(
+            self.index.grep(pattern, project=self.project, hidden=True, limit=self._lines_listed).select(
                 "project", pl.lit(pattern).alias("pattern"), "path", "line", "text"
             )
             for pattern in self._patterns
@@ -51,10 +51,11 @@ class Audit(Report):
         return self.patterns or _MARKERS
 
     @property
-    def _each(self) -> int:
+    def _lines_listed(self) -> int:
+        """How many lines of each pattern."""
         return max(1, MOST_ROWS // len(self._patterns))
 
-    def _find(self) -> Iterator[Markup]:
+    def _sentences(self) -> Iterator[Markup]:
         by_pattern = self.counts.partition_by("pattern", as_dict=True)
         if lack := self.lacks("source"):
             yield say("{}", lack)
@@ -70,7 +71,7 @@ class Audit(Report):
                 counted(total, "line"),
                 counted(counts.height, "file"),
                 self._concentration(counts, total),
-                f" The first {self._each:,} are listed." if total > self._each else "",
+                f" The first {self._lines_listed:,} are listed." if total > self._lines_listed else "",
             )
         if not self.patterns:
             yield say(
@@ -80,16 +81,16 @@ class Audit(Report):
     def _concentration(self, counts: pl.DataFrame, total: int) -> Markup:
         worst = counts.row(0, named=True)
         if counts.height == 1:
-            return say(", {}", self._path(worst))
+            return say(", {}", self._scope.path(worst))
         words = Markup()
         groups = counts.drop_nulls("community").group_by("project", "community")
         sums = groups.agg(pl.col("matches").sum()).sort(-pl.col("matches"), "project", "community")
         for group in sums.head(1).filter(pl.col("matches") > 1).iter_rows(named=True):
             words += say(
-                "; {} of them are in {}", percent(group["matches"], total), self._group(group)
+                "; {} of them are in {}", percent(group["matches"], total), self._scope.subsystem(group)
             )
         if worst["matches"] > 1:
             words += say(
-                ". The most in one file are {:,}, in {}", worst["matches"], self._path(worst)
+                ". The most in one file are {:,}, in {}", worst["matches"], self._scope.path(worst)
             )
         return words

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import polars as pl
 from markupsafe import Markup
@@ -9,12 +10,19 @@ from markupsafe import Markup
 from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted
 from sourcette.index import Index
+from sourcette.queries.inventory import digests
+from sourcette.queries.packages import imported_packages, package_imports
 from sourcette.report.base import Report
 from sourcette.report.folders import main_folders
-from sourcette.report.prose import agreeing, chain, code, listing, say, strong
+from sourcette.report.display.prose import agreeing, chain, code, listing, say, strong
 
 _KEY = ["project", "path"]
-_NEEDS = {"graph": "dependencies", "analysis": "cycles"}
+
+
+class _Cycle(NamedTuple):
+    project: str
+    paths: list[str]
+    example: list[str]
 
 
 class Changes(Report):
@@ -26,8 +34,8 @@ class Changes(Report):
 
         `change` is `added`, `removed` or `edited`; `lines_added` is net, and may be negative.
         """
-        both = self._contents(self).join(
-            self._renamed(self._contents(self._earlier)),
+        both = _contents(self).join(
+            self._renamed(_contents(self._earlier)),
             on=_KEY, how="full", coalesce=True, suffix="_before",
         )  # fmt: skip
         now, before = pl.col("lines"), pl.col("lines_before")
@@ -35,10 +43,11 @@ class Changes(Report):
         edited = pl.any_horizontal(
             pl.col(column) != pl.col(f"{column}_before") for column in ("digest", "bytes", "lines")
         )
-        added = pl.when(before.is_null()).then(pl.lit("added"))
         change = (
-            added.when(now.is_null()).then(pl.lit("removed")).when(edited).then(pl.lit("edited"))
-        )
+            pl.when(before.is_null()).then(pl.lit("added"))
+            .when(now.is_null()).then(pl.lit("removed"))
+            .when(edited).then(pl.lit("edited"))
+        )  # fmt: skip
         changed = both.select(
             *_KEY,
             change=change,
@@ -53,8 +62,8 @@ class Changes(Report):
     @cached_property
     def packages(self) -> pl.DataFrame:
         """Packages that came or went: project, package, change, importers, path, manifest."""
-        now = self._comparable(self._imported(self), "graph")
-        before = self._comparable(self._renamed(self._imported(self._earlier)), "graph")
+        now = _only(_packages(self), self._having("graph"))
+        before = _only(self._renamed(_packages(self._earlier)), self._having("graph"))
         key = ["project", "package", "ecosystem"]
         return pl.concat(
             one.join(other, on=key, how="anti", maintain_order="left").select(
@@ -70,9 +79,9 @@ class Changes(Report):
 
     @cached_property
     def links(self) -> pl.DataFrame:
-        """Subsystems that newly import another: project, source, target, importers, path, line.
+        """Subsystems that newly use another: project, source, target, importers, path, line.
 
-        Earlier imports are grouped by today's subsystems, so that a renamed one is not new.
+        Earlier uses are grouped by today's subsystems, so that a renamed one is not new.
         """
         before = self._renamed(self._earlier.imports).select("project", "source", "target")
         # A file that is gone, perhaps renamed, counts for the subsystem of its folder.
@@ -87,7 +96,7 @@ class Changes(Report):
             )
         ends = ["project", "source_community", "target_community"]
         return (
-            self._comparable(self.imports, "graph")
+            _only(self.file_uses, self._with_like_graphs("graph"))
             .filter(pl.col("source_community") != pl.col("target_community"))
             .join(before, on=ends, how="anti", maintain_order="left")
             .group_by(ends)
@@ -103,29 +112,11 @@ class Changes(Report):
     @cached_property
     def cycles(self) -> pl.DataFrame:
         """project, change (new, grown, changed, shrunk or gone), files, files_before, example."""
-        now, before = (
-            self._comparable(frame, "analysis").select("project", "paths", "example").rows()
-            for frame in (
-                self.index.cycles(project=self.project),
-                self._renamed(self._earlier.index.cycles(project=self._earlier.project)),
-            )
-        )
-        was_in = {(p, path): n for n, (p, paths, _) in enumerate(before) for path in paths}
-        rows, continued = [], set()
-        for project, paths, example in now:
-            earlier = {was_in[project, path] for path in paths if (project, path) in was_in}
-            continued |= earlier
-            largest = set(max((before[n][1] for n in sorted(earlier)), key=len, default=[]))
-            if largest != set(paths):
-                change = "shrunk" if len(paths) < len(largest) else "grown" if largest else "new"
-                change = "changed" if len(paths) == len(largest) else change
-                rows.append((project, change, len(paths), len(largest), example))
-        rows += [
-            (project, "gone", 0, len(paths), example)
-            for number, (project, paths, example) in enumerate(before)
-            if number not in continued
-        ]
+        now = self._comparable_cycles(self.index.cycles(project=self.project))
+        before = self._earlier.index.cycles(project=self._earlier.project)
+        before_cycles = self._comparable_cycles(self._renamed(before))
         schema = {"project": str, "change": str, "files": int, "files_before": int}
+        rows = list(_cycle_changes(now, before_cycles))
         frame = pl.DataFrame(rows, {**schema, "example": pl.List(pl.String)}, orient="row")
         return frame.sort(pl.col("files_before") - pl.col("files"), "project", maintain_order=True)
 
@@ -136,7 +127,7 @@ class Changes(Report):
                 "the changes report needs an earlier index: give --against OLD.db "
                 '(in Jupyter, Changes(against="OLD.db"))'
             )
-        names = [project.name for project in Index(self.against).status().projects]
+        names = [project.name for project in Index(self.against, auto_sync=False).status().projects]
         if self.project is not None and len(names) != 1 and self.project not in names:
             raise SourcetteError(
                 f"no project {self.project!r} in {self.against}; it has: {', '.join(names[:20])}"
@@ -157,34 +148,23 @@ class Changes(Report):
         before = {self._pairs[name] for name in self._earlier._scope.having(stage)}
         return [name for name in self._scope.having(stage) if name in before]
 
-    def _comparable(self, frame: pl.DataFrame, stage: str) -> pl.DataFrame:
-        return frame.filter(pl.col("project").is_in(self._having(stage)))
+    def _with_like_graphs(self, stage: str) -> list[str]:
+        """Return those of `_having` of which both indexes know every use, or both only imports."""
+        before = {self._pairs[name] for name in self._earlier._scope.with_references}
+        now = self._scope.with_references
+        return [name for name in self._having(stage) if (name in before) == (name in now)]
 
-    @staticmethod
-    def _contents(report: Report) -> pl.DataFrame:
-        digests = report._query(
-            "SELECT project, f.path, nullif(hex(digest), '') FROM files f JOIN _entries USING (id)"
-            " WHERE id BETWEEN :first AND :last",
-            project=str, path=str, digest=str,
-        )  # fmt: skip
-        return report.files.join(digests, on=_KEY, how="left")
+    def _comparable_cycles(self, cycles: pl.DataFrame) -> list[_Cycle]:
+        comparable = _only(cycles, self._with_like_graphs("analysis"))
+        return [_Cycle(*row) for row in comparable.select(_Cycle._fields).iter_rows()]
 
-    @staticmethod
-    def _imported(report: Report) -> pl.DataFrame:
-        return report._query(
-            "SELECT p.project, name, ecosystem, manifest, count(*), min(source) FROM packages p"
-            " JOIN imports ON target_id = p.id WHERE p.id BETWEEN :first AND :last"
-            " AND status != 'stdlib' GROUP BY p.id ORDER BY 5 DESC, 1, 2, 3",
-            project=str, package=str, ecosystem=str, manifest=str, importers=int, path=str,
-        )  # fmt: skip
-
-    def _open(self) -> list[Markup]:
+    def _opening(self) -> list[Markup]:
         # Even with no files now, there may have been some before.
-        return list(self._find())
+        return list(self._sentences())
 
-    def _find(self) -> Iterator[Markup]:
+    def _sentences(self) -> Iterator[Markup]:
         earlier = self._earlier._scope
-        yield say("The comparison is with {}", earlier.description(made=False))
+        yield say("The comparison is with {}", earlier.description())
         for notice in earlier.partial_notices():
             yield say("In the earlier index, {}.", notice)
         before, now = set(self._pairs.values()), set(self._scope.names)
@@ -198,16 +178,23 @@ class Changes(Report):
             yield say("{}", self.lacks("files") or "No file has changed.")
             return
         yield from self._growth()
-        for stage, found in (("graph", self._dependencies), ("analysis", self._tangles)):
-            if self._having(stage):
-                yield from found()
-            if unknown := sorted((now & before) - set(self._having(stage))):
-                yield say(
-                    "The {} of {} cannot be compared: an index lacks the {} stage.",
-                    _NEEDS[stage],
-                    listing(unknown),
-                    stage,
-                )
+        if self._having("graph"):
+            yield from self._dependencies()
+        if self._with_like_graphs("analysis"):
+            yield from self._cycle_sentences()
+        yield from self._not_compared(now & before)
+
+    def _not_compared(self, projects: set[str]) -> Iterator[Markup]:
+        for stage, subject in (("graph", "dependencies"), ("analysis", "cycles")):
+            if lacking := sorted(projects - set(self._having(stage))):
+                template = "The {} of {} cannot be compared: an index lacks the {} stage."
+                yield say(template, subject, listing(lacking), stage)
+        if unlike := sorted(set(self._having("graph")) - set(self._with_like_graphs("graph"))):
+            yield say(
+                "The cycles and the dependencies between subsystems of {} cannot be compared: one"
+                " index knows only imports. Index the earlier checkout again to compare them.",
+                listing(unlike),
+            )
 
     def _growth(self) -> Iterator[Markup]:
         counts = dict(self.growth["change"].value_counts().iter_rows())
@@ -224,38 +211,79 @@ class Changes(Report):
         sums = self.growth.group_by("project", "folder").agg(pl.col("lines_added").sum())
         grown = sums.filter(pl.col("lines_added") > 0).sort(-pl.col("lines_added"), "folder")
         if rows := grown.head(3).rows(named=True):
-            places = (say("{} ({:+,})", self._path(r, "folder"), r["lines_added"]) for r in rows)
+            places = (say("{} ({:+,})", self._scope.path(r, "folder"), r["lines_added"]) for r in rows)
             yield say("Most growth is in {}.", listing(places))
 
     def _dependencies(self) -> Iterator[Markup]:
         for change, words in (("added", "Newly imported"), ("removed", "No longer imported")):
             if rows := self.packages.filter(change=change).rows(named=True):
-                yield say("{}: {}.", words, listing((self._path(r, "package") for r in rows), 5))
+                yield say("{}: {}.", words, listing((self._scope.path(r, "package") for r in rows), 5))
             elif change == "added":
                 yield say("No new package is imported.")
         if rows := self.links.rows(named=True):
-            links = (say("{} → {}", strong(r["source"]), self._group(r, "target")) for r in rows)
+            links = (say("{} → {}", strong(r["source"]), self._scope.subsystem(r, "target")) for r in rows)
             yield say("New dependencies between subsystems: {}.", listing(links))
 
-    def _tangles(self) -> Iterator[Markup]:
+    def _cycle_sentences(self) -> Iterator[Markup]:
         new = self.cycles.filter(change="new")
         if new.is_empty():
-            yield say("There is no new import cycle.")
+            yield say("No new dependency cycle was found.")
         else:
             first = new.row(0, named=True)
             yield say(
                 "There {} {}{} {}.",
                 agreeing(new.height, "is", "are"),
-                counted(new.height, "new import cycle"),
+                counted(new.height, "new dependency cycle"),
                 agreeing(new.height, ":", ", such as"),
-                self._placed(chain(first["example"]), first),
+                self._scope.with_project(chain(first["example"]), first),
             )
         for row in self.cycles.filter(change="grown").head(3).iter_rows(named=True):
             yield say(
                 "The cycle through {} grew from {:,} to {:,} files.",
-                self._placed(code(row["example"][0]), row),
+                self._scope.with_project(code(row["example"][0]), row),
                 row["files_before"],
                 row["files"],
             )
         if gone := self.cycles.filter(change="gone").height:
             yield say("{} gone.", counted(gone, "cycle is", "cycles are"))
+
+
+def _only(frame: pl.DataFrame, projects: list[str]) -> pl.DataFrame:
+    return frame.filter(pl.col("project").is_in(projects))
+
+
+def _contents(report: Report) -> pl.DataFrame:
+    return report.files.join(report._ask(digests), on=_KEY, how="left")
+
+
+def _packages(report: Report) -> pl.DataFrame:
+    """Return the imported packages, each with the first file that imports it."""
+    key = ["project", "package", "ecosystem"]
+    first_importers = report._ask(package_imports).group_by(key).agg(pl.col("path").min())
+    return report._ask(imported_packages).join(first_importers, on=key, maintain_order="left")
+
+
+def _cycle_changes(now: list[_Cycle], before: list[_Cycle]) -> Iterator[tuple[object, ...]]:
+    """Yield the rows of `Changes.cycles`. A cycle continues those with which it shares a file."""
+    earlier_cycle_of = {
+        (cycle.project, path): number for number, cycle in enumerate(before) for path in cycle.paths
+    }
+    continued: set[int] = set()
+    for project, paths, example in now:
+        files = [(project, path) for path in paths]
+        earlier = sorted({earlier_cycle_of[file] for file in files if file in earlier_cycle_of})
+        continued.update(earlier)
+        largest = max((before[number].paths for number in earlier), key=len, default=[])
+        if set(largest) != set(paths):
+            yield project, _kind_of_change(len(largest), len(paths)), len(paths), len(largest), example
+    for number, (project, paths, example) in enumerate(before):
+        if number not in continued:
+            yield project, "gone", 0, len(paths), example
+
+
+def _kind_of_change(files_before: int, files_now: int) -> str:
+    if not files_before:
+        return "new"
+    if files_now == files_before:
+        return "changed"
+    return "grown" if files_now > files_before else "shrunk"

@@ -8,11 +8,20 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.units import counted
+from sourcette.drawing import palette
+from sourcette.queries.packages import (
+    NO_MANIFEST,
+    imported_packages,
+    package_imports,
+    project_links,
+    undeclared_packages,
+    unimported_packages,
+)
 from sourcette.report.base import Report
-from sourcette.report.prose import agreeing, code, listing, say, strong
+from sourcette.report.display.prose import agreeing, code, listing, say, strong
 
-_KEY = ["project", "package", "ecosystem"]
-_COLORS = {"declared": "#4c78a8", "undeclared": "#d1604d", "no manifest": "#9aa5b1"}
+_STATUS_COLORS = {"declared": palette.BLUE, "undeclared": palette.RED, NO_MANIFEST: palette.GREY}
+_MOST_NAMED = 5
 
 
 class Dependencies(Report):
@@ -23,72 +32,33 @@ class Dependencies(Report):
         project, package, ecosystem, status, importers, manifest, color. `status` is `declared`,
         `undeclared`, or `no manifest` where the project has none that could declare it.
         """
-        has_manifest = pl.col("manifest").is_not_null().any().over("project", "ecosystem")
-        # Headers and links are not declared anywhere, whatever build files there are.
-        checkable = has_manifest & ~pl.col("ecosystem").is_in(["c", "web"])
-        status = pl.col("status")
-        return (
-            self._packages.with_columns(
-                pl.when((status == "unknown") | (status == "undeclared") & ~checkable)
-                .then(pl.lit("no manifest"))
-                .otherwise(status)
-                .alias("status")
-            )
-            .filter(status.is_in(list(_COLORS)), pl.col("importers") > 0)
-            .with_columns(color=status.replace_strict(_COLORS, return_dtype=pl.String))
-            .sort(-pl.col("importers"), *_KEY)
-        )
+        color = pl.col("status").replace_strict(_STATUS_COLORS, return_dtype=pl.String)
+        packages = self._ask(imported_packages).with_columns(color=color)
+        return packages.sort("importers", descending=True, maintain_order=True)
 
     @cached_property
     def uses(self) -> pl.DataFrame:
         """Each import of those: project, package, ecosystem, path, line, community, files (1)."""
-        uses = self._query(
-            "SELECT p.project, p.name, ecosystem, source, line, community, 1 FROM packages p"
-            " JOIN imports ON target_id = p.id JOIN files f ON f.id = source_id"
-            " WHERE p.id BETWEEN :first AND :last AND status != 'stdlib' ORDER BY 1, 2, 3, 4",
-            project=str, package=str, ecosystem=str, path=str, line=int, community=str, files=int,
-        )  # fmt: skip
-        return uses.join(self.packages, on=_KEY, how="semi", maintain_order="left")
+        return self._ask(package_imports).with_columns(files=pl.lit(1, pl.Int64))
 
     @cached_property
     def undeclared(self) -> pl.DataFrame:
         """project, package, ecosystem, importers, only_in_tests, and one use's path and line."""
-        roles = self.files.select("project", "path", is_test=pl.col("role") == "test")
-        places = (
-            self.uses.join(roles, on=["project", "path"])
-            .sort("is_test", "path")
-            .group_by(_KEY)
-            .agg(pl.col("is_test").all().alias("only_in_tests"), pl.col("path", "line").first())
-        )
-        missing = self.packages.filter(status="undeclared").select(*_KEY, "importers")
-        return missing.join(places, on=_KEY).sort("only_in_tests", -pl.col("importers"), *_KEY)
+        packages = self._ask(undeclared_packages)
+        return packages.sort("only_in_tests", -pl.col("importers"), maintain_order=True)
 
     @cached_property
     def unused(self) -> pl.DataFrame:
         """Declared but never imported: project, package, ecosystem, manifest."""
-        unused = self._packages.filter(status="declared", importers=0).select(*_KEY, "manifest")
-        # Imports of a vendored package lead to its copy, and so are not the package's own.
-        copies = self._query(
-            "SELECT DISTINCT project, directory || '/' FROM files f"
-            " WHERE id BETWEEN :first AND :last AND is_vendored"
-            " AND EXISTS (SELECT 1 FROM imports WHERE target_id = f.id)",
-            project=str, folder=str,
-        )  # fmt: skip
-        is_copy = pl.col("folder").str.contains("vendor/" + pl.col("package") + "/", literal=True)
-        unused = unused.join(unused.join(copies, on="project").filter(is_copy), on=_KEY, how="anti")
-        depth = pl.col("manifest").str.count_matches("/")
-        return unused.sort(depth, "project", "manifest", "package")
+        return self._ask(unimported_packages)
 
     @cached_property
     def links(self) -> pl.DataFrame:
-        """Which projects use one another: user, used, package, importers; most first."""
-        return self._query(
-            "SELECT project, target_project, target, count(*) FROM imports"
-            " WHERE target_project IS NOT NULL"
-            " AND (:project IS NULL OR :project IN (project, target_project))"
-            " GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3",
-            user=str, used=str, package=str, importers=int,
-        )  # fmt: skip
+        """Which projects use one another: user, used, package, importers; most first.
+
+        A report of one project names no other, so there it is empty.
+        """
+        return self._ask(project_links)
 
     @cached_property
     def graph(self) -> igraph.Graph:
@@ -96,20 +66,12 @@ class Dependencies(Report):
         edges = self.links.select("user", "used", "importers").iter_rows()
         return igraph.Graph.TupleList(edges, directed=True, weights=True)
 
-    @cached_property
-    def _packages(self) -> pl.DataFrame:
-        return self._query(
-            "SELECT project, name, ecosystem, status, importers, manifest FROM packages"
-            " WHERE id BETWEEN :first AND :last",
-            project=str, package=str, ecosystem=str, status=str, importers=int, manifest=str,
-        )  # fmt: skip
-
-    def _find(self) -> Iterator[Markup]:
-        if self._packages.is_empty() or not self._scope.having("graph"):
-            yield say("{}", self.lacks("imports") or "No package is imported or declared.")
-        else:
-            yield self._usage()
-            yield from self._manifests()
+    def _sentences(self) -> Iterator[Markup]:
+        if not self._scope.having("graph"):
+            yield say("{}", self.lacks("imports"))
+            return
+        yield self._usage()
+        yield from self._manifests()
         if self.links.height:
             pairs = self.links.group_by("user", "used", maintain_order=True).len()
             uses = [say("{} uses {}", strong(a), strong(b)) for a, b, _ in pairs.iter_rows()]
@@ -121,7 +83,7 @@ class Dependencies(Report):
         totals = self.packages.group_by("package", "ecosystem").agg(pl.col("importers").sum())
         totals = totals.sort(-pl.col("importers"), "package")
         if totals.is_empty():
-            return say("The code imports nothing from outside but the standard library.")
+            return say("No import of a package from outside the standard library was found.")
         most = [
             say("{} ({})", code(name), counted(n, "file")) for name, _, n in totals.head(3).rows()
         ]
@@ -133,28 +95,18 @@ class Dependencies(Report):
         )
 
     def _manifests(self) -> Iterator[Markup]:
-        unchecked = self.packages.filter(status="no manifest")
-        checked = self._packages["manifest"].is_not_null().any()
-        for frame, claim, all_well in (
-            (
-                self.undeclared,
-                "imported but not declared",
-                "No manifest lacks a package that is imported.",
-            ),
-            (self.unused, "declared but never imported", "Every declared package is imported."),
-        ):
-            if count := frame.height:
-                names = (self._path(row, "package") for row in frame.head(5).rows(named=True))
-                yield say(
-                    "{} {} {}: {}.{}",
-                    counted(count, "package"),
-                    agreeing(count, "is", "are"),
-                    claim,
-                    listing(names, 5, count),
-                    _only_in_tests(frame),
-                )
-            elif checked and self.packages.height > unchecked.height:
-                yield say(all_well)
+        unchecked = self.packages.filter(status=NO_MANIFEST)
+        some_are_checked = self.packages.height > unchecked.height
+        if self.undeclared.height:
+            claim = self._claim(self.undeclared, "imported but not declared")
+            yield claim + _only_in_tests(self.undeclared)
+        elif some_are_checked:
+            yield say("No manifest was found to lack a package that is imported.")
+        if count := self.unused.height:
+            claim = self._claim(self.unused, "declared, with no import found")
+            yield claim + say(" {} may be used without one.", agreeing(count, "It", "They"))
+        elif some_are_checked:
+            yield say("Every declared package is imported.")
         if count := unchecked.height:
             yield say(
                 "{} ({}) cannot be checked, for want of a manifest that could declare {}.",
@@ -163,9 +115,15 @@ class Dependencies(Report):
                 agreeing(count, "it", "them"),
             )
 
+    def _claim(self, packages: pl.DataFrame, predicate: str) -> Markup:
+        count, first = packages.height, packages.head(_MOST_NAMED).rows(named=True)
+        names = listing((self._scope.path(row, "package") for row in first), _MOST_NAMED, count)
+        verb = agreeing(count, "is", "are")
+        return say("{} {} {}: {}.", counted(count, "package"), verb, predicate, names)
+
 
 def _only_in_tests(packages: pl.DataFrame) -> str:
-    count = packages["only_in_tests"].sum() if "only_in_tests" in packages else 0
+    count = packages["only_in_tests"].sum()
     if count == packages.height:
         return f" Only tests import {agreeing(packages.height, 'it', 'them')}."
     return f" Only tests import {count:,} of them." if count else ""

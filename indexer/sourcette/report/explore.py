@@ -1,5 +1,6 @@
 """A map of files, and examples from the project for a tour of the Python API."""
 
+import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,8 +10,10 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.units import counted
+from sourcette.queries.inventory import embedded_files, vector
+from sourcette.queries.usage import graph_sizes, most_called
 from sourcette.report.base import Report
-from sourcette.report.prose import code, percent, say
+from sourcette.report.display.prose import code, percent, say
 
 _MOST_POINTS = 1200
 _FEWEST_POINTS = 4
@@ -26,7 +29,7 @@ class Explore(Report):
     def map(self) -> pl.DataFrame:
         """Files with like vectors lie close: project, path, x, y, community, color.
 
-        It is t-SNE of up to 1,200 files, code before the rest. The most central file of each
+        It is t-SNE of up to 1,200 files, of the program itself if it has enough. The most central file of each
         community comes first.
         """
         chosen, vectors = self._sample
@@ -40,59 +43,49 @@ class Explore(Report):
             points = TSNE(perplexity=perplexity, max_iter=500, random_state=0).fit_transform(
                 vectors
             )
-        place = pl.col("pagerank").fill_null(0).rank("ordinal", descending=True)
+        rank = pl.col("pagerank").fill_null(0).rank("ordinal", descending=True)
         return (
             chosen.with_columns(x=points[:, 0], y=points[:, 1])
-            .sort(place.over("project", "community"), place)
+            .sort(rank.over("project", "community"), rank)
             .select("project", "path", "x", "y", "community", "color")
         )
 
     @cached_property
     def _sample(self) -> tuple[pl.DataFrame, np.ndarray]:
         """Return the files to map and their unit vectors, all of the most common model."""
-        embedded = self._query(
-            "SELECT project, path, model, rowid FROM embeddings"
-            " WHERE project = coalesce(:project, project)",
-            project=str, path=str, model=str, row=int,
-        )  # fmt: skip
+        embedded = self._ask(embedded_files)
         files = self.files.join(embedded, on=["project", "path"], maintain_order="left")
         files = files.filter(pl.col("model") == pl.col("model").mode().sort().first())
-        if (code_files := files.filter(pl.col("role") != "other")).height >= _FEWEST_POINTS:
+        code_files = files.filter(role="code")
+        if code_files.height >= _FEWEST_POINTS:
             files = code_files
-        chosen = files.gather_every(max(1, -(-files.height // _MOST_POINTS)))
-        with self.index._reading() as db:
-            sql = "SELECT vector FROM embeddings WHERE rowid = ?"
-            blobs = [db.execute(sql, (row,)).fetchone()[0] for row in chosen["row"]]
+        chosen = files.gather_every(max(1, math.ceil(files.height / _MOST_POINTS)))
+        with self.index.connect() as db:
+            blobs = [vector(db, *file) for file in chosen.select("project", "path").iter_rows()]
         vectors = np.array([np.frombuffer(blob, "<f4") for blob in blobs], ndmin=2)
         return chosen, vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
 
     @cached_property
     def _most_called(self) -> tuple[str, int] | None:
-        names = self._query(
-            "SELECT t.name, count(DISTINCT s.path) FROM edges e JOIN nodes t ON t.id = e.target"
-            " JOIN nodes s ON s.id = e.source WHERE e.target BETWEEN :first AND :last"
-            " AND e.kind = 'calls' GROUP BY e.target ORDER BY 2 DESC, 1 LIMIT 20",
-            name=str, files=int,
-        )  # fmt: skip
-        return next((row for row in names.iter_rows() if re.fullmatch(r"\w+", row[0])), None)
+        """A name that is one word, and how many files call it."""
+        called = self.index.ask(most_called, project=self.project, limit=20).frame()
+        called = called.sort("files", descending=True, maintain_order=True).select("name", "files")
+        return next((row for row in called.iter_rows() if re.fullmatch(r"\w+", row[0])), None)
 
-    def _find(self) -> Iterator[Markup]:
-        [(definitions, imports)] = self._query(
-            "SELECT (SELECT count(*) FROM nodes WHERE id BETWEEN :first AND :last AND file),"
-            " (SELECT count(*) FROM imports WHERE source_id BETWEEN :first AND :last)",
-            definitions=int, imports=int,
-        ).rows()  # fmt: skip
+    def _sentences(self) -> Iterator[Markup]:
+        sizes = self._ask(graph_sizes)
         yield say(
-            "The index holds {}, {}, {} and {}.",
+            "{} {}, {}, {} between files and {}.",
+            "The index holds" if self.project is None else "The project has",
             counted(self.files.height, "file"),
-            counted(definitions, "definition"),
-            counted(imports, "import"),
+            counted(int(sizes["definitions"].sum()), "definition"),
+            counted(int(sizes["uses"].sum()), "dependency", "dependencies"),
             counted(self.subsystems.height, "subsystem"),
         )
         if self._most_called:
             name, files = self._most_called
             yield say(
-                "{} is called from {}; none is called from more, so the examples below use it.",
+                "{} is called from {}; the examples below use it.",
                 code(name),
                 counted(files, "file"),
             )

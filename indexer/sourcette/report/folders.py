@@ -4,7 +4,8 @@ from collections import Counter
 
 import polars as pl
 
-_TOO_LARGE = 0.35
+TOP_LEVEL = "(top level)"
+_LARGEST_SHARE = 0.35
 _DEEPEST = 6
 
 
@@ -20,11 +21,11 @@ def main_folders(files: pl.DataFrame, weight: pl.Expr) -> pl.DataFrame:
             below[project, ancestor] += amount
     rows = []
     for project, folder, _ in weights:
-        limit = _TOO_LARGE * below[project, ""]
+        limit = _LARGEST_SHARE * below[project, ""]
         ancestors = _ancestors(folder)
         small = (each for each in ancestors if below[project, each] <= limit)
         main = next(small, ancestors[-1])
-        rows.append((project, folder, "(top level)" if main == "." else f"{main}/"))
+        rows.append((project, folder, TOP_LEVEL if main == "." else f"{main}/"))
     mains = pl.DataFrame(rows, dict.fromkeys(("project", "folder", "main"), str), orient="row")
     joined = files.join(mains, on=["project", "folder"], maintain_order="left")
     return joined.with_columns(folder="main").drop("main")

@@ -3,24 +3,30 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import igraph
 import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.units import counted
+from sourcette.queries.inventory import commit_counts
+from sourcette.queries.untested import tested_files
 from sourcette.report.base import Report
-from sourcette.report.prose import agreeing, code, listing, percent, say
+from sourcette.report.display.prose import agreeing, code, listing, percent, say
 
-_TEST_AFFIXES = r"(?i)^test_|[_.](test|spec|unittest)$|(?-i)(Tests?|IT|Spec)$"
+_WEIGHT = (pl.col("importers") + 1) * pl.col("lines")
+"""How much a file matters: more if it is long, and more if many use it."""
+_FEWEST_SHARED_COMMITS = 3
+_SMALLEST_SHARE = 0.5
 
 
 class Hotspots(Report):
+    """In these frames, `importers` is how many source files use a file."""
+
     @cached_property
     def hotspots(self) -> pl.DataFrame:
         """project, path, score, commits, authors, lines, importers, community, color."""
         scored = self.index.hotspots(project=self.project)
         return (
-            self._with_importers(scored)
+            self._with_users(scored)
             .select("project", "path", "score", "commits", "authors", "lines", "importers")
             .join(
                 self.files.select("project", "path", "community", "color"), on=["project", "path"]
@@ -30,7 +36,7 @@ class Hotspots(Report):
 
     @cached_property
     def coupled(self) -> pl.DataFrame:
-        """Code that changes together with no import: project, path, other, commits, share.
+        """Code that changes together, neither using the other: project, path, other, commits, share.
 
         `share` is of the commits of the file that has fewer. A test and its code are left out.
         """
@@ -41,7 +47,7 @@ class Hotspots(Report):
             pairs.join(counts, on=["project", "path"])
             .join(counts.rename({"path": "other"}), on=["project", "other"])
             .with_columns(share=pl.col("commits") / pl.min_horizontal("total", "total_right"))
-            .filter(pl.col("share") >= 0.5, pl.col("commits") >= 3)
+            .filter(pl.col("share") >= _SMALLEST_SHARE, pl.col("commits") >= _FEWEST_SHARED_COMMITS)
             .select("project", "path", "other", "commits", "share")
             .sort(-pl.col("commits"), -pl.col("share"), "project", "path", "other")
         )
@@ -51,49 +57,26 @@ class Hotspots(Report):
         """Code that one person has written: project, path, commits, lines, importers, community."""
         alone = self._code.join(self._history.filter(authors=1), on=["project", "path"])
         return alone.select("project", "path", "commits", "lines", "importers", "community").sort(
-            -(pl.col("importers") + 1) * pl.col("lines"), "project", "path"
+            -_WEIGHT, "project", "path"
         )
 
     @cached_property
     def untested(self) -> pl.DataFrame:
-        """Code that no test imports, calls or is named after.
+        """Code that no test uses or is named after.
 
-        project, path, lines, importers, reached_indirectly (through other imports), community,
-        color. What no test reaches comes first, and then the largest and most imported.
+        project, path, lines, importers, reached_indirectly (through other files), community,
+        color. What no test reaches comes first, and then the largest and most used.
         """
-        key, tests = ["project", "path"], self.files.filter(role="test")
-        used = self._query(
-            "SELECT DISTINCT t.project, t.path FROM files f JOIN nodes s"
-            " ON s.id = f.id OR s.file = f.id JOIN edges e ON e.source = s.id"
-            " JOIN nodes t ON t.id = e.target"
-            " WHERE f.id BETWEEN :first AND :last AND f.is_test AND e.kind != 'contains'",
-            project=str, path=str,
-        )  # fmt: skip
-        stem = pl.col("path").str.extract(r"([^/]*?)(\.[^./]*)?$")
-        named = tests.select("project", "language", stem=stem.str.replace(_TEST_AFFIXES, ""))
-        candidates = self._code.filter(pl.col("defines")).with_columns(stem=stem)
-        # A test's name only points at a file if no other has that name.
-        namesakes = candidates.filter(pl.len().over("project", "language", "stem") == 1).join(
-            named, on=["project", "language", "stem"], how="semi"
-        )
-        # Go tests are part of their folder's package, and need no import to use its files.
-        beside = candidates.join(
-            tests.filter(language="Go"), on=["project", "folder", "language"], how="semi"
-        )
-        tested = pl.concat(frame.select(key) for frame in (used, namesakes, beside))
-        reached = self._reached(pl.concat([tested, tests.select(key)]))
-        untested = candidates.join(tested, on=key, how="anti")
-        indirect = pl.Series(
-            [row in reached for row in untested.select(key).rows()], dtype=pl.Boolean
-        )
+        untested = self._colored(self._with_users(self._tested.filter(~pl.col("tested"))))
         return untested.select(
-            *key,
+            "project",
+            "path",
             "lines",
             "importers",
-            reached_indirectly=indirect,
+            reached_indirectly="reached",
             community="community",
             color="color",
-        ).sort("reached_indirectly", -(pl.col("importers") + 1) * pl.col("lines"), *key)
+        ).sort("reached_indirectly", -_WEIGHT, "project", "path")
 
     @cached_property
     def duplicates(self) -> pl.DataFrame:
@@ -103,36 +86,23 @@ class Hotspots(Report):
 
     @cached_property
     def _history(self) -> pl.DataFrame:
-        return self._query(
-            "SELECT project, path, commits, authors FROM history"
-            " WHERE project = coalesce(:project, project)",
-            project=str, path=str, commits=int, authors=int,
-        )  # fmt: skip
+        return self._ask(commit_counts)
+
+    @cached_property
+    def _tested(self) -> pl.DataFrame:
+        return self._ask(tested_files)
 
     @cached_property
     def _code(self) -> pl.DataFrame:
-        defining = self._query(
-            "SELECT project, path, 1 FROM files f WHERE id BETWEEN :first AND :last AND EXISTS"
-            " (SELECT 1 FROM nodes WHERE file = f.id AND kind IN ('function', 'method', 'class'))",
-            project=str, path=str, defines=bool,
-        )  # fmt: skip
-        files = self._with_importers(self.files.filter(role="code"))
-        return files.join(defining, on=["project", "path"], how="left")
+        return self._with_users(self.files.filter(role="code"))
 
-    def _with_importers(self, frame: pl.DataFrame) -> pl.DataFrame:
-        counts = self.imports.group_by("project", path="target").agg(importers=pl.len().cast(int))
+    def _with_users(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Add `importers`: how many source files use each file."""
+        counts = self._user_counts.select("project", "path", importers="users")
         joined = frame.join(counts, on=["project", "path"], how="left")
         return joined.with_columns(pl.col("importers").fill_null(0))
 
-    def _reached(self, starts: pl.DataFrame) -> set[tuple[str, str]]:
-        """Return the files that a chain of imports leads to from any of `starts`."""
-        if starts.is_empty():
-            return set()
-        edges = [((p, a), (p, b)) for p, a, b, *_ in self.imports.iter_rows()]
-        graph = igraph.Graph.TupleList([*edges, *(("start", row) for row in starts.rows())], True)
-        return set(graph.vs[graph.subcomponent("start", "out")]["name"])
-
-    def _find(self) -> Iterator[Markup]:
+    def _sentences(self) -> Iterator[Markup]:
         if lack := self.lacks("history"):
             yield say("{} So hotspots, coupling and authorship are unknown.", lack)
         else:
@@ -146,7 +116,7 @@ class Hotspots(Report):
                 counted(count, "pair"),
                 agreeing(count, ":", "; the largest is"),
                 code(first["path"]),
-                self._path(first, "other"),
+                self._scope.path(first, "other"),
                 percent(first["similarity"], 1),
                 counted(first["lines"], "line"),
             )
@@ -160,60 +130,58 @@ class Hotspots(Report):
             )
         elif self.hotspots.height:
             first, *rest = self.hotspots.head(3).rows(named=True)
+            names = listing(map(self._scope.path, rest))
+            runners_up = say(" Next {} {}.", agreeing(len(rest), "is", "are"), names)
             yield say(
-                "The hottest file is {}: {} by {}, {}, imported by {}.{}",
-                self._path(first),
+                "The hottest file is {}: {} by {}, {}, used by {}.{}",
+                self._scope.path(first),
                 counted(first["commits"], "commit"),
                 counted(first["authors"], "author"),
                 counted(first["lines"] or 0, "line"),
-                counted(first["importers"], "file"),
-                say(
-                    " Next {} {}.", agreeing(len(rest), "is", "are"), listing(map(self._path, rest))
-                )
-                if rest
-                else "",
+                counted(first["importers"], "source file"),
+                runners_up if rest else "",
             )
         if self.coupled.height:
             count, first = self.coupled.height, self.coupled.row(0, named=True)
             yield say(
-                "{} of files usually {} together with no import between them{} {} and {}, in {}.",
+                "{} of files usually {} together though neither uses the other{} {} and {}, in {}.",
                 counted(count, "pair"),
                 agreeing(count, "changes", "change"),
                 agreeing(count, ":", "; most often"),
                 code(first["path"]),
-                self._path(first, "other"),
+                self._scope.path(first, "other"),
                 counted(first["commits"], "commit"),
             )
         else:
-            yield say("No two files of code usually change together without an import.")
+            yield say("No two source files usually change together unless one uses the other.")
         known = self._code.join(self._history, on=["project", "path"]).height
         if known and self.one_author.height == known:
-            yield say("Every file of code has had only one author.")
+            yield say("Every source file has had only one author.")
         elif self.one_author.height:
             yield say(
                 "{:,} of {} {} had only one author, first among them {}.",
                 self.one_author.height,
-                counted(known, "file of code", "files of code"),
+                counted(known, "source file"),
                 agreeing(self.one_author.height, "has", "have"),
-                self._path(self.one_author.row(0, named=True)),
+                self._scope.path(self.one_author.row(0, named=True)),
             )
 
     def _testing(self) -> Iterator[Markup]:
-        total, count = self._code["defines"].sum(), self.untested.height
+        total, count = self._tested.height, self.untested.height
         if not total:
-            yield say("{}", self.lacks("imports") or "No file defines a function or class.")
+            yield say("{}", self.lacks("imports") or "No source file was found to define a function.")
         elif self.files.filter(role="test").is_empty():
             yield say("There are no tests among the indexed files.")
         elif not count:
-            yield say("A test uses every file that defines a function or class.")
+            yield say("Every source file that defines a function or class has a test.")
         else:
             yield say(
-                "Of {:,} files that define functions or classes, {:,} {} no test of {} own, and no"
-                " chain of imports leads from a test to {:,} of them. The first to test is {}.",
+                "Of {:,} source files that define functions or classes, {:,} {} no test that names"
+                " {}, and no chain of uses leads from a test to {:,} of those. First among them is {}.",
                 total,
                 count,
                 agreeing(count, "has", "have"),
-                agreeing(count, "its", "their"),
+                agreeing(count, "it", "them"),
                 count - self.untested["reached_indirectly"].sum(),
-                self._path(self.untested.row(0, named=True)),
+                self._scope.path(self.untested.row(0, named=True)),
             )

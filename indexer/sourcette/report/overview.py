@@ -6,21 +6,30 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted, readable_size
+from sourcette.drawing import palette
+from sourcette.queries.cycles import cycle_groups, describe_cycle
+from sourcette.queries.description import description
+from sourcette.queries.files import totals
 from sourcette.report.base import Report
-from sourcette.report.folders import main_folders
-from sourcette.report.prose import agreeing, listing, percent, say, strong
-from sourcette.report.readme import opening_paragraph
+from sourcette.report.display.prose import agreeing, code, listing, percent, say, strong
+from sourcette.report.folders import TOP_LEVEL, main_folders
 
-_ROLES = {
-    "code": ("code", "#4c78a8"),
-    "test": ("tests", "#59a14f"),
-    "generated": ("generated", "#f2a541"),
-    "vendored": ("vendored", "#9c6ade"),
-    "other": ("data and prose", "#b8c1ca"),
+_ROLE_TITLES = {
+    "code": "code",
+    "test": "tests",
+    "generated": "generated",
+    "vendored": "vendored",
+    "other": "docs, data and the rest",
 }
-_TO_READ = 12
+_ROLE_COLORS = {
+    "code": palette.BLUE,
+    "test": palette.GREEN,
+    "generated": palette.ORANGE,
+    "vendored": palette.PURPLE,
+    "other": palette.GREY,
+}
+_FILES_TO_READ = 12
 
 
 class Overview(Report):
@@ -32,13 +41,12 @@ class Overview(Report):
     @cached_property
     def inventory(self) -> pl.DataFrame:
         """project, folder, language, role, color, files, lines, bytes; by main folder."""
-        role = pl.col("role")
         return (
             main_folders(self.files, pl.col("lines") + 1)
             .with_columns(
                 pl.col("language").fill_null("Other"),
-                role=role.replace_strict({key: name for key, (name, _) in _ROLES.items()}),
-                color=role.replace_strict({key: color for key, (_, color) in _ROLES.items()}),
+                role=pl.col("role").replace_strict(_ROLE_TITLES),
+                color=pl.col("role").replace_strict(_ROLE_COLORS),
             )
             .group_by("project", "folder", "language", "role", "color", maintain_order=True)
             .agg(pl.len().cast(int).alias("files"), pl.col("lines", "bytes").sum())
@@ -47,114 +55,136 @@ class Overview(Report):
     @cached_property
     def projects(self) -> pl.DataFrame:
         """project, language (the main one), files, lines, bytes; largest first."""
-        code = self.files.filter(role="code").group_by("project", "language")
-        main = code.agg(pl.col("lines").sum(), pl.len()).sort("lines", "len", "language")
-        main = main.unique("project", keep="last").select("project", "language")
-        totals = self.inventory.group_by("project").agg(pl.col("files", "lines", "bytes").sum())
-        joined = totals.join(main, on="project", how="left")
-        return joined.select("project", "language", "files", "lines", "bytes").sort(
-            "lines", "project", descending=[True, False]
+        main_languages = (
+            self.files.filter(role="code")
+            .group_by("project", "language")
+            .agg(pl.col("lines").sum(), pl.len())
+            .sort("lines", "len", "language")
+            .unique("project", keep="last")
+            .select("project", "language")
+        )
+        return (
+            self.inventory.group_by("project")
+            .agg(pl.col("files", "lines", "bytes").sum())
+            .join(main_languages, on="project", how="left")
+            .select("project", "language", "files", "lines", "bytes")
+            .sort(-pl.col("lines"), "project")
         )
 
     @cached_property
     def reading_order(self) -> pl.DataFrame:
         """project, path, community, reason, summary; with several projects, each one's first."""
-        each = max(2, _TO_READ // max(1, len(self._scope.names)))
+        each = max(2, _FILES_TO_READ // max(1, len(self._scope.names)))
         order = self.index.reading_order(project=self.project, limit=each)
-        return self._summarised(order.sort("position", "project").drop("position"))
+        order = order.sort("position", "project").drop("position")
+        return self._with_summaries(order, "file", "path")
 
     @cached_property
     def central(self) -> pl.DataFrame:
-        """The files that most others import: project, path, importers, community, color.
+        """The files that the most source files use: project, path, importers, community, color.
 
-        In Go, an import is of a whole folder, so that is the path.
+        Where the index knows only imports, a Go file is named by its folder, which is what Go
+        imports.
         """
-        importers = self._query(
-            "SELECT project, iif(language = 'go', directory || '/', path), max(importers),"
-            " community FROM files JOIN (SELECT target_id,"
-            " count(*) AS importers FROM imports WHERE target_id BETWEEN :first AND :last"
-            " GROUP BY 1) ON id = target_id GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2",
-            project=str, path=str, importers=int, community=str,
-        )  # fmt: skip
-        return self._colored(importers)
+        return self._colored(self._most_used.select("project", "path", "importers", "community"))
 
-    def _summarised(self, frame: pl.DataFrame) -> pl.DataFrame:
-        summaries = self._summaries("file").rename({"subject": "path"})
-        return frame.join(summaries, on=["project", "path"], how="left", maintain_order="left")
-
-    def _find(self) -> Iterator[Markup]:
-        yield from self._introduction()
-        yield from self._size()
-        if count := self.subsystems.height:
-            largest = self.subsystems.head(3).iter_rows(named=True)
-            names = listing(map(self._group, largest))
-            template = (
-                "The code falls into {}; the largest are {}."
-                if count > 3
-                else "The code has {}: {}."
-            )
-            yield say(template, counted(count, "subsystem"), names)
-        if first := self.reading_order.head(3).rows(named=True):
-            yield say("Start by reading {}.", listing(map(self._path, first)))
-        if self.central.height:
-            top = self.central.row(0, named=True)
-            yield say(
-                "The most imported {} is {}, by {}.",
-                "package" if top["path"].endswith("/") else "file",
-                self._path(top),
-                counted(top["importers"], "file"),
-            )
-        else:
-            yield say("{}", self.lacks("imports") or "No file imports another.")
-        cycles = self.index.cycles(project=self.project)
-        if cycles.height:
-            yield say(
-                "There {} {}{} {}; the architecture report shows what breaks {}.",
-                agreeing(cycles.height, "is", "are"),
-                counted(cycles.height, "import cycle"),
-                agreeing(cycles.height, ", of", ", the largest of"),
-                counted(max(cycles["size"]), "file"),
-                agreeing(cycles.height, "it", "them"),
-            )
-
-    def _introduction(self) -> Iterator[Markup]:
-        named = pl.col("path").str.contains(r"(?i)^readme(\.(md|markdown|rst|txt))?$")
-        readmes = self.files.filter(named) if len(self._scope.names) == 1 else self.files.clear()
-        for project, path in readmes.select("project", "path").head(1).iter_rows():
-            try:
-                paragraph = opening_paragraph(self.index.source(path, project=project))
-            except SourcetteError:
-                continue  # The notices say why there is no source.
-            if paragraph:
-                yield say("In the words of its README: “{}”", paragraph)
-
-    def _size(self) -> Iterator[Markup]:
-        files, names = self.files, self._scope.names
-        lines, size = int(files["lines"].sum()), int(files["bytes"].sum())
-        amounts = [counted(files.height, "file"), *([counted(lines, "line")] if lines else [])]
-        yield say(
-            "{} {}{}.",
-            say("{} has", strong(names[0]))
-            if len(names) == 1
-            else f"The {len(names):,} projects have",
-            listing(amounts),
-            f", in {readable_size(size)}" if size else "",
+    @cached_property
+    def _most_used(self) -> pl.DataFrame:
+        folder = pl.col("path").str.extract(r"(.*/)").fill_null(TOP_LEVEL)
+        return (
+            self._user_counts.filter(pl.col("users") > 0)
+            .with_columns(path=pl.when("in_package").then(folder).otherwise("path"))
+            .unique(["project", "path"], keep="first", maintain_order=True)
+            .sort("users", descending=True, maintain_order=True)
+            .rename({"users": "importers"})
         )
-        unit = self.unit
-        weighed = files.with_columns(weight=pl.col("lines") if unit == "lines" else 1)
-        code = weighed.filter(pl.col("role") != "other", pl.col("weight") > 0)
-        if not (total := int(code["weight"].sum())):
-            yield say("None of it is source code in a language that sourcette knows.")
+
+    def _sentences(self) -> Iterator[Markup]:
+        yield from self._description()
+        yield self._size()
+        yield from self._languages()
+        if count := self.subsystems.height:
+            largest = listing(map(self._scope.subsystem, self.subsystems.head(3).rows(named=True)))
+            joint = "; the largest are" if count > 3 else ":"
+            yield say("The code has {}{} {}.", counted(count, "subsystem"), joint, largest)
+        if first := self.reading_order.head(3).rows(named=True):
+            yield say("Start by reading {}.", listing(map(self._scope.path, first)))
+        yield self._centre()
+        yield from self._cycles()
+
+    def _description(self) -> Iterator[Markup]:
+        if len(self._scope.projects) != 1:
             return
-        languages = code.group_by("language").agg(pl.col("weight").sum())
-        languages = languages.sort("weight", "language", descending=[True, False])
-        shares = [say("{} ({})", name, percent(part, total)) for name, part in languages.rows()]
-        yield say("The {:,} {} of code are in {}.", total, unit, listing(shares))
-        roles = dict(code.group_by("role").agg(pl.col("weight").sum()).iter_rows())
-        parts = [
-            f"{percent(roles[role], total)} are {_ROLES[role][0]}"
-            for role in ("test", "generated", "vendored")
-            if role in roles
+        with self.index.connect() as db:
+            found = description(db, self._scope.projects[0], self.index.location)
+        if found:
+            yield say("In the words of its {}: “{}”", code(found.path), found.text)
+
+    def _size(self) -> Markup:
+        with self.index.connect() as db:
+            total = totals(db, self._scope.projects)
+        names = self._scope.names
+        subject = say("{} has", strong(names[0]))
+        if len(names) > 1:
+            subject = say("The {:,} projects have", len(names))
+        amounts = [counted(total.files, "file")]
+        if total.lines:
+            amounts.append(counted(total.lines, "line"))
+        size = f", in {readable_size(total.size)}" if total.size else ""
+        return say("{} {}{}.", subject, listing(amounts), size)
+
+    def _languages(self) -> Iterator[Markup]:
+        noun = self.unit.removesuffix("s")
+        files = self.files.with_columns(amount=pl.col("lines") if noun == "line" else 1)
+        by_role = dict(files.group_by("role").agg(pl.col("amount").sum()).iter_rows())
+        if total := by_role.get("code"):
+            languages = (
+                files.filter(pl.col("amount") > 0, role="code")
+                .group_by("language")
+                .agg(pl.col("amount").sum())
+                .sort(-pl.col("amount"), "language")
+            )
+            shares = [say("{} ({})", name, percent(part, total)) for name, part in languages.rows()]
+            yield say("The program itself is {} of {}.", counted(total, noun), listing(shares))
+        else:
+            yield say("sourcette found no source code of the project's own.")
+        others = [
+            f"{counted(by_role[role], noun)} of {words}"
+            for role, words in (
+                ("test", "tests"),
+                ("generated", "generated code"),
+                ("vendored", "vendored code"),
+            )
+            if by_role.get(role)
         ]
-        if parts:
-            yield say("Of those, {}.", listing(parts))
+        if others:
+            yield say("It comes with {}.", listing(others))
+
+    def _centre(self) -> Markup:
+        if self._most_used.is_empty():
+            return say("{}", self.lacks("imports") or "No source file was found to use another.")
+        top = self._most_used.row(0, named=True)
+        name = self._scope.path(top)
+        if top["path"] == TOP_LEVEL:
+            name = self._scope.with_project(say("the one in the top folder"), top)
+        others = top["all_users"] - top["importers"]
+        return say(
+            "The most used {} is {}, by {}{}.",
+            "package" if top["in_package"] else "file",
+            name,
+            counted(top["importers"], "source file"),
+            f" and {counted(others, 'test or other file', 'tests and other files')}" if others else "",
+        )
+
+    def _cycles(self) -> Iterator[Markup]:
+        cycles = self._ask(cycle_groups).sort("size", descending=True, maintain_order=True)
+        if count := cycles.height:
+            largest = cycles.row(0, named=True)
+            yield say(
+                "There {} {}{} {}. The architecture report shows what breaks {}.",
+                agreeing(count, "is", "are"),
+                counted(count, "dependency cycle"),
+                agreeing(count, ", of", "; the largest has"),
+                describe_cycle(largest["size"], largest["run_time_size"]),
+                agreeing(count, "it", "them"),
+            )

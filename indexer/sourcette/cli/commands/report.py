@@ -9,8 +9,8 @@ from sourcette.cli.output import print_rows
 from sourcette.cli.progress import progress_reporter
 from sourcette.core.decoding import printable
 from sourcette.index import Index
-from sourcette.report.catalog import copy_notebooks, locate_notebook, question, shipped
-from sourcette.report.parameters import Parameters
+from sourcette.report.running.catalog import copy_notebooks, locate_notebook, question, shipped
+from sourcette.report.running.parameters import Parameters
 
 
 @click.command()
@@ -57,7 +57,7 @@ def report_command(
         notebooks = [notebook] if name else list(shipped().values())
         written = copy_notebooks(notebooks, Path(copy).expanduser())
     else:
-        from sourcette.report.running import run_report
+        from sourcette.report.running.runner import run_report
 
         written = [Path(output or f"{notebook.stem}.html").expanduser()]
         earlier = Index(against).location if against else None

@@ -16,22 +16,20 @@ from typing import Any
 
 import matplotlib
 import polars as pl
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.ft2font import LoadFlags
 from matplotlib.patches import Rectangle
 
 from sourcette.core.decoding import printable
+from sourcette.drawing import palette
 
 WIDTH = 900
 TEXT_SIZE = 12
-INK, MUTED, RULE, BLUE, RED, GREY = "#1f2933", "#616e7c", "#e4e7eb", "#4c78a8", "#d1604d", "#b8c1ca"
 NOTHING = "Nothing to show."
 FONT = "DejaVu Sans"
-_PALETTE = (BLUE, "#f2a541", "#59a14f", RED, "#9c6ade", "#4fb3bf", "#b07d62", "#e377c2")
-_SHARED = ("project", "language", "role", "pattern", "package", "ecosystem", "status", "change")
-"""Columns whose values mean the same in every project."""
+_SAME_IN_EVERY_PROJECT = ("project", "language", "role", "pattern", "package", "ecosystem", "status", "change")
+"""Columns whose values need no project's name before them."""
 _SVG = {"svg.fonttype": "none", "svg.hashsalt": "sourcette"}
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
@@ -63,7 +61,7 @@ class Canvas:
         self.axes.set_axis_off()
 
     def write(self, x: float, y: float, words: str, ha: str = "left", **style: Any) -> None:
-        style = {"size": TEXT_SIZE, "color": INK, "va": "center_baseline", "zorder": 5, **style}
+        style = {"size": TEXT_SIZE, "color": palette.INK, "va": "center_baseline", "zorder": 5, **style}
         self.axes.text(x, y, printable(words), ha=ha, family=FONT, parse_math=False, **style)
 
     def box(
@@ -96,11 +94,13 @@ def legend_height(colors: Mapping[str, str]) -> float:
 
 @functools.cache
 def _advance(character: str) -> float:
+    """Return a character's width as a share of the font's size."""
     font = get_font(findfont(FONT))
     if unicodedata.east_asian_width(character) in "WF" or not font.get_char_index(ord(character)):
         return 1.2
     font.set_size(100, 72)
-    return float(font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance) / 6553600
+    glyph = font.load_char(ord(character), LoadFlags.NO_HINTING)
+    return float(glyph.linearHoriAdvance) / 2**16 / 100  # FreeType counts in 65,536ths.
 
 
 def text_width(words: str, size: float = TEXT_SIZE) -> float:
@@ -126,15 +126,10 @@ def wrap(words: str, width: float, lines: int, size: float = TEXT_SIZE) -> list[
     return [fit(row.strip(), width, size) for row in rows if row.strip()]
 
 
-def ink_on(color: Any) -> str:
-    red, green, blue = to_rgb(color)
-    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 0.58 else "white"
-
-
 def labels(frame: pl.DataFrame, column: str) -> pl.Series:
     """Return a column as text, led by the project's name if the frame holds several."""
     words = frame[column].cast(str).fill_null("(none)")
-    if column not in _SHARED and "project" in frame.columns and frame["project"].n_unique() > 1:
+    if column not in _SAME_IN_EVERY_PROJECT and "project" in frame.columns and frame["project"].n_unique() > 1:
         return (frame["project"] + ": " + words).alias(column)
     return words
 
@@ -142,11 +137,11 @@ def labels(frame: pl.DataFrame, column: str) -> pl.Series:
 def group_colors(frame: pl.DataFrame, groups: pl.Series) -> dict[str, str]:
     """Return each group's colour: that of the frame's `color` column, or else one of ours."""
     if "color" in frame.columns:
-        pairs = pl.DataFrame({"group": groups, "color": frame["color"].fill_null(GREY)})
+        pairs = pl.DataFrame({"group": groups, "color": frame["color"].fill_null(palette.GREY)})
         return dict(pairs.unique("group", keep="first", maintain_order=True).iter_rows())
     names = groups.unique(maintain_order=True)
-    return {name: _PALETTE[place % len(_PALETTE)] for place, name in enumerate(names)}
+    return {name: palette.nth_color(place) for place, name in enumerate(names)}
 
 
-def number(value: float) -> str:
+def readable_number(value: float) -> str:
     return f"{value:,.0f}" if value == int(value) or abs(value) >= 100 else f"{value:.2f}"

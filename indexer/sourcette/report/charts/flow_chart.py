@@ -7,8 +7,9 @@ import polars as pl
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from sourcette.report.charts import canvas as c
-from sourcette.report.prose import Shown, note
+from sourcette.drawing import palette
+from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, fit, group_colors, labels, legend_height
+from sourcette.report.display.prose import Shown, note
 
 _TOP, _HEIGHT, _BAR = 40, 400, 8
 _MOST_IN_LEGEND = 30
@@ -17,8 +18,8 @@ _CURVE = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3, Path
 
 
 def flows(
-    frame: pl.DataFrame, item: str, step: str, group: str, *, by: str, empty: str = c.NOTHING
-) -> c.Chart | Shown:
+    frame: pl.DataFrame, item: str, step: str, group: str, *, by: str, empty: str = NOTHING
+) -> Chart | Shown:
     """Draw each `step`'s groups as bars, joined by ribbons of the items that they share.
 
     The frame has a row for each item at each step. Ribbons are coloured `by` a column.
@@ -27,13 +28,13 @@ def flows(
         return note(empty)
     rows = pl.DataFrame(
         {
-            "item": c.labels(frame, item),
+            "item": labels(frame, item),
             "step": frame[step],
-            "group": c.labels(frame, group),
-            "kind": c.labels(frame, by),
+            "group": labels(frame, group),
+            "kind": labels(frame, by),
         }
     )
-    colors = c.group_colors(frame, rows["kind"])
+    colors = group_colors(frame, rows["kind"])
     steps = [part for _, part in rows.sort("step").group_by("step", maintain_order=True)]
     # Kinds that share a group at the first step lie together, so that few ribbons cross.
     kinds = (
@@ -45,9 +46,9 @@ def flows(
     )
     rank = {kind: place for place, kind in enumerate(kinds)}
     legend = {kind: colors[kind] for kind in kinds.head(_MOST_IN_LEGEND)}
-    canvas = c.Canvas(_TOP + _HEIGHT + 6 + c.legend_height(legend))
+    canvas = Canvas(_TOP + _HEIGHT + 6 + legend_height(legend))
     unit = 0.8 * _HEIGHT / max(part.height for part in steps)
-    xs = [60 + (c.WIDTH - 120) * place / max(1, len(steps) - 1) for place in range(len(steps))]
+    xs = [60 + (WIDTH - 120) * place / max(1, len(steps) - 1) for place in range(len(steps))]
     tops = [
         _draw_bars(canvas, part, step, rank, x, unit) for part, x in zip(steps, xs, strict=True)
     ]
@@ -63,28 +64,28 @@ def flows(
             if count >= _SMALLEST_RIBBON * one.height:
                 _draw_ribbon(canvas, x, start, next_x, end, count * unit, colors[kind])
     canvas.legend(_TOP + _HEIGHT + 6, legend)
-    return c.Chart(canvas.figure, f"flows between {group} by {step}")
+    return Chart(canvas.figure, f"flows between {group} by {step}")
 
 
 def _draw_bars(
-    canvas: c.Canvas, part: pl.DataFrame, step: str, rank: dict[str, int], x: float, unit: float
+    canvas: Canvas, part: pl.DataFrame, step: str, rank: dict[str, int], x: float, unit: float
 ) -> dict[str, float]:
     """Draw one step's groups and return the top of each."""
     place = pl.col("kind").replace_strict(rank, default=0).median()
     groups = part.group_by("group").agg(pl.len(), place=place).sort("place", "len", "group")
-    canvas.write(x, 8, c.fit(f"{step.capitalize()} {part['step'][0]}", 118), "center")
-    canvas.write(x, 25, f"{groups.height:,} groups", "center", color=c.MUTED)
+    canvas.write(x, 8, fit(f"{step.capitalize()} {part['step'][0]}", 118), "center")
+    canvas.write(x, 25, f"{groups.height:,} groups", "center", color=palette.MUTED_INK)
     gap = (_HEIGHT - part.height * unit) / max(1, groups.height - 1)
     tops, y = {}, float(_TOP)
     for name, count, _ in groups.iter_rows():
         tops[name] = y
-        canvas.box(x - _BAR / 2, y, _BAR, count * unit, "#3e4c59", zorder=3)
+        canvas.box(x - _BAR / 2, y, _BAR, count * unit, palette.MUTED_INK, zorder=3)
         y += count * unit + gap
     return tops
 
 
 def _draw_ribbon(
-    canvas: c.Canvas, x: float, y: float, to_x: float, to_y: float, thickness: float, color: str
+    canvas: Canvas, x: float, y: float, to_x: float, to_y: float, thickness: float, color: str
 ) -> None:
     upper = [(x, y), ((x + to_x) / 2, y), ((x + to_x) / 2, to_y), (to_x, to_y)]
     lower = [(across, down + thickness) for across, down in reversed(upper)]

@@ -3,10 +3,10 @@
 import math
 
 import polars as pl
-from matplotlib.colors import to_rgb
 
-from sourcette.report.charts import canvas as c
-from sourcette.report.prose import Shown, note
+from sourcette.drawing import palette
+from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, fit, labels, readable_number, text_width
+from sourcette.report.display.prose import Shown, note
 
 _ROW = 24
 _LABEL = 260
@@ -21,14 +21,14 @@ def matrix(
     *,
     order: list[str] | None = None,
     limit: int = 24,
-    empty: str = c.NOTHING,
-) -> c.Chart | Shown:
+    empty: str = NOTHING,
+) -> Chart | Shown:
     """Draw the sum of `value` for each pair, in the rows and columns with the largest sums.
 
     With `order`, rows and columns both follow it, and cells below the diagonal are red.
     """
     cells = pl.DataFrame(
-        {"row": c.labels(frame, row), "column": c.labels(frame, column), "value": frame[value]}
+        {"row": labels(frame, row), "column": labels(frame, column), "value": frame[value]}
     ).filter(pl.col("value") > 0)
     if cells.is_empty():
         return note(empty)
@@ -47,38 +47,38 @@ def matrix(
     sums = cells.group_by("row", "column").sum()
     sums = sums.filter(pl.col("row").is_in(rows), pl.col("column").is_in(columns))
 
-    left = min(_LABEL, max(map(c.text_width, rows))) + 12
-    slanted = min(190, max(map(c.text_width, columns))) * math.sqrt(0.5)
-    top, width = slanted + 20, min(56, (c.WIDTH - left - slanted) / len(columns))
+    left = min(_LABEL, max(map(text_width, rows))) + 12
+    slanted = min(190, max(map(text_width, columns))) * math.sqrt(0.5)
+    top, width = slanted + 20, min(56, (WIDTH - left - slanted) / len(columns))
     bottom = top + _ROW * len(rows)
     cut = (len(rows), len(columns)) != total
-    canvas = c.Canvas(bottom + (28 if cut else 4))
+    canvas = Canvas(bottom + (28 if cut else 4))
     for place, name in enumerate(columns):
         x = left + width * (place + 0.5)
-        canvas.write(x, top - 9, c.fit(name, 190), rotation=45, rotation_mode="anchor")
+        canvas.write(x, top - 9, fit(name, 190), rotation=45, rotation_mode="anchor")
     for place, name in enumerate(rows):
         y = top + _ROW * place
-        canvas.write(left - 10, y + _ROW / 2, c.fit(name, _LABEL), "right")
-        canvas.box(left, y + 1, width * len(columns), _ROW - 2, "#f5f7fa")
+        canvas.write(left - 10, y + _ROW / 2, fit(name, _LABEL), "right")
+        canvas.box(left, y + 1, width * len(columns), _ROW - 2, palette.tint(palette.GRID, 0.4))
         if order is not None:
-            canvas.box(left + width * place + 1, y + 1, width - 2, _ROW - 2, "#dde2e7")
+            canvas.box(left + width * place + 1, y + 1, width - 2, _ROW - 2, palette.GRID)
     most = max(sums["value"], default=1)
     for source, target, amount in sorted(sums.iter_rows()):
         down, across = rows.index(source), columns.index(target)
-        hue = to_rgb(c.RED if order is not None and across < down else c.BLUE)
+        hue = palette.RED if order is not None and across < down else palette.BLUE
         strength = 0.15 + 0.85 * math.log1p(amount) / math.log1p(most)
-        color = tuple(1 - strength * (1 - channel) for channel in hue)
+        color = palette.tint(hue, strength)
         x, y = left + width * across, top + _ROW * down
         canvas.box(x + 1, y + 1, width - 2, _ROW - 2, color)
-        words = c.number(amount) if amount < 1000 else f"{amount / 1000:.0f}k"
-        size = min(11, 11 * (width - 3) / c.text_width(words, 11))
-        canvas.write(x + width / 2, y + _ROW / 2, words, "center", size=size, color=c.ink_on(color))
+        words = readable_number(amount) if amount < 1000 else f"{amount / 1000:.0f}k"
+        size = min(11, 11 * (width - 3) / text_width(words, 11))
+        canvas.write(x + width / 2, y + _ROW / 2, words, "center", size=size, color=palette.ink_on(color))
     if cut:
         words = (
             f"The largest {len(rows)} of {total[0]:,} rows, {len(columns)} of {total[1]:,} columns"
         )
-        canvas.write(left, bottom + 16, words, color=c.MUTED)
-    return c.Chart(canvas.figure, f"matrix of {value} by {row} and {column}")
+        canvas.write(left, bottom + 16, words, color=palette.MUTED_INK)
+    return Chart(canvas.figure, f"matrix of {value} by {row} and {column}")
 
 
 def _largest(cells: pl.DataFrame, side: str) -> list[str]:

@@ -7,15 +7,16 @@ import numpy as np
 from matplotlib.patches import Circle, FancyArrowPatch
 from numpy.typing import NDArray
 
-from sourcette.report.charts import canvas as c
-from sourcette.report.prose import Shown, note
+from sourcette.drawing import palette
+from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, wrap
+from sourcette.report.display.prose import Shown, note
 
 _COLUMNS = 6
 _ROW = 100
 _ARROWS_PER_VERTEX = 2
 
 
-def network(graph: igraph.Graph, *, limit: int = 24, empty: str = c.NOTHING) -> c.Chart | Shown:
+def network(graph: igraph.Graph, *, limit: int = 24, empty: str = NOTHING) -> Chart | Shown:
     """Draw the `limit` vertices with the heaviest edges, and each one's heaviest edges.
 
     Vertices may have `name`, `size` and `color`, and edges `weight`.
@@ -23,7 +24,7 @@ def network(graph: igraph.Graph, *, limit: int = 24, empty: str = c.NOTHING) -> 
     whole = graph.copy()
     if "weight" not in whole.es.attributes():
         whole.es["weight"] = [1] * whole.ecount()
-    for attribute, default in (("name", range(whole.vcount())), ("size", 1), ("color", c.BLUE)):
+    for attribute, default in (("name", range(whole.vcount())), ("size", 1), ("color", palette.BLUE)):
         if attribute not in whole.vs.attributes():
             whole.vs[attribute] = default
     whole.simplify(combine_edges={"weight": "sum"})
@@ -37,13 +38,13 @@ def network(graph: igraph.Graph, *, limit: int = 24, empty: str = c.NOTHING) -> 
     places = _arrange(shown)
     bottom = float(places[:, 1].max()) + 62
     cut = shown.ecount() < whole.ecount() or len(busiest) > limit
-    canvas = c.Canvas(bottom + 22 * cut)
+    canvas = Canvas(bottom + (22 if cut else 0))
     _draw(canvas, shown, places)
     if cut:
         words = f"Each one's heaviest links: {shown.ecount()} of {whole.ecount():,}"
         words += f", for the busiest {limit} of {len(busiest):,}" if len(busiest) > limit else ""
-        canvas.write(0, bottom + 10, words, color=c.MUTED)
-    return c.Chart(canvas.figure, f"network of {shown.vcount()} vertices")
+        canvas.write(0, bottom + 10, words, color=palette.MUTED_INK)
+    return Chart(canvas.figure, f"network of {shown.vcount()} vertices")
 
 
 def _heaviest_edges(graph: igraph.Graph) -> list[int]:
@@ -59,7 +60,7 @@ def _arrange(graph: igraph.Graph) -> NDArray[np.float64]:
 
     Vertices trade slots while that makes edges shorter, point down and miss other vertices.
     """
-    count, step = graph.vcount(), c.WIDTH / _COLUMNS
+    count, step = graph.vcount(), WIDTH / _COLUMNS
     rows = max(3, math.ceil(count / 4))
     slots = np.array(
         [
@@ -75,7 +76,7 @@ def _arrange(graph: igraph.Graph) -> NDArray[np.float64]:
     along = np.einsum("abk,ask->abs", towards, towards) / (length[..., None] ** 2 + 1e-9)
     beside = np.linalg.norm(towards[:, None] - along[..., None] * towards[:, :, None], axis=-1)
     crosses = (along > 0.05) & (along < 0.95) & (beside < 32)
-    off_centre = np.abs(slots[:, 0] - c.WIDTH / 2) / c.WIDTH / 4
+    off_centre = np.abs(slots[:, 0] - WIDTH / 2) / WIDTH / 4
     sources, targets = np.array(graph.get_edgelist(), int).reshape(-1, 2).T
     weights = 1 + np.log1p(graph.es["weight"]) / 2
 
@@ -87,7 +88,7 @@ def _arrange(graph: igraph.Graph) -> NDArray[np.float64]:
     random = np.random.default_rng(0)
     order = random.permutation(len(slots))
     current, steps = cost(order), 600 * count
-    trades = zip(random.integers(count, size=steps), random.integers(len(slots), size=steps))  # noqa: B905
+    trades = zip(random.integers(count, size=steps), random.integers(len(slots), size=steps), strict=True)
     for (one, other), slack in zip(trades, np.linspace(5, 0, steps), strict=True):
         order[one], order[other] = order[other], order[one]
         if (tried := cost(order)) <= current + slack:
@@ -99,7 +100,7 @@ def _arrange(graph: igraph.Graph) -> NDArray[np.float64]:
     return places
 
 
-def _draw(canvas: c.Canvas, graph: igraph.Graph, places: NDArray[np.float64]) -> None:
+def _draw(canvas: Canvas, graph: igraph.Graph, places: NDArray[np.float64]) -> None:
     sizes = np.array([size or 0 for size in graph.vs["size"]], float)
     radii = 7 + 15 * np.sqrt(sizes / (sizes.max() or 1))
     heaviest = max(graph.es["weight"], default=1)
@@ -114,12 +115,12 @@ def _draw(canvas: c.Canvas, graph: igraph.Graph, places: NDArray[np.float64]) ->
             shrinkA=radii[edge.source] + 1,
             shrinkB=radii[edge.target] + 2,
             linewidth=0.8 + 2.6 * share,
-            color=graph.vs[edge.source]["color"] or c.GREY,
+            color=graph.vs[edge.source]["color"] or palette.GREY,
             alpha=0.7,
         )
         canvas.axes.add_artist(arrow)
     backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.5}
     for vertex, (x, y), radius in zip(graph.vs, places, radii, strict=True):
-        canvas.axes.add_artist(Circle((x, y), radius, color=vertex["color"] or c.GREY, zorder=3))
-        for row, words in enumerate(c.wrap(str(vertex["name"]), c.WIDTH / _COLUMNS - 6, 2)):
+        canvas.axes.add_artist(Circle((x, y), radius, color=vertex["color"] or palette.GREY, zorder=3))
+        for row, words in enumerate(wrap(str(vertex["name"]), WIDTH / _COLUMNS - 6, 2)):
             canvas.write(x, y + radius + 11 + 15 * row, words, "center", bbox=backing)

@@ -7,8 +7,9 @@ import polars as pl
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from sourcette.report.charts import canvas as c
-from sourcette.report.prose import Shown, note
+from sourcette.drawing import palette
+from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, fit, group_colors, labels, legend_height, readable_number, text_width
+from sourcette.report.display.prose import Shown, heading, note
 
 _HEIGHT = 500
 _MOST_POINTS = 3000
@@ -26,8 +27,8 @@ def scatter(
     by: str | None = None,
     scale: str | None = "linear",
     limit: int = 12,
-    empty: str = c.NOTHING,
-) -> c.Chart | Shown:
+    empty: str = NOTHING,
+) -> Chart | Shown:
     """Draw the first 3,000 rows, label the first `limit`, and colour them `by` a column.
 
     `scale` is "linear", "log", or None for a map, which has no axes.
@@ -35,38 +36,38 @@ def scatter(
     frame = frame.drop_nulls([x, y]).head(_MOST_POINTS)
     if frame.is_empty():
         return note(empty)
-    groups = c.labels(frame, by) if by else pl.Series([""] * frame.height)
-    colors = c.group_colors(frame, groups)
+    groups = labels(frame, by) if by else pl.Series([""] * frame.height)
+    colors = group_colors(frame, groups)
     common = groups.unique(maintain_order=True).head(_MOST_IN_LEGEND if by else 0)
     legend = {name: colors[name] for name in sorted(common)}
-    canvas = c.Canvas(_HEIGHT + c.legend_height(legend))
+    canvas = Canvas(_HEIGHT + legend_height(legend))
     bottom = _HEIGHT - 42 if scale else _HEIGHT
     down, y_ticks = _scaled(frame[y], scale, bottom - 24, 44)
-    left = 10 + max((c.text_width(words) for _, words in y_ticks), default=0) if scale else 0
-    across, x_ticks = _scaled(frame[x], scale, left + 30, c.WIDTH - 40)
+    left = 10 + max((text_width(words) for _, words in y_ticks), default=0) if scale else 0
+    across, x_ticks = _scaled(frame[x], scale, left + 30, WIDTH - 40)
     if scale:
         for place, words in x_ticks:
-            canvas.box(place, 22, 1, bottom - 22, c.RULE)
-            canvas.write(place, bottom + 12, words, "center", color=c.MUTED)
+            canvas.box(place, 22, 1, bottom - 22, palette.GRID)
+            canvas.write(place, bottom + 12, words, "center", color=palette.MUTED_INK)
         for place, words in y_ticks:
-            canvas.box(left, place, c.WIDTH - left, 1, c.RULE)
-            canvas.write(left - 6, place, words, "right", color=c.MUTED)
-        canvas.write(c.WIDTH - 2, bottom + 32, f"{x.capitalize()} →", "right", color=c.MUTED)
-        canvas.write(0, 10, f"↑ {y.capitalize()}", color=c.MUTED)
+            canvas.box(left, place, WIDTH - left, 1, palette.GRID)
+            canvas.write(left - 6, place, words, "right", color=palette.MUTED_INK)
+        canvas.write(WIDTH - 2, bottom + 32, f"{heading(x)} →", "right", color=palette.MUTED_INK)
+        canvas.write(0, 10, f"↑ {heading(y)}", color=palette.MUTED_INK)
     radii = np.full(frame.height, 6.0 if frame.height < 200 else 3.5)
     if size:
         amounts = frame[size].fill_null(0).to_numpy().clip(0)
         radii = 2.5 + 13 * np.sqrt(amounts / (amounts.max() or 1))
-    fills = frame["color"].fill_null(c.GREY) if "color" in frame else groups.replace_strict(colors)
+    fills = frame["color"].fill_null(palette.GREY) if "color" in frame else groups.replace_strict(colors)
     style = {"alpha": 0.8, "edgecolors": "white", "linewidths": 0.5, "zorder": 2, "clip_on": False}
     back = slice(None, None, -1)  # The first rows matter most, so they are drawn last.
     marks = across[back], down[back], (2 * radii[back]) ** 2, fills.to_list()[back]
     canvas.axes.scatter(*marks, **style)  # type: ignore[arg-type]
     if label:
-        names = c.labels(frame, label).head(limit).to_list()
+        names = labels(frame, label).head(limit).to_list()
         _place_labels(canvas, names, across, down, radii, left, bottom)
     canvas.legend(_HEIGHT, legend)
-    return c.Chart(canvas.figure, f"scatter of {y} against {x}")
+    return Chart(canvas.figure, f"scatter of {y} against {x}")
 
 
 def _scaled(
@@ -86,7 +87,7 @@ def _scaled(
         places = ticks = list(MaxNLocator(7).tick_values(low, high))
     stretch = (end - start) / (high - low)
     return start + (values - low) * stretch, [
-        (start + (place - low) * stretch, c.number(tick))
+        (start + (place - low) * stretch, readable_number(tick))
         for place, tick in zip(places, ticks, strict=True)
         if low <= place <= high
     ]
@@ -96,13 +97,13 @@ def _shortened(name: str) -> str:
     """Drop the leading folders of a long path, and keep the project's name before it."""
     project, joint, path = name.partition(": ") if ": " in name else ("", "", name)
     parts = path.split("/")
-    if len(parts) > 2 and c.text_width(name, 11) > 150:
+    if len(parts) > 2 and text_width(name, 11) > 150:
         name = f"{project}{joint}…/{parts[-2]}/{parts[-1]}"
-    return c.fit(name, 230, 11)
+    return fit(name, 230, 11)
 
 
 def _place_labels(
-    canvas: c.Canvas,
+    canvas: Canvas,
     names: list[str],
     xs: Points,
     ys: Points,
@@ -116,13 +117,13 @@ def _place_labels(
     importance = np.where(np.arange(len(xs)) < len(names), 8, 1)
     for name, x, y, radius in zip(names, xs, ys, radii, strict=False):
         words = _shortened(name)
-        width = c.text_width(words, 11)
+        width = text_width(words, 11)
         options = []
         for lift in (0, -14, 14, -28, 28, -44, 44, -60, 60, -76, 76):
             for side in (1, -1):
                 anchor, middle = x + side * (radius + 4 + abs(lift) / 3), y + lift
                 start, end = sorted((anchor, anchor + side * width))
-                inside = left <= start and end <= c.WIDTH and 28 <= middle <= bottom - 8
+                inside = left <= start and end <= WIDTH and 28 <= middle <= bottom - 8
                 if inside and not any(
                     abs(middle - row) < 15 and start < b + 4 and a < end + 4 for a, b, row in taken
                 ):
@@ -135,5 +136,5 @@ def _place_labels(
             continue
         _, side, anchor, middle, start, end = min(options)
         taken.append((start, end, middle))
-        canvas.axes.plot([x, anchor - side], [y, middle], color=c.MUTED, linewidth=0.6, zorder=4)
+        canvas.axes.plot([x, anchor - side], [y, middle], color=palette.MUTED_INK, linewidth=0.6, zorder=4)
         canvas.write(anchor, middle, words, "left" if side > 0 else "right", size=11, bbox=backing)

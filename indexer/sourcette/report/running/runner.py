@@ -15,20 +15,19 @@ from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import replace_file
 from sourcette.core.reporter import Reporter
-from sourcette.report.catalog import shipped
-from sourcette.report.kernel import execute
-from sourcette.report.parameters import Parameters
-from sourcette.store.connection import Reading
-from sourcette.store.projects import list_projects
+from sourcette.report.running.catalog import shipped
+from sourcette.report.running.kernel import execute
+from sourcette.report.running.parameters import Parameters
+from sourcette.index import Index
+from sourcette.queries.asking import list_projects
 
-_format: Any = nbformat  # Its functions have no annotations.
+_nbformat: Any = nbformat  # Its functions have no annotations.
 
 
 def run_report(path: Path, output: Path, parameters: Parameters, reporter: Reporter) -> None:
     """Run the notebook at `path` and write `output`, which a failure leaves as it was."""
     _check_output(output)
-    assert parameters.index is not None
-    with Reading(parameters.index) as db:
+    with Index(parameters.index, reporter=reporter).connect() as db:
         names = [project.name for project in list_projects(db, parameters.project)]
     notebook = read_notebook(path)
     total = len(notebook.cells)
@@ -38,13 +37,13 @@ def run_report(path: Path, output: Path, parameters: Parameters, reporter: Repor
     with ThreadPoolExecutor(1) as background:
         as_html = output.suffix.lower() != ".ipynb"
         # nbconvert is slow to import, so that happens while the kernel works.
-        page = background.submit(import_module, "sourcette.report.page") if as_html else None
+        page = background.submit(import_module, "sourcette.report.running.page") if as_html else None
         execute(
             notebook, path.name, parameters, folder, lambda n: reporter.progress("cells", n, total)
         )
         reporter.progress("cells", total, total)
         title = f"{path.stem}: {names[0]}" if len(names) == 1 else path.stem
-        text = page.result().render_page(notebook, title) if page else _format.writes(notebook)
+        text = page.result().render_page(notebook, title) if page else _nbformat.writes(notebook)
     replace_file(str(output), text.encode(errors="replace") + b"\n")
 
 
@@ -75,7 +74,7 @@ def read_notebook(path: Path) -> NotebookNode:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Cells without an id are given one.
-            notebook: NotebookNode = _format.convert(_format.reader.reads(text), 4)
+            notebook: NotebookNode = _nbformat.convert(_nbformat.reader.reads(text), 4)
             nbformat.validate(notebook, relax_add_props=True)
     except (nbformat.ValidationError, ValueError, LookupError, TypeError, AssertionError) as error:
         cause = str(error).partition("\n")[0]

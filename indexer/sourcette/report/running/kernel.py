@@ -17,7 +17,7 @@ from nbformat import NotebookNode
 
 from sourcette.core import errors
 from sourcette.core.errors import SourcetteError
-from sourcette.report.parameters import Parameters
+from sourcette.report.running.parameters import Parameters
 
 _LONGEST_SOCKET_PATH = 90
 """Systems allow about 104 bytes, and Jupyter adds a suffix."""

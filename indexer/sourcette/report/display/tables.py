@@ -8,7 +8,7 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.units import readable_size
-from sourcette.report.prose import Shown, code, say, text
+from sourcette.report.display.prose import Shown, code, heading, say, text
 
 MOST_ROWS = 2000
 _LONGEST_CELL = 300
@@ -20,25 +20,27 @@ _CODE = (*_PATHS, "folder", "pattern", "package", "qualified_name", "example")
 def show_table(
     frame: pl.DataFrame,
     rows: int,
+    *,
     with_project: bool,
-    swatch: Callable[[Mapping[str, Any], str], str | None],
+    color_of: Callable[[Mapping[str, Any], str], str | None],
     has_changed: Callable[[Mapping[str, Any], str], bool],
 ) -> Shown:
     """Show `rows` rows, fold the next ones away, and say how many are left out."""
-    unsaid = ["color", "summary"] if with_project else ["color", "summary", "project"]
-    columns = [c for c in frame.columns if c not in unsaid and not frame[c].is_null().all()]
+    hidden = ["color", "summary"] if with_project else ["color", "summary", "project"]
+    columns = [c for c in frame.columns if c not in hidden and not frame[c].is_null().all()]
     sides = {c: "right" if frame.schema[c].is_numeric() else "left" for c in columns}
 
     def cell(row: Mapping[str, Any], column: str) -> Markup:
         value = row[column]
-        if isinstance(value, str) and (color := swatch(row, value) if _is_group(column) else None):
+        color = color_of(row, value) if isinstance(value, str) and _is_subsystem(column) else None
+        if color:
             return say('<span style="color:{}">●</span>&nbsp;{}', color, _breakable(value))
         if isinstance(value, str) and column in _PATHS and has_changed(row, value):
             return say('{} <em class="note">changed since</em>', _value(value, column))
         return _value(value, column)
 
     def table(part: pl.DataFrame) -> Markup:
-        head = (say('<th style="text-align:{}">{}</th>', sides[c], _heading(c)) for c in columns)
+        head = (say('<th style="text-align:{}">{}</th>', sides[c], heading(c)) for c in columns)
         lines = [Markup().join(head)]
         for row in part.iter_rows(named=True):
             cells = (
@@ -62,12 +64,8 @@ def show_table(
     return Shown(html, str(frame.select(columns).head(rows)))
 
 
-def _is_group(column: str) -> bool:
+def _is_subsystem(column: str) -> bool:
     return column in ("community", "source", "target") or column.endswith("_community")
-
-
-def _heading(column: str) -> str:
-    return column.replace("community", "subsystem").replace("_", " ").capitalize()
 
 
 def _breakable(value: str) -> Markup:
@@ -93,13 +91,12 @@ def _value(value: object, column: str) -> Markup:
             joint = " → " if column == "example" else ", "
             return text(joint).join(_value(item, column) for item in value[:_LONGEST_CELL])
     words = str(value).strip().replace("\t", " ")
-    words = words if len(words) <= _LONGEST_CELL else words[:_LONGEST_CELL] + "…"
+    if len(words) > _LONGEST_CELL:
+        words = words[:_LONGEST_CELL] + "…"
     if column == "text":
         return say('<code style="white-space:normal;overflow-wrap:anywhere">{}</code>', words)
     if column in _CODE:
         return code(_breakable(words))
-    return (
-        say('<span style="overflow-wrap:anywhere">{}</span>', words)
-        if len(words) > 60
-        else text(words)
-    )
+    if len(words) > 60:
+        return say('<span style="overflow-wrap:anywhere">{}</span>', words)
+    return text(words)

@@ -31,6 +31,7 @@ def say(template: str, *values: object) -> Markup:
 
 
 def text(value: str) -> Markup:
+    """Escape `value`, unless it is markup already."""
     return value if isinstance(value, Markup) else escape(printable(value))
 
 
@@ -48,6 +49,7 @@ def with_commands(notice: str) -> Markup:
 
 
 def plain(sentence: Markup) -> str:
+    """Return a sentence without its markup."""
     return html.unescape(re.sub(r"<[^>]*>", "", str(sentence)))
 
 
@@ -59,11 +61,13 @@ def note(sentence: str) -> Shown:
 
 
 def listing(items: Iterable[str], most: int = 3, total: int | None = None) -> Markup:
-    """Return "a, b and c", or "a, b, c and 4 more"."""
+    """Return "a, b and c", or "a, b, c and 4 more". Give `total` if `items` are only the first."""
     everything = list(items)
-    most += total is None and len(everything) == most + 1  # "and 1 more" would save nothing.
+    total = len(everything) if total is None else total
+    if total == len(everything) == most + 1:
+        most += 1  # "and 1 more" would save nothing.
     words = [text(item) for item in everything[:most]]
-    if rest := (len(everything) if total is None else total) - len(words):
+    if rest := total - len(words):
         words.append(say("{:,} more", rest))
     if len(words) < 2:
         return Markup().join(words)
@@ -79,7 +83,13 @@ def percent(part: float, whole: float) -> str:
 
 
 def agreeing(count: int, one: str, several: str) -> str:
+    """Return the word that agrees with `count`, such as "is" or "are"."""
     return one if count == 1 else several
+
+
+def heading(column: str) -> str:
+    """Return a column's name as a table or a chart shows it. Readers know communities as subsystems."""
+    return column.replace("community", "subsystem").replace("_", " ").capitalize()
 
 
 def chain(paths: Iterable[str]) -> Markup:

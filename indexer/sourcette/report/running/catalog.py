@@ -10,9 +10,9 @@ from sourcette.core.errors import SourcetteError
 
 def shipped() -> dict[str, Path]:
     """Return each report's notebook by name, `overview` first."""
-    here = Path(__file__).parent
-    installed = here / "notebooks"
-    folder = installed if installed.is_dir() else here.parents[2] / "notebooks"
+    package = Path(__file__).parents[1]
+    installed = package / "notebooks"
+    folder = installed if installed.is_dir() else package.parents[2] / "notebooks"
     paths = sorted(folder.glob("*.ipynb"), key=lambda path: (path.stem != "overview", path.stem))
     return {path.stem: path for path in paths}
 

@@ -1,0 +1,72 @@
+"""Lists with a row for every file, from which reports add up their figures."""
+
+from sqlite3 import Connection
+
+from sourcette.core.table import Table
+from sourcette.queries.asking import needs, per_project
+from sourcette.store.projects import Project
+from sourcette.store.source_code import IS_CODE, IS_SOURCE
+
+_ROLE = f"""
+CASE WHEN {IS_SOURCE} THEN 'code'
+    WHEN role IN ('test', 'generated', 'vendored') AND {IS_CODE} THEN role
+    ELSE 'other' END
+"""
+
+
+@needs("files")
+def inventory(db: Connection, projects: list[Project]) -> Table:
+    """Return every file, in order of path.
+
+    `role` is coarser than in the table `files`: `code` for the program itself; `test`,
+    `generated` or `vendored` for other code; and `other` for everything else.
+    """
+    columns = {
+        "path": str, "folder": str, "language": str, "role": str, "lines": int, "bytes": int,
+        "community": str, "pagerank": float,
+    }  # fmt: skip
+    sql = (
+        f"SELECT path, directory, language, {_ROLE}, coalesce(lines, 0), size, community, pagerank"
+        " FROM files WHERE id BETWEEN ? AND ? AND +kind = 'file' ORDER BY path"
+    )
+    return per_project(projects, columns, lambda project: db.execute(sql, project.ids))
+
+
+@needs("files")
+def digests(db: Connection, projects: list[Project]) -> Table:
+    """Return the digest of each file's content. Secrets and imported files have none."""
+    sql = (
+        "SELECT f.path, nullif(hex(digest), '') FROM files f JOIN _entries USING (id)"
+        " WHERE id BETWEEN ? AND ? AND +kind = 'file'"
+    )
+    return per_project(projects, {"path": str, "digest": str}, lambda p: db.execute(sql, p.ids))
+
+
+@needs(optional=("history",))
+def commit_counts(db: Connection, projects: list[Project]) -> Table:
+    """Return how many commits and authors each file that git knows has had."""
+    sql = "SELECT path, commits, authors FROM history WHERE project = ?"
+    columns = {"path": str, "commits": int, "authors": int}
+    return per_project(projects, columns, lambda project: db.execute(sql, (project.name,)))
+
+
+@needs()
+def summaries(db: Connection, projects: list[Project], kind: str) -> Table:
+    """Return the summary of each `file`, or of each `community`, that has one."""
+    sql = "SELECT subject, semantic_summary, model FROM summaries WHERE project = ? AND kind = ?"
+    columns = {"subject": str, "summary": str, "model": str}
+    return per_project(projects, columns, lambda project: db.execute(sql, (project.name, kind)))
+
+
+@needs(optional=("embeddings",))
+def embedded_files(db: Connection, projects: list[Project]) -> Table:
+    """Return the files that have a vector, each with the model that made it."""
+    sql = "SELECT path, model FROM embeddings WHERE project = ?"
+    columns = {"path": str, "model": str}
+    return per_project(projects, columns, lambda project: db.execute(sql, (project.name,)))
+
+
+def vector(db: Connection, project: str, path: str) -> bytes:
+    """Return the vector of one of the `embedded_files`, as little-endian float32."""
+    sql = "SELECT vector FROM embeddings WHERE project = ? AND path = ?"
+    return bytes(db.execute(sql, (project, path)).fetchone()[0])

@@ -1,0 +1,125 @@
+"""The opening sentences of the architecture report, each made from frames of `Architecture`."""
+
+from collections.abc import Iterator
+
+import polars as pl
+from markupsafe import Markup
+
+from sourcette.core.units import counted
+from sourcette.report.display.prose import agreeing, chain, code, listing, percent, say, strong
+from sourcette.report.scope import Row, Scope
+
+
+def cohesion(subsystems: pl.DataFrame, edges: pl.DataFrame) -> Markup:
+    """Say how many subsystems there are, and how much of the dependence stays inside them."""
+    count, total = subsystems.height, int(edges["imports"].sum())
+    sentence = say("There {} {}.", agreeing(count, "is", "are"), counted(count, "subsystem"))
+    if count == 1 or not total:
+        return sentence
+    inside = int(edges.filter(pl.col("source") == pl.col("target"))["imports"].sum())
+    return say(
+        "{} Their files have {} on one another, of which {} stay inside a subsystem.",
+        sentence,
+        _dependencies(total),
+        percent(inside, total),
+    )
+
+
+def dependencies(scope: Scope, links: pl.DataFrame) -> Iterator[Markup]:
+    """Name the subsystem that is most depended on, and those that depend on each other."""
+    if links.is_empty():
+        return
+    users = links.group_by("project", "target").agg(pl.col("imports").sum(), subsystems=pl.len())
+    foundation = users.sort(-pl.col("imports"), "project", "target").row(0, named=True)
+    yield say(
+        "The one most depended on is {}, with {} from {}.",
+        scope.subsystem(foundation, "target"),
+        _dependencies(foundation["imports"]),
+        counted(foundation["subsystems"], "other subsystem"),
+    )
+    reversed_links = links.select("project", source="target", target="source", back="imports")
+    pairs = (
+        links.join(reversed_links, on=["project", "source", "target"])
+        .filter(pl.col("source") < pl.col("target"))
+        .sort(-pl.min_horizontal("imports", "back"), "project", "source", "target")
+    )
+    if pairs.is_empty():
+        yield say("No two subsystems were found to depend on each other.")
+        return
+    worst = pairs.row(0, named=True)
+    yield say(
+        "{} of subsystems {} on each other{} {} and {}, with {} one way and {:,} the other.",
+        counted(pairs.height, "pair"),
+        agreeing(pairs.height, "depends", "depend"),
+        agreeing(pairs.height, ":", "; the most entangled are"),
+        strong(worst["source"]),
+        scope.subsystem(worst, "target"),
+        _dependencies(worst["imports"]),
+        worst["back"],
+    )
+
+
+def folders(scope: Scope, shares: pl.DataFrame) -> Iterator[Markup]:
+    """Name the folder and the subsystem that agree least with the other way to group files."""
+    if row := _most_split(shares, "folder", "community"):
+        subsystems = listing(map(strong, row["community"]))
+        yield say("The most divided folder is {}, among {}.", scope.path(row, "folder"), subsystems)
+    if row := _most_split(shares, "community", "folder"):
+        homes = listing(map(code, row["folder"]))
+        yield say("The most scattered subsystem is {}, over {}.", scope.subsystem(row), homes)
+
+
+def _most_split(shares: pl.DataFrame, whole: str, part: str) -> Row | None:
+    """Return the `whole` with the most files outside its largest `part`, and a list of its parts."""
+    wholes = (
+        shares.sort("files", descending=True, maintain_order=True)
+        .group_by("project", whole)
+        .agg(part, outside=pl.col("files").sum() - pl.col("files").max())
+        .filter(pl.col("outside") > 1)
+        .sort(-pl.col("outside"), "project", whole)
+    )
+    return wholes.row(0, named=True) if wholes.height else None
+
+
+def cycles(scope: Scope, found: pl.DataFrame, cuts: pl.DataFrame) -> Iterator[Markup]:
+    """Say how many cycles there are, and what breaks the largest."""
+    if found.is_empty():
+        yield say("No dependency cycle was found.")
+        return
+    count, largest = found.height, found.row(0, named=True)
+    is_whole_loop = len(largest["example"]) > largest["files"]
+    yield say(
+        "There {} {}. {} ties {} together{} {}. {}",
+        agreeing(count, "is", "are"),
+        counted(count, "dependency cycle"),
+        scope.with_project(say(agreeing(count, "It", "The largest")), largest),
+        counted(largest["files"], "file"),
+        ":" if is_whole_loop else ", in loops such as",
+        chain(largest["example"]),
+        _remedy(largest, cuts.filter(project=largest["project"], cycle=largest["cycle"])),
+    )
+    in_cycles, at_load = int(found["files"].sum()), int(found["files_at_load"].sum())
+    if at_load < in_cycles:
+        yield say(
+            "Without type-only and deferred uses, {} of the {:,} files in cycles {} in one.",
+            f"{at_load:,}" if at_load else "none",
+            in_cycles,
+            "stay" if at_load else "stays",
+        )
+
+
+def _remedy(cycle: Row, lines: pl.DataFrame) -> Markup:
+    if lines.is_empty():
+        return Markup()
+    if cycle["cuts"] > 1:
+        return say("Removing {} breaks it.", _dependencies(cycle["cuts"]))
+    cut = lines.row(0, named=True)
+    numbers = [str(line) for line in lines["line"].drop_nulls()]
+    where = ""
+    if numbers:
+        where = say(", on {} {}", agreeing(len(numbers), "line", "lines"), listing(numbers, 5))
+    return say("It breaks if {} stops using {}{}.", code(cut["source"]), code(cut["target"]), where)
+
+
+def _dependencies(count: int) -> str:
+    return counted(count, "dependency", "dependencies")
