@@ -1,5 +1,7 @@
 """What the reports find, asked without a kernel."""
 
+import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -19,9 +21,9 @@ from sourcette.report import (
     Report,
 )
 from sourcette.report.folders import main_folders
-from sourcette.report.readme import opening_paragraph
 from trees import write_tree
 
+KINDS = (Overview, Architecture, Hotspots, Dependencies, Audit, Explore, Changes)
 FUNCTION = "def work():\n    return {}\n"
 
 
@@ -57,12 +59,18 @@ def test_history_gives_hotspots_coupling_and_authorship(with_history):
     assert report.one_author["path"].to_list() == ["lonely.py", "user.py"]
 
 
-def test_a_file_is_tested_by_an_import_a_name_or_its_go_package(sample):
+def test_a_file_is_tested_by_a_use_or_by_its_name(sample):
     untested = dict(Hotspots(sample).untested["path", "reached_indirectly"].rows())
     tested = {"shop/orders/cart.py", "web/src/basket.ts", "shipping/rates/rates.go"}
     assert not tested & untested.keys()
     assert untested["web/src/format.js"] is True
     assert untested["shop/billing/gateway.py"] is False
+
+
+def test_a_file_with_tests_inside_it_is_tested(indexed):
+    inner = "pub fn a() {}\n#[cfg(test)]\nmod tests { #[test] fn works() { super::a() } }\n"
+    index = indexed({"src/a.rs": inner, "src/b.rs": "pub fn b() {}\n"})
+    assert Hotspots(index).untested["path"].to_list() == ["src/b.rs"]
 
 
 def test_removing_the_cuts_leaves_no_cycle(indexed):
@@ -90,26 +98,15 @@ def test_a_file_in_the_wrong_folder_is_a_stray(indexed):
 def test_projects_that_use_one_another_are_named(indexed):
     indexed({"pyproject.toml": '[project]\nname = "kit"\n', "kit/__init__.py": ""}, name="library")
     index = indexed({"main.py": "import kit\n"}, name="app")
-    for project in (None, "app", "library"):
-        report = Dependencies(index, project=project)
-        assert report.links.rows() == [("app", "library", "kit", 1)]
-        assert "app uses library" in said(report)
+    report = Dependencies(index)
+    assert report.links.rows() == [("app", "library", "kit", 1)]
+    assert "app uses library" in said(report)
 
 
 def test_without_a_manifest_nothing_is_called_undeclared(indexed):
     report = Dependencies(indexed({"a.py": "import os, numpy\n"}))
     assert report.packages["package", "status"].rows() == [("numpy", "no manifest")]
     assert report.undeclared.is_empty() and "cannot be checked" in said(report)
-
-
-def test_project_narrows_every_report(indexed):
-    cycle = {"a.py": "import b, numpy  # TODO\n", "b.py": "import a\n"}
-    indexed({"zebra_" + name: text for name, text in cycle.items()}, name="zebra")
-    index = indexed(cycle, name="mine")
-    for kind in (Overview, Architecture, Hotspots, Dependencies, Audit, Explore, Changes):
-        options = {"against": index.location}
-        assert "zebra" not in kind(index, project="mine", **options)._repr_html_()
-        assert "zebra" in kind(index, **options)._repr_html_()
 
 
 def test_an_audit_never_sees_secrets(indexed):
@@ -138,26 +135,28 @@ def test_an_index_with_no_source_beside_it_still_reports(stored, indexed, tmp_pa
     moved = shutil.copy(tmp_path / "index.db", tmp_path / "moved.db")
     for kind in (Overview, Architecture, Hotspots, Dependencies, Explore):
         assert "is not attached to a folder" in kind(moved)._repr_html_()
-    assert "1 import cycle" in said(Architecture(moved))
+    assert "1 dependency cycle" in said(Architecture(moved))
     assert ("matches 1 line" if stored else "There is no source to read") in said(Audit(moved))
 
 
 def test_files_that_changed_since_are_marked_and_not_synced(indexed, tmp_path):
     index = indexed({"edited.py": "a = 1\n", "same.py": "b = 1\n"})
-    write_tree(tmp_path / "project", {"edited.py": "a = 1000\n", "new.py": ""})
+    before = (tmp_path / "project/edited.py").stat()
+    write_tree(tmp_path / "project", {"edited.py": "a = 2\n", "same.py": "b = 1\n", "new.py": ""})
+    os.utime(tmp_path / "project/edited.py", ns=(before.st_atime_ns, before.st_mtime_ns))
     report = Report(index)
-    assert "2 files have changed since" in report._repr_html_()
+    assert "2 files had changed on disk" in report._repr_html_()
     _, edited, same = report.table(report.files["project", "path"])._repr_html_().split("</tr>")[:3]
     assert "changed since" in edited and "changed since" not in same
     assert report.files.height == 2
 
 
-def test_the_age_and_a_cap_are_said(indexed):
+def test_the_time_and_a_cap_are_said(indexed):
     index = indexed({f"{n}.txt": "" for n in range(9)}, max_entries=4)
     with closing(sqlite3.connect(index.location)) as db, db:
         db.execute("UPDATE projects SET indexed_at = '2001-02-03T04:05:06Z'")
     page = Overview(index)._repr_html_()
-    assert "2001-02-03 04:05 UTC" in page and "years ago" in page and "only partly indexed" in page
+    assert "2001-02-03 04:05 UTC" in page and " ago" not in page and "only partly indexed" in page
 
 
 def test_a_stage_that_did_not_run_is_not_taken_for_a_finding(indexed, tmp_path):
@@ -217,30 +216,57 @@ def test_a_folder_that_holds_most_is_opened():
     ]
 
 
-@pytest.mark.parametrize(
-    "readme",
-    [
-        "# Kit\nKit is a [small](x.md) tool for **jobs**.\n\nMore.",
-        "[![ci](a.svg)](b)\r\n\r\nKit is a small\r\ntool for `jobs`.",
-        "===\nKit\n===\n\n.. image:: a b c d e.png\n\nKit is a `small <x>`_ tool for jobs.",
-        "```\nthis is code\n\nand not any prose.\n```\n\nKit is a small tool for jobs.",
-    ],
-)
-def test_the_opening_of_a_readme_is_its_first_prose(readme):
-    assert opening_paragraph(readme) == "Kit is a small tool for jobs."
-
-
-def test_a_go_import_counts_once_and_a_vendored_module_is_in_use(indexed):
+def test_a_go_file_is_used_by_those_that_name_it_and_a_vendored_module_is_in_use(indexed):
+    main = 'package main\nimport "example.com/kit"\nimport "example.com/app/lib"\n'
     files = {
         "go.mod": "module example.com/app\n\nrequire example.com/kit v1.0.0\n",
-        "main.go": 'package main\n\nimport "example.com/kit"\nimport "example.com/app/lib"\n',
+        "main.go": main + "func main() { lib.Part3() }\n",
         "vendor/example.com/kit/kit.go": "package kit\n",
-        **{f"lib/part{n}.go": "package lib\n" for n in range(5)},
+        **{f"lib/part{n}.go": f"package lib\nfunc Part{n}() {{}}\n" for n in range(5)},
     }
     index = indexed(files)
-    assert Architecture(index).links["imports"].sum() <= 2
-    assert Overview(index).central["path"].to_list().count("lib/") == 1
+    assert Overview(index).central["path", "importers"].rows() == [("lib/part3.go", 1)]
     assert Dependencies(index).unused.is_empty()
+
+
+def test_with_only_imports_a_go_package_is_named_in_words(tmp_path):
+    paths = ["a.go", "b.go", "cmd/main.go"]
+    edges = [{"source": "cmd/main.go", "target": path} for path in paths[:2]]
+    document = {"nodes": [{"key": path} for path in paths], "edges": edges}
+    (tmp_path / "graph.json").write_text(json.dumps(document))
+    index = Index(tmp_path / "index.db")
+    index.import_file(tmp_path / "graph.json")
+    assert "The most used package is the one in the top folder, by 1 source" in said(
+        Overview(index)
+    )
+
+
+def test_one_fact_has_one_figure(indexed):
+    files = {"core.py": FUNCTION.format(1), "notes.unknown": "1\n2\n3\n"}
+    files |= dict.fromkeys(("a.py", "b.py", "test_a.py"), "import core\ncore.work()\n")
+    report = Overview(indexed(files))
+    assert "5 files and 11 lines" in said(report)
+    assert "core.py, by 2 source files and 1 test or other file." in said(report)
+    assert report.central["path", "importers"].rows() == [("core.py", 2)]
+    assert "used by 2 source files" in report.reading_order.filter(path="core.py")["reason"][0]
+
+
+def test_languages_are_those_of_the_projects_own_code(indexed):
+    report = Overview(indexed({"a.py": "a = 1\n", "vendor/big.js": "let a;\n" * 50}))
+    assert "is 1 line of Python (100%). It comes with 50 lines of vendored code." in said(report)
+
+
+def test_every_report_says_what_was_not_read(indexed):
+    index = indexed({"A.java": "class A {}", **{f"u{n}.clj": "(ns u)\n" for n in range(3)}})
+    for kind in KINDS:
+        page = kind(index, against=index.location)._repr_html_()
+        assert "parsed 1 of 4 code files" in page and "3 clojure files are not parsed" in page
+
+
+def test_a_subsystem_with_its_projects_name_is_told_from_it(indexed):
+    indexed({"other.py": "a = 1\n"}, name="other")
+    report = Overview(indexed({"kit/a.py": "import kit.b\n", "kit/b.py": "b = 1\n"}, name="kit"))
+    assert "kit (project kit)" in said(report)
 
 
 def test_a_project_from_another_tool_reports_without_lines_or_source(indexed, tmp_path):
@@ -249,7 +275,7 @@ def test_a_project_from_another_tool_reports_without_lines_or_source(indexed, tm
     )
     index = Index(tmp_path / "imported.db")
     index.import_file(tmp_path / "g", name="imported")
-    for kind in (Overview, Architecture, Hotspots, Dependencies, Audit, Explore, Changes):
+    for kind in KINDS:
         assert kind(index, against=tmp_path / "index.db").findings
-    assert "1 import cycle" in said(Overview(index))
+    assert "1 dependency cycle" in said(Overview(index))
     assert Dependencies(index).packages["package"].to_list() == ["numpy"]

@@ -24,7 +24,7 @@ _IS_FROM_OUTSIDE = "status NOT IN ('stdlib', 'published')"
 def imported_packages(db: Connection, projects: list[Project]) -> Table:
     """Return the packages in use, less the standard library, by how many files import each.
 
-    `status` is `declared`, `undeclared`, or `no manifest` if none of the project's could declare it.
+    `status` is `declared`, `undeclared`, or `no manifest` if the project has none for it.
     """
     columns = {**_PACKAGE, "status": str, "importers": int, "manifest": str}
     sql = (

@@ -8,9 +8,9 @@ from markupsafe import Markup
 
 from sourcette.core.units import counted
 from sourcette.report.base import Report
-from sourcette.report.folders import main_folders
 from sourcette.report.display.prose import code, percent, say
 from sourcette.report.display.tables import MOST_ROWS
+from sourcette.report.folders import main_folders
 
 _MARKERS = [rf"\b{word}\b" for word in ("TODO", "FIXME", "XXX", "HACK")]
 
@@ -39,9 +39,9 @@ class Audit(Report):
     def lines(self) -> pl.DataFrame:
         """project, pattern, path, line, text. With many, the first of each pattern."""
         found = [
-            self.index.grep(pattern, project=self.project, hidden=True, limit=self._lines_listed).select(
-                "project", pl.lit(pattern).alias("pattern"), "path", "line", "text"
-            )
+            self.index.grep(
+                pattern, project=self.project, hidden=True, limit=self._lines_listed
+            ).select("project", pl.lit(pattern).alias("pattern"), "path", "line", "text")
             for pattern in self._patterns
         ]
         return pl.concat(found)
@@ -71,7 +71,9 @@ class Audit(Report):
                 counted(total, "line"),
                 counted(counts.height, "file"),
                 self._concentration(counts, total),
-                f" The first {self._lines_listed:,} are listed." if total > self._lines_listed else "",
+                f" The first {self._lines_listed:,} are listed."
+                if total > self._lines_listed
+                else "",
             )
         if not self.patterns:
             yield say(
@@ -87,7 +89,9 @@ class Audit(Report):
         sums = groups.agg(pl.col("matches").sum()).sort(-pl.col("matches"), "project", "community")
         for group in sums.head(1).filter(pl.col("matches") > 1).iter_rows(named=True):
             words += say(
-                "; {} of them are in {}", percent(group["matches"], total), self._scope.subsystem(group)
+                "; {} of them are in {}",
+                percent(group["matches"], total),
+                self._scope.subsystem(group),
             )
         if worst["matches"] > 1:
             words += say(

@@ -82,7 +82,11 @@ class Report:
         `lines` counts only code.
         """
         is_code = pl.col("role") != "other"
-        central_first = [pl.col("role") != "code", -pl.col("pagerank").fill_null(0), -pl.col("lines")]
+        central_first = [
+            pl.col("role") != "code",
+            -pl.col("pagerank").fill_null(0),
+            -pl.col("lines"),
+        ]
         subsystems = (
             self.files.drop_nulls("community")
             .group_by("project", "community", "color")
@@ -190,6 +194,8 @@ class Report:
         is_long = text.str.len_chars() > _LONGEST_SUMMARY
         shortened = pl.when(is_long).then(text.str.head(_LONGEST_SUMMARY) + "…").otherwise(text)
         found = self._ask(summaries, kind).select(
-            "project", pl.col("subject").alias(column), summary=pl.format("{} ({})", shortened, "model")
+            "project",
+            pl.col("subject").alias(column),
+            summary=pl.format("{} ({})", shortened, "model"),
         )
         return frame.join(found, on=["project", column], how="left", maintain_order="left")

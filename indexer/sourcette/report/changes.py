@@ -13,8 +13,8 @@ from sourcette.index import Index
 from sourcette.queries.inventory import digests
 from sourcette.queries.packages import imported_packages, package_imports
 from sourcette.report.base import Report
-from sourcette.report.folders import main_folders
 from sourcette.report.display.prose import agreeing, chain, code, listing, say, strong
+from sourcette.report.folders import main_folders
 
 _KEY = ["project", "path"]
 
@@ -83,7 +83,7 @@ class Changes(Report):
 
         Earlier uses are grouped by today's subsystems, so that a renamed one is not new.
         """
-        before = self._renamed(self._earlier.imports).select("project", "source", "target")
+        before = self._renamed(self._earlier.file_uses).select("project", "source", "target")
         # A file that is gone, perhaps renamed, counts for the subsystem of its folder.
         usual = self.files.group_by("project", "folder").agg(pl.col("community").mode().min())
         gone = self._renamed(self._earlier.files).join(self.files, on=_KEY, how="anti")
@@ -211,17 +211,24 @@ class Changes(Report):
         sums = self.growth.group_by("project", "folder").agg(pl.col("lines_added").sum())
         grown = sums.filter(pl.col("lines_added") > 0).sort(-pl.col("lines_added"), "folder")
         if rows := grown.head(3).rows(named=True):
-            places = (say("{} ({:+,})", self._scope.path(r, "folder"), r["lines_added"]) for r in rows)
+            places = (
+                say("{} ({:+,})", self._scope.path(r, "folder"), r["lines_added"]) for r in rows
+            )
             yield say("Most growth is in {}.", listing(places))
 
     def _dependencies(self) -> Iterator[Markup]:
         for change, words in (("added", "Newly imported"), ("removed", "No longer imported")):
             if rows := self.packages.filter(change=change).rows(named=True):
-                yield say("{}: {}.", words, listing((self._scope.path(r, "package") for r in rows), 5))
+                yield say(
+                    "{}: {}.", words, listing((self._scope.path(r, "package") for r in rows), 5)
+                )
             elif change == "added":
                 yield say("No new package is imported.")
         if rows := self.links.rows(named=True):
-            links = (say("{} → {}", strong(r["source"]), self._scope.subsystem(r, "target")) for r in rows)
+            links = (
+                say("{} → {}", strong(r["source"]), self._scope.subsystem(r, "target"))
+                for r in rows
+            )
             yield say("New dependencies between subsystems: {}.", listing(links))
 
     def _cycle_sentences(self) -> Iterator[Markup]:
@@ -275,7 +282,13 @@ def _cycle_changes(now: list[_Cycle], before: list[_Cycle]) -> Iterator[tuple[ob
         continued.update(earlier)
         largest = max((before[number].paths for number in earlier), key=len, default=[])
         if set(largest) != set(paths):
-            yield project, _kind_of_change(len(largest), len(paths)), len(paths), len(largest), example
+            yield (
+                project,
+                _kind_of_change(len(largest), len(paths)),
+                len(paths),
+                len(largest),
+                example,
+            )
     for number, (project, paths, example) in enumerate(before):
         if number not in continued:
             yield project, "gone", 0, len(paths), example

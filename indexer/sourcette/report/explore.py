@@ -29,8 +29,8 @@ class Explore(Report):
     def map(self) -> pl.DataFrame:
         """Files with like vectors lie close: project, path, x, y, community, color.
 
-        It is t-SNE of up to 1,200 files, of the program itself if it has enough. The most central file of each
-        community comes first.
+        It is t-SNE of up to 1,200 files, of the program itself if it has enough. The most central
+        file of each community comes first.
         """
         chosen, vectors = self._sample
         points = np.zeros((chosen.height, 2))

@@ -36,7 +36,7 @@ class Hotspots(Report):
 
     @cached_property
     def coupled(self) -> pl.DataFrame:
-        """Code that changes together, neither using the other: project, path, other, commits, share.
+        """Code that changes together without a use: project, path, other, commits, share.
 
         `share` is of the commits of the file that has fewer. A test and its code are left out.
         """
@@ -169,7 +169,9 @@ class Hotspots(Report):
     def _testing(self) -> Iterator[Markup]:
         total, count = self._tested.height, self.untested.height
         if not total:
-            yield say("{}", self.lacks("imports") or "No source file was found to define a function.")
+            yield say(
+                "{}", self.lacks("imports") or "No source file was found to define a function."
+            )
         elif self.files.filter(role="test").is_empty():
             yield say("There are no tests among the indexed files.")
         elif not count:
@@ -177,7 +179,8 @@ class Hotspots(Report):
         else:
             yield say(
                 "Of {:,} source files that define functions or classes, {:,} {} no test that names"
-                " {}, and no chain of uses leads from a test to {:,} of those. First among them is {}.",
+                " {}, and no chain of uses leads from a test to {:,} of those."
+                " First among them is {}.",
                 total,
                 count,
                 agreeing(count, "has", "have"),

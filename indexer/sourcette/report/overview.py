@@ -173,7 +173,9 @@ class Overview(Report):
             "package" if top["in_package"] else "file",
             name,
             counted(top["importers"], "source file"),
-            f" and {counted(others, 'test or other file', 'tests and other files')}" if others else "",
+            f" and {counted(others, 'test or other file', 'tests and other files')}"
+            if others
+            else "",
         )
 
     def _cycles(self) -> Iterator[Markup]:

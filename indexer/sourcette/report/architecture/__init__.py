@@ -94,7 +94,9 @@ class Architecture(Report):
             for project in largest
             for resolution in _RESOLUTIONS
         ]
-        empty = pl.DataFrame(schema={"project": str, "resolution": float, "path": str, "group": str})
+        empty = pl.DataFrame(
+            schema={"project": str, "resolution": float, "path": str, "group": str}
+        )
         stored = self._linked_files.select("project", "path", "community", "color")
         grouped = pl.concat([empty, *runs]).drop_nulls("group")
         return grouped.join(stored, on=["project", "path"], maintain_order="left")

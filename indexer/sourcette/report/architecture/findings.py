@@ -70,7 +70,7 @@ def folders(scope: Scope, shares: pl.DataFrame) -> Iterator[Markup]:
 
 
 def _most_split(shares: pl.DataFrame, whole: str, part: str) -> Row | None:
-    """Return the `whole` with the most files outside its largest `part`, and a list of its parts."""
+    """Return the `whole` with the most files outside its largest `part`, and its parts."""
     wholes = (
         shares.sort("files", descending=True, maintain_order=True)
         .group_by("project", whole)

@@ -3,7 +3,18 @@
 import polars as pl
 
 from sourcette.drawing import palette
-from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, fit, group_colors, labels, legend_height, readable_number, text_width
+from sourcette.report.charts.canvas import (
+    NOTHING,
+    WIDTH,
+    Canvas,
+    Chart,
+    fit,
+    group_colors,
+    labels,
+    legend_height,
+    readable_number,
+    text_width,
+)
 from sourcette.report.display.prose import Shown, heading, note
 
 _ROW = 24

@@ -28,7 +28,16 @@ WIDTH = 900
 TEXT_SIZE = 12
 NOTHING = "Nothing to show."
 FONT = "DejaVu Sans"
-_SAME_IN_EVERY_PROJECT = ("project", "language", "role", "pattern", "package", "ecosystem", "status", "change")
+_SAME_IN_EVERY_PROJECT = (
+    "project",
+    "language",
+    "role",
+    "pattern",
+    "package",
+    "ecosystem",
+    "status",
+    "change",
+)
 """Columns whose values need no project's name before them."""
 _SVG = {"svg.fonttype": "none", "svg.hashsalt": "sourcette"}
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
@@ -61,7 +70,13 @@ class Canvas:
         self.axes.set_axis_off()
 
     def write(self, x: float, y: float, words: str, ha: str = "left", **style: Any) -> None:
-        style = {"size": TEXT_SIZE, "color": palette.INK, "va": "center_baseline", "zorder": 5, **style}
+        style = {
+            "size": TEXT_SIZE,
+            "color": palette.INK,
+            "va": "center_baseline",
+            "zorder": 5,
+            **style,
+        }
         self.axes.text(x, y, printable(words), ha=ha, family=FONT, parse_math=False, **style)
 
     def box(
@@ -129,7 +144,11 @@ def wrap(words: str, width: float, lines: int, size: float = TEXT_SIZE) -> list[
 def labels(frame: pl.DataFrame, column: str) -> pl.Series:
     """Return a column as text, led by the project's name if the frame holds several."""
     words = frame[column].cast(str).fill_null("(none)")
-    if column not in _SAME_IN_EVERY_PROJECT and "project" in frame.columns and frame["project"].n_unique() > 1:
+    if (
+        column not in _SAME_IN_EVERY_PROJECT
+        and "project" in frame.columns
+        and frame["project"].n_unique() > 1
+    ):
         return (frame["project"] + ": " + words).alias(column)
     return words
 

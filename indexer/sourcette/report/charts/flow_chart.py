@@ -8,7 +8,16 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from sourcette.drawing import palette
-from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, fit, group_colors, labels, legend_height
+from sourcette.report.charts.canvas import (
+    NOTHING,
+    WIDTH,
+    Canvas,
+    Chart,
+    fit,
+    group_colors,
+    labels,
+    legend_height,
+)
 from sourcette.report.display.prose import Shown, note
 
 _TOP, _HEIGHT, _BAR = 40, 400, 8

@@ -5,7 +5,16 @@ import math
 import polars as pl
 
 from sourcette.drawing import palette
-from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, fit, labels, readable_number, text_width
+from sourcette.report.charts.canvas import (
+    NOTHING,
+    WIDTH,
+    Canvas,
+    Chart,
+    fit,
+    labels,
+    readable_number,
+    text_width,
+)
 from sourcette.report.display.prose import Shown, note
 
 _ROW = 24
@@ -72,7 +81,9 @@ def matrix(
         canvas.box(x + 1, y + 1, width - 2, _ROW - 2, color)
         words = readable_number(amount) if amount < 1000 else f"{amount / 1000:.0f}k"
         size = min(11, 11 * (width - 3) / text_width(words, 11))
-        canvas.write(x + width / 2, y + _ROW / 2, words, "center", size=size, color=palette.ink_on(color))
+        canvas.write(
+            x + width / 2, y + _ROW / 2, words, "center", size=size, color=palette.ink_on(color)
+        )
     if cut:
         words = (
             f"The largest {len(rows)} of {total[0]:,} rows, {len(columns)} of {total[1]:,} columns"

@@ -8,7 +8,7 @@ from matplotlib.patches import Circle, FancyArrowPatch
 from numpy.typing import NDArray
 
 from sourcette.drawing import palette
-from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, wrap
+from sourcette.report.charts.canvas import NOTHING, WIDTH, Canvas, Chart, wrap
 from sourcette.report.display.prose import Shown, note
 
 _COLUMNS = 6
@@ -24,7 +24,11 @@ def network(graph: igraph.Graph, *, limit: int = 24, empty: str = NOTHING) -> Ch
     whole = graph.copy()
     if "weight" not in whole.es.attributes():
         whole.es["weight"] = [1] * whole.ecount()
-    for attribute, default in (("name", range(whole.vcount())), ("size", 1), ("color", palette.BLUE)):
+    for attribute, default in (
+        ("name", range(whole.vcount())),
+        ("size", 1),
+        ("color", palette.BLUE),
+    ):
         if attribute not in whole.vs.attributes():
             whole.vs[attribute] = default
     whole.simplify(combine_edges={"weight": "sum"})
@@ -88,7 +92,9 @@ def _arrange(graph: igraph.Graph) -> NDArray[np.float64]:
     random = np.random.default_rng(0)
     order = random.permutation(len(slots))
     current, steps = cost(order), 600 * count
-    trades = zip(random.integers(count, size=steps), random.integers(len(slots), size=steps), strict=True)
+    trades = zip(
+        random.integers(count, size=steps), random.integers(len(slots), size=steps), strict=True
+    )
     for (one, other), slack in zip(trades, np.linspace(5, 0, steps), strict=True):
         order[one], order[other] = order[other], order[one]
         if (tried := cost(order)) <= current + slack:
@@ -121,6 +127,8 @@ def _draw(canvas: Canvas, graph: igraph.Graph, places: NDArray[np.float64]) -> N
         canvas.axes.add_artist(arrow)
     backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.5}
     for vertex, (x, y), radius in zip(graph.vs, places, radii, strict=True):
-        canvas.axes.add_artist(Circle((x, y), radius, color=vertex["color"] or palette.GREY, zorder=3))
+        canvas.axes.add_artist(
+            Circle((x, y), radius, color=vertex["color"] or palette.GREY, zorder=3)
+        )
         for row, words in enumerate(wrap(str(vertex["name"]), WIDTH / _COLUMNS - 6, 2)):
             canvas.write(x, y + radius + 11 + 15 * row, words, "center", bbox=backing)

@@ -8,7 +8,18 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from sourcette.drawing import palette
-from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, fit, group_colors, labels, legend_height, readable_number, text_width
+from sourcette.report.charts.canvas import (
+    NOTHING,
+    WIDTH,
+    Canvas,
+    Chart,
+    fit,
+    group_colors,
+    labels,
+    legend_height,
+    readable_number,
+    text_width,
+)
 from sourcette.report.display.prose import Shown, heading, note
 
 _HEIGHT = 500
@@ -58,7 +69,11 @@ def scatter(
     if size:
         amounts = frame[size].fill_null(0).to_numpy().clip(0)
         radii = 2.5 + 13 * np.sqrt(amounts / (amounts.max() or 1))
-    fills = frame["color"].fill_null(palette.GREY) if "color" in frame else groups.replace_strict(colors)
+    fills = (
+        frame["color"].fill_null(palette.GREY)
+        if "color" in frame
+        else groups.replace_strict(colors)
+    )
     style = {"alpha": 0.8, "edgecolors": "white", "linewidths": 0.5, "zorder": 2, "clip_on": False}
     back = slice(None, None, -1)  # The first rows matter most, so they are drawn last.
     marks = across[back], down[back], (2 * radii[back]) ** 2, fills.to_list()[back]
@@ -136,5 +151,7 @@ def _place_labels(
             continue
         _, side, anchor, middle, start, end = min(options)
         taken.append((start, end, middle))
-        canvas.axes.plot([x, anchor - side], [y, middle], color=palette.MUTED_INK, linewidth=0.6, zorder=4)
+        canvas.axes.plot(
+            [x, anchor - side], [y, middle], color=palette.MUTED_INK, linewidth=0.6, zorder=4
+        )
         canvas.write(anchor, middle, words, "left" if side > 0 else "right", size=11, bbox=backing)

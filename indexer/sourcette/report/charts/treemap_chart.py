@@ -4,10 +4,20 @@ from operator import itemgetter
 
 import polars as pl
 from matplotlib.colors import to_hex
-from sourcette.drawing.treemap import lay_out
 
 from sourcette.drawing import palette
-from sourcette.report.charts.canvas import Canvas, Chart, NOTHING, WIDTH, group_colors, labels, readable_number, text_width, wrap
+from sourcette.drawing.treemap import lay_out
+from sourcette.report.charts.canvas import (
+    NOTHING,
+    WIDTH,
+    Canvas,
+    Chart,
+    group_colors,
+    labels,
+    readable_number,
+    text_width,
+    wrap,
+)
 from sourcette.report.display.prose import Shown, note
 
 _HEIGHT = 380
@@ -22,7 +32,9 @@ def treemap(
         return note(empty)
     names = labels(frame, label)
     colors = group_colors(frame, names)
-    tiles = lay_out(zip(names, frame[value], strict=True), itemgetter(1), WIDTH, _HEIGHT, limit=limit)
+    tiles = lay_out(
+        zip(names, frame[value], strict=True), itemgetter(1), WIDTH, _HEIGHT, limit=limit
+    )
     canvas = Canvas(_HEIGHT)
     for tile in tiles:
         (name, _), *others = tile.items

@@ -88,7 +88,7 @@ def agreeing(count: int, one: str, several: str) -> str:
 
 
 def heading(column: str) -> str:
-    """Return a column's name as a table or a chart shows it. Readers know communities as subsystems."""
+    """Return a column's name as tables and charts show it, with a reader's word for community."""
     return column.replace("community", "subsystem").replace("_", " ").capitalize()
 
 

@@ -15,11 +15,11 @@ from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import replace_file
 from sourcette.core.reporter import Reporter
+from sourcette.index import Index
+from sourcette.queries.asking import list_projects
 from sourcette.report.running.catalog import shipped
 from sourcette.report.running.kernel import execute
 from sourcette.report.running.parameters import Parameters
-from sourcette.index import Index
-from sourcette.queries.asking import list_projects
 
 _nbformat: Any = nbformat  # Its functions have no annotations.
 
@@ -37,7 +37,9 @@ def run_report(path: Path, output: Path, parameters: Parameters, reporter: Repor
     with ThreadPoolExecutor(1) as background:
         as_html = output.suffix.lower() != ".ipynb"
         # nbconvert is slow to import, so that happens while the kernel works.
-        page = background.submit(import_module, "sourcette.report.running.page") if as_html else None
+        page = (
+            background.submit(import_module, "sourcette.report.running.page") if as_html else None
+        )
         execute(
             notebook, path.name, parameters, folder, lambda n: reporter.progress("cells", n, total)
         )
