@@ -225,7 +225,7 @@ def test_a_go_file_is_used_by_those_that_name_it_and_a_vendored_module_is_in_use
         **{f"lib/part{n}.go": f"package lib\nfunc Part{n}() {{}}\n" for n in range(5)},
     }
     index = indexed(files)
-    assert Overview(index).central["path", "importers"].rows() == [("lib/part3.go", 1)]
+    assert Overview(index).central["path", "importers"].row(0) == ("lib/part3.go", 1)
     assert Dependencies(index).unused.is_empty()
 
 

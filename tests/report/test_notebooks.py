@@ -20,7 +20,7 @@ from trees import REPOSITORY, write_tree
 
 KNOWN_IN_SAMPLE = {
     "overview": [
-        "A small online bookshop",
+        "orders and billing for a small bookshop",
         "data has 53 files",
         "lines of Python",
         "The most used file is shop/money.py",
@@ -98,7 +98,7 @@ def test_a_report_finds_what_is_in_the_sample(name, sample, earlier_sample, tmp_
 
 @pytest.fixture
 def shown(monkeypatch):
-    """Run a notebook's cells here, which is far quicker than a kernel, and return what they show."""
+    """Run a notebook's cells here, far quicker than a kernel would, and return what they show."""
 
     def run_cells(name, index, project=None):
         for variable, value in Parameters(index, project, (), index).environment().items():

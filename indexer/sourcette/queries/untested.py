@@ -4,7 +4,7 @@ Only a file that defines a function or a class can lack one. It counts as tested
 
 - a test names something in it, certainly or possibly;
 - a test has its name, as `cart_test.go` has that of `cart.go`, and no other file has;
-- it holds tests of its own, in a module called `tests`, as is usual in Rust; or
+- it is in Rust and holds its own tests, in a module called `tests`; or
 - it lies in a Go package that has tests, where the index knows only imports.
 """
 
@@ -29,7 +29,8 @@ SELECT DISTINCT coalesce(nodes.file, nodes.id) FROM _refs JOIN nodes ON nodes.id
 WHERE _refs.file IN (SELECT id FROM files WHERE id BETWEEN ? AND ? AND {IS_TEST_CODE})
 """
 _WITH_INNER_TESTS = """
-SELECT file FROM nodes WHERE id BETWEEN ? AND ? AND kind = 'module' AND name IN ('test', 'tests')
+SELECT file FROM nodes WHERE id BETWEEN ? AND ? AND path GLOB '*.rs' AND kind = 'function'
+    AND (qualified_name GLOB 'tests.*' OR qualified_name GLOB 'test.*')
 """
 
 

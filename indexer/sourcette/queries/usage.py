@@ -35,7 +35,7 @@ def _links(db: Connection, projects: list[Project], table: str) -> Table:
 
 @needs(optional=("graph", "analysis"))
 def user_counts(db: Connection, projects: list[Project]) -> Table:
-    """Return the files that others use, by how many source files do so, most first.
+    """Return the source files that others use, by how many source files do so, most first.
 
     `all_users` also counts tests, examples and the like. Where only imports are known, a Go file
     is `in_package`: what was imported is its whole folder, so its own users are not known.
@@ -45,7 +45,8 @@ def user_counts(db: Connection, projects: list[Project]) -> Table:
         "SELECT used.path, sum(user.role = 'source'), count(*), used.community,"
         " used.language IS 'go' AND :only_imports"
         " FROM _uses JOIN files user ON user.id = source_id JOIN files used ON used.id = target_id"
-        " WHERE source_id BETWEEN :first AND :last GROUP BY target_id ORDER BY 2 DESC, 3 DESC, 1"
+        " WHERE source_id BETWEEN :first AND :last AND used.role = 'source'"
+        " GROUP BY target_id ORDER BY 2 DESC, 3 DESC, sum(refs) DESC, 1"
     )
 
     def counts(project: Project) -> list[tuple[object, ...]]:

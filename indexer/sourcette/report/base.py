@@ -66,11 +66,6 @@ class Report:
         return self._colored(files.with_columns(pl.col("language").replace(titles)))
 
     @cached_property
-    def file_uses(self) -> pl.DataFrame:
-        """Which files use which: project, source, target, line, and each end's community."""
-        return self._ask(file_uses)
-
-    @cached_property
     def imports(self) -> pl.DataFrame:
         """Imports inside a project: project, source, target, line, and each end's community."""
         return self._ask(file_imports)
@@ -173,6 +168,11 @@ class Report:
     def _ask(self, query: Callable[..., Table], *arguments: object) -> pl.DataFrame:
         """Return what a function of `sourcette.queries` says of this report's projects."""
         return self.index.ask(query, *arguments, project=self.project).frame()
+
+    @cached_property
+    def _file_uses(self) -> pl.DataFrame:
+        """The rows of `uses`, with the columns of `imports`."""
+        return self._ask(file_uses)
 
     @cached_property
     def _user_counts(self) -> pl.DataFrame:

@@ -83,7 +83,7 @@ class Changes(Report):
 
         Earlier uses are grouped by today's subsystems, so that a renamed one is not new.
         """
-        before = self._renamed(self._earlier.file_uses).select("project", "source", "target")
+        before = self._renamed(self._earlier._file_uses).select("project", "source", "target")
         # A file that is gone, perhaps renamed, counts for the subsystem of its folder.
         usual = self.files.group_by("project", "folder").agg(pl.col("community").mode().min())
         gone = self._renamed(self._earlier.files).join(self.files, on=_KEY, how="anti")
@@ -96,7 +96,7 @@ class Changes(Report):
             )
         ends = ["project", "source_community", "target_community"]
         return (
-            _only(self.file_uses, self._with_like_graphs("graph"))
+            _only(self._file_uses, self._with_like_graphs("graph"))
             .filter(pl.col("source_community") != pl.col("target_community"))
             .join(before, on=ends, how="anti", maintain_order="left")
             .group_by(ends)

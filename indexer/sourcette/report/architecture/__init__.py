@@ -76,7 +76,7 @@ class Architecture(Report):
         project, path, community, links, folder_community, folder_links. Most are where they are
         for a reason, so the report does not show them.
         """
-        return find_strays(self._linked_files, self.file_uses)
+        return find_strays(self._linked_files, self._file_uses)
 
     @cached_property
     def resolutions(self) -> pl.DataFrame:
@@ -155,7 +155,9 @@ class Architecture(Report):
     @cached_property
     def _linked_files(self) -> pl.DataFrame:
         """The files that use or are used. The others merely take their folder's subsystem."""
-        ends = pl.concat(self.file_uses.select("project", path=end) for end in ("source", "target"))
+        ends = pl.concat(
+            self._file_uses.select("project", path=end) for end in ("source", "target")
+        )
         files = self.files.drop_nulls("community")
         return files.join(ends, on=["project", "path"], how="semi", maintain_order="left")
 
