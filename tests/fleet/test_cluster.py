@@ -15,7 +15,7 @@ import pytest
 
 from sourcette import Index, SourcetteError
 from sourcette.registered import Registered
-from sourcette.store.migrations import own_tables
+from sourcette.store.catalog import own_tables
 from sourcette.sync.registry.entries import shared_index
 from trees import SAMPLE, write_tree
 

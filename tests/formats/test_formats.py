@@ -7,12 +7,16 @@ release that introduced format N. `vN.json` has the number of rows in each of it
 import gzip
 import json
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from answers import all_answers
 from sourcette import Index
 from sourcette.core.reporter import Collector
 from sourcette.store import catalog, stand_ins
@@ -92,6 +96,77 @@ def test_an_upgrade_keeps_every_row_that_readers_saw(old, tmp_path):
     assert shape(old) == shape(tmp_path / "new.db")
 
 
+def test_every_answer_is_the_same_before_and_after_an_upgrade(old):
+    collector = Collector()
+    before = all_answers(Index(old, reporter=collector))
+    assert any("format 1" in notice and "refs" in notice for notice in collector.notices)
+    assert Index(old).status().format_version == 1
+    upgrade(old)
+    assert all_answers(Index(old, reporter=collector)) == before
+    assert Index(old).status().format_version == FORMAT_VERSION
+
+
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+def test_format_1_is_read_in_a_read_only_folder(old, journal):
+    run_sql(old, f"PRAGMA journal_mode = {journal}")
+    path = Path(old)
+    path.chmod(0o444)
+    path.parent.chmod(0o555)
+    try:
+        assert Index(old).grep("class Money")["path"].to_list() == ["shop/money.py"]
+        assert query(old, "SELECT role FROM files WHERE path = 'shop/money.py'") == [("source",)]
+    finally:
+        path.parent.chmod(0o755)
+
+
+KILL_AT_EACH_STEP = """
+import os, shutil, signal, sys
+import sqlite_utils
+from sourcette.store import writer
+
+def upgrade(path, kill_at):
+    statements, migrate = [], writer.migrate
+
+    def count(statement):
+        statements.append(statement)
+        if len(statements) == kill_at:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def migrate_counting(db, version):
+        db.execute("PRAGMA cache_size = 1")  # Pages reach the disk before the commit.
+        db.set_trace_callback(count)
+        return migrate(db, version)
+
+    writer.migrate = migrate_counting
+    with writer.writing(shutil.copy(sys.argv[1], path), "an upgrade"):
+        pass
+    writer.migrate = migrate
+    return statements
+
+statements = upgrade(sys.argv[1] + ".whole", None)
+commit = statements.index("COMMIT") + 1
+for step in sorted({*range(1, commit, commit // 8), commit, commit + 1}):
+    if not os.fork():
+        upgrade(f"{sys.argv[1]}.{step}.killed", step)
+        os._exit(0)
+    print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+
+
+def test_an_upgrade_that_is_killed_loses_nothing(old):
+    before = all_rows(old)
+    statuses = subprocess.check_output([sys.executable, "-u", "-c", KILL_AT_EACH_STEP, old])
+    assert set(map(int, statuses.split())) == {-signal.SIGKILL}
+    versions = set()
+    for path in map(str, Path(old).parent.glob("*.killed")):
+        versions.update(*query(path, "PRAGMA user_version"))
+        assert query(path, "PRAGMA integrity_check") == [("ok",)]
+        assert all_rows(path) == before
+        upgrade(path)
+        assert all_rows(path) == before
+    assert versions == {1, FORMAT_VERSION}
+
+
 def test_each_view_of_format_1_derives_a_table(old):
     with closing(sqlite3.connect(old)) as db:
         derived = stand_ins.add_stand_ins(db, catalog.compare(db, 1))
@@ -143,7 +218,7 @@ def test_a_file_gets_all_that_the_schema_has_gained(old, grow_schema, upgraded_b
     grow_schema()
     with Reading(old) as db:
         notice = stand_ins.upgrade_notice(db)
-    assert "notes, blank, starred" in notice and "projects.shout" in notice
+    assert "notes, blank, starred" in notice and "new columns of" in notice
     assert query(old, "SELECT * FROM notes_fts('none')") == []
     before = all_rows(old)
     upgrade(old)

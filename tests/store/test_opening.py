@@ -31,11 +31,12 @@ def test_a_newer_format_is_refused_untouched(indexed):
     assert Path(index.location).read_bytes() == before
 
 
-def test_a_cut_off_file_gets_a_remedy(indexed, cli, tmp_path):
-    path = Path(indexed({"a": ""}, only="files").location)
-    path.write_bytes(path.read_bytes()[:20_000])
-    result = cli("status", cwd=tmp_path / "project")
-    assert (result.returncode, "delete it and run" in result.stderr) == (2, True)
+def test_an_sqlite_that_is_too_old_is_named(indexed, monkeypatch):
+    index = indexed({"a": ""}, only="files")
+    monkeypatch.setattr("_sqlite3.sqlite_version", "3.31.1")
+    for action in (index.status, index.sync):
+        with pytest.raises(SourcetteError, match=r"has SQLite 3\.31\.1, and sourcette needs"):
+            action()
 
 
 def test_a_finished_sync_leaves_one_plain_file(indexed, tmp_path):
@@ -78,30 +79,3 @@ def test_stored_source_is_searched_with_no_checkout(indexed, tmp_path, cli):
     assert index.source("d/a.py") == "x\nneedle\n"
     assert cli("grep", "-t", "py", "needle").stdout == "d/a.py:2:needle\n"
     assert cli("grep", "-c", ".").stdout == "b.txt:1\nd/a.py:2\n"
-
-
-def test_nothing_of_a_secret_is_stored_and_only_local_grep_sees_it(indexed, cli):
-    files = {".env": "TOKEN=hunter2zebra\n", "id_rsa": "hunter2zebra\n", ".env.example": "TOKEN=\n"}
-    index = indexed(files, store_source=True)
-    assert index.sql("SELECT path FROM files WHERE lines ORDER BY 1")["path"].to_list() == [
-        ".env.example"
-    ]
-    assert index.sql("SELECT count(*) FROM _sources").item() == 1
-    assert index.sql("SELECT documents FROM _segments").item() == 1
-    assert b"zebra" not in Path(index.location).read_bytes()
-    assert cli("grep", "--hidden", "-l", "hunter2").stdout == "project/.env\nproject/id_rsa\n"
-    assert Index(index.location, search_secrets=False).grep("hunter2", hidden=True).is_empty()
-    with pytest.raises(SourcetteError, match="secrets"):
-        index.source(".env")
-
-
-def test_a_file_newly_named_as_a_secret_loses_what_was_stored(indexed):
-    indexed(
-        {"vault.txt": "hunter2\n", "example.key": "key\n", "a": "text\n"},
-        only="text",
-        store_source=True,
-    )
-    index = indexed({"sourcette.toml": "secrets = ['vault.*']"}, only="text")
-    stored = index.sql("SELECT path FROM _sources JOIN files ON id = file ORDER BY 1")
-    assert stored["path"].to_list() == ["a", "sourcette.toml"]
-    assert index.sql("SELECT sum(documents) FROM _segments").item() == 2

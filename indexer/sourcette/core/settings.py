@@ -7,6 +7,7 @@ import os
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import config_folder
 from sourcette.core.record import Record
+from sourcette.core.secrets import DEFAULT_SECRETS, secrets_in_force
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,12 @@ REMEMBERED = ("max_depth", "max_entries", "skip", "store_source")
 PROJECT_MAY_SET = (*REMEMBERED, "ignore", "secrets", "authors", "roles")
 """A project's own file is not trusted to name a program, model, address or folder."""
 
-_RANGES = {"max_depth": (1, 100), "max_entries": (1, 2_500_000), "jobs": (0, 1024)}
+_RANGES = {
+    "max_depth": (1, 100),
+    "max_entries": (1, 2_500_000),
+    "jobs": (0, 1024),
+    "embedding_budget": (0, 10_000_000),
+}
 
 
 class Settings(Record):
@@ -33,13 +39,7 @@ class Settings(Record):
     store_source: bool = False
     ignore: tuple[str, ...] = ("node_modules", ".venv", "__pycache__", "target:Cargo.toml")
     """Folder names to leave out. `NAME:FILE` leaves NAME out only beside FILE."""
-    secrets: tuple[str, ...] = (
-        *(".env", ".env.*", "*.env", ".netrc", ".pgpass", ".pypirc", ".npmrc", ".htpasswd"),
-        *(".git-credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk"),
-        *("id_ed25519_sk", "*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore"),
-        *("!.env*example*", "!.env*sample*", "!.env*template*", "!.env*.dist"),
-        *("!example.env", "!sample.env"),
-    )
+    secrets: tuple[str, ...] = DEFAULT_SECRETS
     """File names whose content is never stored. `!` makes an exception. A project adds to them."""
     authors: str = ""
     """`names` or `pseudonyms`. Unset, a project stays as it is, and a new one has names."""
@@ -54,6 +54,8 @@ class Settings(Record):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_file: str = ""
     embedding_revision: str = ""
+    embedding_budget: int = 10_000
+    """How many definitions of a project get a vector."""
 
     @property
     def workers(self) -> int:
@@ -70,15 +72,17 @@ def load_settings(
     flags: Mapping[str, Any] | None = None,
 ) -> Settings:
     """Return the settings for the project at `root`, or the user's own if there is none."""
-    values = _from_file(os.path.join(config_folder(), FILE_NAME), Settings._fields)
-    if root is not None:
-        own = _from_file(os.path.join(root, FILE_NAME), PROJECT_MAY_SET)
-        secrets = values.get("secrets", Settings.secrets) + own.get("secrets", ())
-        if values.get("authors") == "pseudonyms":  # A project cannot undo its user's choice.
-            own.pop("authors", None)
-        values |= own | {"secrets": secrets}
-    values |= {name: value for name, value in (remembered or {}).items() if name in REMEMBERED}
-    return Settings(**(values | explicit_settings(flags or {})))
+    users = _from_file(os.path.join(config_folder(), FILE_NAME), Settings._fields)
+    own = {} if root is None else _from_file(os.path.join(root, FILE_NAME), PROJECT_MAY_SET)
+    if users.get("authors") == "pseudonyms":  # A project cannot undo its user's choice.
+        own.pop("authors", None)
+    remembered, explicit = remembered or {}, explicit_settings(flags or {})
+    kept = {name: value for name, value in remembered.items() if name in REMEMBERED}
+    secrets = secrets_in_force(
+        (users | explicit).get("secrets"), own.get("secrets", ()), remembered.get("secrets")
+    )
+    values: dict[str, Any] = users | own | kept | explicit | {"secrets": secrets}
+    return Settings(**values)
 
 
 def explicit_settings(flags: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import VERSION_CONTROL, is_within, replace_file, state_folder
 from sourcette.core.settings import load_settings
 from sourcette.store.connection import OWN_SUFFIXES
+from sourcette.store.locations import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Attachments:
         self._index = index
         self._record = os.path.join(index_state_folder(index), "attached")
         self._trusted = [
-            os.path.realpath(os.path.expanduser(root)) for root in load_settings().trusted_roots
+            real_path(os.path.expanduser(root)) for root in load_settings().trusted_roots
         ]
         try:
             with open(self._record, "rb") as file:
@@ -59,7 +60,7 @@ class Attachments:
 
     def allows(self, root: str) -> bool:
         return root in self._roots or any(
-            is_within(os.path.realpath(root), trusted) for trusted in self._trusted
+            is_within(real_path(root), trusted) for trusted in self._trusted
         )
 
     def obstacle(self, project: Project) -> str | None:

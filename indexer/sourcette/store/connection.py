@@ -6,6 +6,8 @@ import os
 
 from sourcette.core.errors import SourcetteError
 from sourcette.store.catalog import compare, is_current
+from sourcette.store.failures import NEWER_SQLITE, damaged, explain_failure, not_an_index
+from sourcette.store.locations import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,22 +18,28 @@ else:
 FILE_NAME = "index.db"
 APPLICATION_ID = 0x53524354  # "SRCT"
 FORMAT_VERSION = 2
-BUSY_SECONDS = 30.0
-OWN_SUFFIXES = ("", "-wal", "-shm", "-journal", "-lock")
+OLDEST_SQLITE = (3, 34)
+BUSY_SECONDS = 5.0
+"""How long to wait for SQLite's own lock, which our writer holds against readers only briefly."""
+_CHECKED_BYTES = 32_000_000
+OWN_SUFFIXES = ("", "-wal", "-shm", "-journal", "-lock", "-damaged")
 """The index's own files, which are never indexed."""
+
+_found_sound: dict[str, list[tuple[int, int, int]]] = {}
+"""The `file_stamp` of each index when this process last checked all its pages."""
 
 
 def locate_index(given: str | os.PathLike[str] | None = None) -> str:
     """Return the index to use: the one given, `SOURCETTE_DB`, the nearest, or `./index.db`."""
     named = given or os.environ.get("SOURCETTE_DB")
     if named:
-        return os.path.realpath(os.path.expanduser(named))
+        return real_path(os.path.expanduser(named))
     folder = os.getcwd()
     while not is_index(path := os.path.join(folder, FILE_NAME)):
         folder, name = os.path.split(folder)
         if not name:
-            return os.path.realpath(FILE_NAME)
-    return os.path.realpath(path)
+            return real_path(FILE_NAME)
+    return real_path(path)
 
 
 def is_index(path: str) -> bool:
@@ -73,6 +81,12 @@ def file_stamp(path: str) -> list[tuple[int, int, int]]:
 
 
 def connect(path: str, options: str) -> sqlite3.Connection:
+    """Open a database with these URI options, with no implicit transactions."""
+    if tuple(map(int, sqlite3.sqlite_version.split("."))) < OLDEST_SQLITE:
+        raise SourcetteError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and sourcette needs SQLite "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later; {NEWER_SQLITE}"
+        )
     quoted = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     return sqlite3.connect(
         f"file:{quoted}?{options}",
@@ -88,7 +102,7 @@ def format_version(db: sqlite3.Connection, path: str) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         if version or db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise SourcetteError(f"{path} is not a sourcette index; name another file with --db")
+            raise not_an_index(path)
         return 0
     if version > FORMAT_VERSION:
         raise SourcetteError(
@@ -98,22 +112,37 @@ def format_version(db: sqlite3.Connection, path: str) -> int:
     return version
 
 
-def explain_failure(error: sqlite3.Error, path: str) -> SourcetteError | None:
-    """Return what `error` means for the user, or None if it is a fault of ours."""
-    name = getattr(error, "sqlite_errorname", "")
-    if name == "SQLITE_NOTADB":
-        return SourcetteError(f"{path} is not a sourcette index; name another file with --db")
-    for prefix, remedy in (
-        ("SQLITE_CORRUPT", "delete it and run `sourcette index DIR` again"),
-        ("SQLITE_FULL", "free some space and run again; the index is intact"),
-        ("SQLITE_IOERR", "check the disk and its free space, and run again"),
-        ("SQLITE_READONLY", "make it and its folder writable, or name another file with --db"),
-        ("SQLITE_CANTOPEN", "check that its folder exists and that you may use it"),
-        ("SQLITE_BUSY", "another program is holding it; try again when that has finished"),
-    ):
-        if name.startswith(prefix):
-            return SourcetteError(f"{path}: {error}; {remedy}")
+def find_damage(db: sqlite3.Connection, path: str, check: str | None = None) -> str | None:
+    """Return how the file is damaged, if its size shows that or the pragma `check` finds it.
+
+    SQLite notices missing pages by itself, but reads a page that is cut short as if it were whole.
+    """
+    db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()  # Recovers after a crash.
+    (page_size,) = db.execute("PRAGMA page_size").fetchone()
+    # While there is a log, a checkpoint may be in the middle of adding a page.
+    if os.path.getsize(path) % page_size and len(file_stamp(path)) == 1:
+        return "its end is cut off"
+    if check:
+        (verdict,) = db.execute(f"PRAGMA main.{check}(1)").fetchone()
+        return None if verdict == "ok" else str(verdict).splitlines()[-1]
     return None
+
+
+def checked_version(db: sqlite3.Connection, path: str) -> int:
+    """Return the format version of a file that is ours and shows no damage."""
+    version = format_version(db, path)
+    if damage := find_damage(db, path):
+        raise damaged(path, damage)
+    return version
+
+
+def check_if_small(db: sqlite3.Connection, path: str) -> None:
+    """Raise if any page is damaged, in a file that is small enough to read through in a moment."""
+    stamp = file_stamp(path)
+    if os.path.getsize(path) <= _CHECKED_BYTES and _found_sound.get(path) != stamp:
+        if damage := find_damage(db, path, "quick_check"):
+            raise damaged(path, damage)
+        _found_sound[path] = stamp
 
 
 class Reading:
@@ -124,26 +153,36 @@ class Reading:
 
     def __enter__(self) -> sqlite3.Connection:
         path = self._path
-        missing = SourcetteError(
-            f"no index at {path}; run `sourcette index DIR` to make one, or name one with --db"
-        )
         if not os.path.isfile(path):
-            raise missing
+            raise self._no_index()
         try:
-            self._db = db = connect(path, self._options())
-            db.execute("BEGIN")
-            version = format_version(db, path)
-            if version and not is_current(db, version):
-                from sourcette.store.stand_ins import add_stand_ins
-
-                add_stand_ins(db, compare(db, version))
-            db.execute("PRAGMA query_only = ON")
+            self._db = connect(path, self._options())
         except sqlite3.Error as error:
             raise explain_failure(error, path) or error from None
+        try:
+            self._begin()
+        except BaseException as error:
+            self.__exit__(None, error, None)
+            raise
+        return self._db
+
+    def _begin(self) -> None:
+        db = self._db
+        db.execute("BEGIN")
+        version = checked_version(db, self._path)
         if version == 0:
-            db.close()
-            raise missing
-        return db
+            raise self._no_index()
+        if not is_current(db, version):
+            from sourcette.store.stand_ins import add_stand_ins
+
+            add_stand_ins(db, compare(db, version))
+        db.execute("PRAGMA query_only = ON")
+
+    def _no_index(self) -> SourcetteError:
+        return SourcetteError(
+            f"no index at {self._path}; run `sourcette index DIR` to make one, "
+            "or name one with --db"
+        )
 
     def _options(self) -> str:
         if is_writable(self._path):

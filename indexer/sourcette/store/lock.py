@@ -1,4 +1,8 @@
-"""A lock that the system releases when its holder dies, and that says who holds it."""
+"""A lock that the system releases when its holder dies, and that says who holds it.
+
+The filelock package does not do this job. Every `grep` asks whether a watcher holds its lock, and
+importing filelock takes longer than a whole search. It also has no place for the holder's note.
+"""
 
 from __future__ import annotations
 

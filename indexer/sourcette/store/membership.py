@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import STAGES
 from sourcette.store.catalog import own_tables
-from sourcette.store.projects import Project, stored_root
+from sourcette.store.projects import SECRETS_KEY, Project, stored_root
 
 KEPT_BY_REBUILD = ("sync_runs", "summaries", "_shelved_summaries", "snapshots", "_pseudonymous")
 _INDEXED_IDS = {"imports": "source_id", "skipped": "node", "_seen": f"stage IN {STAGES} AND file"}
@@ -44,6 +44,15 @@ def empty_project(db: sqlite3.Connection, project: Project, keep: Collection[str
     for table, (condition, values) in project_rows(project).items():
         if table not in keep:
             db.execute(f'DELETE FROM "{table}" WHERE {condition}', values)
+
+
+def reset_project(db: sqlite3.Connection, project: Project) -> None:
+    """Delete all that the stages have built, as a rebuild does. The project keeps its settings."""
+    empty_project(db, project, keep=(*KEPT_BY_REBUILD, "_state"))
+    db.execute(
+        "DELETE FROM _state WHERE project = ? AND key NOT GLOB 'setting.*' AND key != ?",
+        (project.name, SECRETS_KEY),
+    )
 
 
 def drop_project(db: sqlite3.Connection, project: Project) -> None:

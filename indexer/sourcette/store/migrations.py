@@ -20,7 +20,6 @@ from sourcette.store.catalog import (
     fingerprint,
     is_current,
     object_list,
-    own_tables,
     quoted,
     stored_definitions,
 )
@@ -29,8 +28,6 @@ from sourcette.store.stand_ins import add_stand_ins, name_for_users
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
-
-__all__ = ["migrate", "own_tables"]
 
 _DROP_ORDER = ("trigger", "index", "view", "fts", "table")
 

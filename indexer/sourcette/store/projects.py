@@ -6,6 +6,7 @@ import os
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
+from sourcette.core.secrets import DEFAULT_SECRETS
 from sourcette.core.settings import REMEMBERED, Settings, checked, load_settings
 
 TYPE_CHECKING = False
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 IDS_PER_PROJECT = 1_000_000_000
 """Each project numbers its rows in a range of its own, so that a shard merges unchanged."""
+SECRETS_KEY = "secrets"
+"""In `_state`: the `repr` of the globs with which the files were last scanned."""
 
 
 class Project(Record):
@@ -89,7 +92,28 @@ def project_settings(
         for name, value in db.execute(sql, (project.name,))
         if name in REMEMBERED and value is not None
     }
+    remembered["secrets"] = _remembered_secrets(db, project)
     return load_settings(project.root, remembered, flags)
+
+
+def project_secrets(db: Connection, project: Project, *, attached: bool) -> tuple[str, ...]:
+    """Return the globs of the project's secrets. Only an attached one's own settings are read."""
+    remembered = {"secrets": _remembered_secrets(db, project)}
+    return load_settings(project.root if attached else None, remembered).secrets
+
+
+def _remembered_secrets(db: Connection, project: Project) -> tuple[str, ...] | None:
+    stored = recall(db, project, SECRETS_KEY)
+    if stored is None:
+        return None
+    if stored == repr(DEFAULT_SECRETS):  # The usual case, which spares `grep` an import.
+        return DEFAULT_SECRETS
+    from ast import literal_eval
+
+    try:
+        return tuple(map(str, literal_eval(stored)))
+    except (ValueError, SyntaxError, TypeError):
+        return None  # Garbled in a damaged file. The defaults are the safe guess.
 
 
 def built_stages(db: Connection, project: Project) -> dict[str, bool]:

@@ -25,7 +25,8 @@ class FileFilter(Record):
 
     def stages(self) -> list[str]:
         """Return the stages, beyond `files`, whose tables this filter reads."""
-        return ["analysis"] * bool(self.community) + ["graph"] * bool(self.dependents_of)
+        needs = {"analysis": self.community, "graph": self.dependents_of}
+        return [stage for stage, value in needs.items() if value]
 
     def where(self, files: str = "files") -> tuple[str, list[str]]:
         """Return an SQL condition on the table called `files`, and its parameters."""

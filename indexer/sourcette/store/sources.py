@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from sourcette.core.decoding import without_bom
 from sourcette.core.secrets import secret_test
 from sourcette.core.settings import load_settings
 from sourcette.store.attachments import Attachments
-from sourcette.store.projects import Project
+from sourcette.store.projects import Project, project_secrets
 from sourcette.store.stamps import Stamp, has_changed, open_regular
 
 
@@ -59,7 +60,7 @@ class Sources:
         self._db = db
         self._attachments = Attachments(index)
         self._settings = load_settings()
-        self._is_secret = secret_test(self._settings.secrets)
+        self._secret_tests: dict[int, Callable[[str], bool]] = {}
 
     def read(self, project: Project, path: str, limit: int | None = None) -> Source:
         limit = limit or self._settings.max_text_bytes
@@ -68,7 +69,7 @@ class Sources:
         if row is None:
             return Source(None, obstacle or f"{path} is not an indexed file of {project.name}")
         id, raw, state, size, *_ = row
-        if state == "secret" or self._is_secret(os.path.basename(os.fsdecode(raw))):
+        if state == "secret" or self._is_secret(project, os.path.basename(os.fsdecode(raw))):
             return Source(None, "files with this name usually hold secrets, so it is not shown")
         if state == "binary":
             return Source(None, "this is a binary file")
@@ -96,6 +97,13 @@ class Sources:
         _, raw, _, size, mtime_ns, ctime_ns, digest = row
         location = _location(project.root, raw)
         return location is None or has_changed(location, Stamp(size, mtime_ns, ctime_ns), digest)
+
+    def _is_secret(self, project: Project, name: str) -> bool:
+        if project.id not in self._secret_tests:
+            attached = self._attachments.obstacle(project) is None
+            globs = project_secrets(self._db, project, attached=attached)
+            self._secret_tests[project.id] = secret_test(globs)
+        return self._secret_tests[project.id](name)
 
     def _entry(self, project: Project, path: str) -> tuple[Any, ...] | None:
         row: tuple[Any, ...] | None = self._db.execute(

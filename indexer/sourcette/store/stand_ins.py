@@ -41,11 +41,8 @@ def upgrade_notice(db: Connection) -> str | None:
         return None
     difference = compare(db, version)
     tables = [each.name for each in difference.missing if each.kind in ("table", "view")]
-    columns = [
-        f"{table}.{column.name}"
-        for table, missing in difference.missing_columns.items()
-        for column in missing
-    ]
+    widened = [table for table in difference.missing_columns if not table.startswith("_")]
+    columns = [f"new columns of {' and '.join(widened)}"] if widened else []
     added = ", ".join(name for name in tables + columns if not name.startswith("_"))
     if version > 1 and not added:
         return None

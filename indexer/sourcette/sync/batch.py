@@ -56,7 +56,7 @@ def sync_index(
     if targets and not os.path.exists(index) and all(_problem(folder) for folder, _ in targets):
         return [_failure(name or folder, options, _problem(folder)) for folder, name in targets]
     purpose = f"a {options.trigger} sync"
-    with writing(index, purpose, on_wait if wait else None, reporter) as db:
+    with writing(index, purpose, on_wait if wait else None, reporter, mend=options.rebuild) as db:
         if not targets and not list_projects(db):
             targets = [(".", None)]
         projects, summaries = choose_projects(db, index, targets, options, reporter)

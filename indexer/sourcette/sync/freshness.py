@@ -9,6 +9,7 @@ from sourcette.stages.scan.bounds import project_bounds
 from sourcette.stages.scan.survey import survey
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import FORMAT_VERSION, Reading, format_version, is_writable
+from sourcette.store.failures import BlockedError
 from sourcette.store.projects import (
     Project,
     built_stages,
@@ -22,6 +23,8 @@ from sourcette.sync.stages import BEHIND, chosen_stages, is_stale, stage_states,
 from sourcette.sync.watch.client import FLUSH, ask_watcher
 
 _WATCHER_SECONDS = 30.0
+_READER_SECONDS = 0.5
+"""How long a question waits for a reader that keeps its sync from starting."""
 
 
 def refresh(index: str, needed: Collection[str], name: str | None, reporter: Reporter) -> bool:
@@ -62,13 +65,17 @@ def _sync(
     from sourcette.sync.project import sync_project
 
     try:
-        with writing(index, "a sync before a query", reporter=reporter) as db:
+        with writing(
+            index, "a sync before a query", reporter=reporter, patience=_READER_SECONDS
+        ) as db:
             let_clock_tick()
             for project, stages in due.items():
                 options = SyncOptions(only=stages, trigger="query")
                 if error := sync_project(db, index, project, options, reporter).error:
                     reporter.notice(f"using what is stored: {error}")
                 _Check(db, index, project, needed).warn_of_skipped_stages(reporter)
+    except BlockedError as error:
+        reporter.notice(f"using what is stored: {error}")
     except BusyError as error:
         reporter.notice(f"a sync is running, so this is what it has stored so far: {error}")
         return False

@@ -10,22 +10,24 @@ from threading import Event
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.core.settings import REMEMBERED, explicit_settings
+from sourcette.core.settings import REMEMBERED, STAGES, explicit_settings
 from sourcette.stages.scan.bounds import project_bounds
+from sourcette.stages.scan.secret_files import EXPOSED
 from sourcette.stages.scan.stage import record_changes, retry_unreadable
 from sourcette.stages.scan.survey import survey
 from sourcette.store import summaries
-from sourcette.store.connection import explain_failure
-from sourcette.store.membership import KEPT_BY_REBUILD, empty_project
-from sourcette.store.projects import Project, built_stages, project_settings
+from sourcette.store.failures import explain_failure
+from sourcette.store.membership import reset_project
+from sourcette.store.projects import SECRETS_KEY, Project, built_stages, project_settings
 from sourcette.store.run import Run
-from sourcette.store.writer import now, publish_progress, transaction
+from sourcette.store.writer import PURGE_KEY, now, publish_progress, transaction
 from sourcette.sync.contents import read_contents
 from sourcette.sync.options import SyncOptions, SyncSummary
-from sourcette.sync.stages import chosen_stages, record_stage, run_stage, update_stage
+from sourcette.sync.stages import chosen_stages, record_stage, reset_stage, run_stage, update_stage
 
 RUNS_KEPT = 1000
 """Rows of `sync_runs` per project."""
+_STORE_NO_CONTENT = {"files", "history", "trends"}
 _AUTOMATIC = ("query", "watch", "idle")
 
 
@@ -97,15 +99,20 @@ class _Sync:
         with run.transaction() if replacing else nullcontext():
             with run.transaction():
                 if self._options.rebuild:
-                    self._empty(run)
+                    _empty(run)
                 self._remember_settings(run)
             run_stage(run, "files", lambda: self._scan(run, hints, with_text="text" in stages))
             summaries.reconcile(run)
+            if run.recall(EXPOSED):
+                stages = _stages_after_exposure(run, stages)
             for stage in stages:
                 if stage not in ("files", "text"):
                     with self._timed(run, stage):
                         update_stage(run, stage)
             summaries.reconcile(run)  # The analysis may have changed the communities.
+            if run.recall(EXPOSED):
+                run.remember(PURGE_KEY, True)
+                run.remember(EXPOSED, None)
 
     def _scan(self, run: Run, hints: Collection[bytes] | None, *, with_text: bool) -> None:
         """Walk the tree and read what has changed. The text stage shares that one read."""
@@ -124,12 +131,6 @@ class _Sync:
         else:
             with self._timed(run, "files"):
                 read()
-
-    def _empty(self, run: Run) -> None:
-        remembered = {name: run.recall(f"setting.{name}") for name in REMEMBERED}
-        empty_project(run.db, run.project, keep=KEPT_BY_REBUILD)
-        for name, value in remembered.items():
-            run.remember(f"setting.{name}", value)
 
     def _remember_settings(self, run: Run) -> None:
         for name, value in explicit_settings(self._options.flags).items():
@@ -190,6 +191,29 @@ class _Sync:
             )
             record_run(self._db, summary)
         return summary
+
+
+def _empty(run: Run) -> None:
+    has_new_secrets = run.recall(SECRETS_KEY) not in (None, repr(run.settings.secrets))
+    purge = has_new_secrets or run.recall(EXPOSED) or run.recall(PURGE_KEY)
+    reset_project(run.db, run.project)
+    if purge:
+        run.remember(PURGE_KEY, True)
+
+
+def _stages_after_exposure(run: Run, stages: list[str]) -> list[str]:
+    """Return the stages to run so that nothing stays of a stored file that has become a secret.
+
+    Those are all that are built. One that is skipped cannot run, and is emptied instead. So is
+    `ranking`, whose postings of a file's earlier versions would otherwise wait for a merge.
+    """
+    allowed = chosen_stages((), run.settings.skip)
+    built = built_stages(run.db, run.project).keys() - _STORE_NO_CONTENT
+    with run.transaction():
+        for stage in built:
+            if stage == "ranking" or stage not in {*allowed, *stages}:
+                reset_stage(run, stage)
+    return [stage for stage in STAGES if stage in stages or (stage in built and stage in allowed)]
 
 
 def record_run(db: sqlite3.Connection, summary: SyncSummary) -> None:

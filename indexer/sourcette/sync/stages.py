@@ -126,11 +126,11 @@ def run_stage(run: Run, stage: str, work: Callable[[], object]) -> None:
     elif _is_built(db, project, stage) and not getattr(_declaration(stage), "RESUMABLE", False):
         # Readers keep the old result until the whole of the new one is there to replace it.
         with run.transaction():
-            _reset(run, stage)
+            reset_stage(run, stage)
             update()
     else:
         with run.transaction():
-            _reset(run, stage)
+            reset_stage(run, stage)
         update()
 
 
@@ -151,7 +151,8 @@ def record_stage(run: Run, stage: str, position: str = "") -> None:
         db.execute("REPLACE INTO _stages VALUES (?, ?, ?, ?)", row)
 
 
-def _reset(run: Run, stage: str) -> None:
+def reset_stage(run: Run, stage: str) -> None:
+    """Delete all that a stage has stored, and have it count as behind."""
     _implementation(stage).reset(run)
     if stage not in ("files", "text"):  # What these two skip is found again as files are read.
         run.unsee_all(stage)

@@ -10,7 +10,7 @@ from sourcette.core.programs import find_program
 from sourcette.core.record import Record
 from sourcette.search.regex.candidates import find_candidates
 from sourcette.search.regex.confirm import NO_RIPGREP, Ripgrep, confirm
-from sourcette.store.projects import partial_notice
+from sourcette.store.projects import partial_notice, project_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ class Search:
         self.cwd: str | None = None
         self.plan_ms = 0.0
         self._settings, self._secrets = settings, secrets
+        self._secret_globs: set[tuple[str, ...]] = set()
         self._unpacked: TemporaryDirectory[str] | None = None
 
     def __enter__(self) -> Search:
@@ -75,6 +76,10 @@ class Search:
         projects = list({scope.project.id: scope.project for scope in scopes}.values())
         on_disk = {p.id for p in projects if self._is_on_disk(db, attachments, p)}
         projects = [p for p in projects if p.id in on_disk or _has_source(db, p)]
+        if not self._secrets:
+            self._secret_globs = {
+                project_secrets(db, p, attached=p.id in on_disk) for p in projects
+            }
         self._check_filter(db)
         drifts = {p.id: drift(p) for p in projects if p.id in on_disk} if drift else {}
         chosen = self.request.files
@@ -199,7 +204,7 @@ class Search:
                 scope.prefix[: -len(scope.folder) - 1] if scope.folder else scope.prefix
                 for _, scope in self.scopes
             ]
-            admit = shareable_test(self.cwd, roots, self._settings.secrets)
+            admit = shareable_test(self.cwd, roots, self._secret_globs)
         names, sizes = self.names[first:], self.sizes[first:]
         return confirm(
             self.ripgrep, request, names, sizes, self.cwd, hurry=hurry, admit=admit, cancel=cancel

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
@@ -35,10 +35,10 @@ def unpack(db: sqlite3.Connection, entries: "list[Entry]", root: str, limit: int
 
 
 def shareable_test(
-    cwd: str | None, prefixes: list[bytes], secrets: tuple[str, ...]
+    cwd: str | None, prefixes: list[bytes], secrets: Iterable[tuple[str, ...]]
 ) -> Callable[[bytes], bool]:
     """Return a test for a regular file, no secret, reached from its prefix with no link or `..`."""
-    is_secret = secret_test(secrets)
+    secret_tests = [secret_test(globs) for globs in secrets]
     base, is_regular = os.fsencode(cwd or ""), regular_file_test(cwd)
     folders = dict.fromkeys((prefix.rstrip(b"/" + os.sep.encode()) for prefix in prefixes), True)
 
@@ -54,6 +54,7 @@ def shareable_test(
 
     def is_shareable(path: bytes) -> bool:
         folder, name = os.path.split(path)
-        return is_plain(folder) and not is_secret(os.fsdecode(name)) and is_regular(path)
+        is_secret = any(test(os.fsdecode(name)) for test in secret_tests)
+        return is_plain(folder) and not is_secret and is_regular(path)
 
     return is_shareable

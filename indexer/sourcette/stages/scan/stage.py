@@ -2,6 +2,11 @@
 
 from sourcette.core.decoding import path_text
 from sourcette.core.secrets import secret_test
+from sourcette.stages.scan.secret_files import (
+    apply_secrets,
+    mark_as_secrets,
+    note_renames_to_secrets,
+)
 from sourcette.stages.scan.survey import Changes, FoundEntry
 from sourcette.stages.scan.tree import (
     add_entries,
@@ -16,12 +21,13 @@ from sourcette.store.run import Run
 def record_changes(run: Run, changes: Changes) -> None:
     db = run.db
     with run.transaction():
+        is_secret = secret_test(run.settings.secrets)
+        secrets = {path for path in changes.files if is_secret(path_text(path).rpartition("/")[2])}
+        note_renames_to_secrets(run, changes, secrets)
         remove_entries(run, changes.removed)
         ids = _add_new(run, changes)
-        is_secret = secret_test(run.settings.secrets)
         files = sorted((found.id or ids[path], found) for path, found in changes.files.items())
-        secrets = {id for id, found in files if is_secret(path_text(found.path).rpartition("/")[2])}
-        rows = [_row(id, found, "secret" if id in secrets else "unread") for id, found in files]
+        rows = [_row(id, f, "secret" if f.path in secrets else "unread") for id, f in files]
         for path, found in changes.folders.items():
             rows.append(
                 _row(found.id or ids[path], found, "directory", changes.listings[path].rules)
@@ -40,7 +46,7 @@ def record_changes(run: Run, changes: Changes) -> None:
             [(found.stamp.size, _mtime_ms(found), id) for id, found in files if found.id],
         )
         _record_skips(run, changes, ids)
-        _apply_secrets(run, list(secrets))
+        apply_secrets(run, [id for id, found in files if found.path in secrets])
         touched = {parent_of(path_text(path)) for path in changes.files}
         update_totals(run, touched | {path_text(path) or "." for path in changes.folders})
 
@@ -60,6 +66,8 @@ def _mtime_ms(found: FoundEntry) -> int:
 def reset(run: Run) -> None:
     """Have every file classified and read again. The rows stay, as later stages refer to them."""
     reclassify_folders(run)
+    sql = "SELECT id FROM _entries WHERE id BETWEEN ? AND ? AND state = 'secret'"
+    mark_as_secrets(run, [id for (id,) in run.db.execute(sql, run.project.ids).fetchall()])
     run.db.execute(
         "UPDATE _entries SET state = 'unread', digest = NULL, segment = NULL"
         " WHERE id BETWEEN ? AND ? AND state NOT IN ('directory', 'secret')",
@@ -104,31 +112,3 @@ def _record_skips(run: Run, changes: Changes, ids: dict[bytes, int]) -> None:
         " WHERE node BETWEEN ? AND ? AND reason LIKE 'max_%') WHERE id = ?",
         (*run.project.ids, run.project.id),
     )
-
-
-def _apply_secrets(run: Run, secrets: list[int]) -> None:
-    """List the secret files among the changed ones; after a new `secrets` setting, all."""
-    db, setting = run.db, repr(run.settings.secrets)
-    if run.recall("secrets", setting) != setting:
-        is_secret = secret_test(run.settings.secrets)
-        for id, name, state in db.execute(
-            "SELECT id, name, state FROM files JOIN _entries USING (id)"
-            " WHERE id BETWEEN ? AND ? AND kind = 'file'",
-            run.project.ids,
-        ).fetchall():
-            if is_secret(name):
-                secrets.append(id)
-            elif state == "secret":
-                db.execute("UPDATE _entries SET state = 'unread' WHERE id = ?", (id,))
-        # Segments cannot forget one file, so all are built again.
-        db.execute("UPDATE _entries SET segment = NULL WHERE id BETWEEN ? AND ?", run.project.ids)
-        run.bump("revision")
-    run.remember("secrets", setting)
-    for id in set(secrets):
-        db.execute("UPDATE _entries SET state = 'secret', digest = NULL WHERE id = ?", (id,))
-        db.execute("DELETE FROM _sources WHERE file = ?", (id,))
-        db.execute("DELETE FROM skipped WHERE node = ?", (id,))
-        sql = "UPDATE files SET lines = NULL, code_lines = NULL, comment_lines = NULL WHERE id = ?"
-        db.execute(sql, (id,))
-        (path,) = db.execute("SELECT path FROM files WHERE id = ?", (id,)).fetchone()
-        run.skip("text", id, path, "secret", "its content is never stored")

@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
+from sourcette.store.catalog import own_tables
 from sourcette.store.membership import KEPT_BY_REBUILD, empty_project, project_rows
-from sourcette.store.migrations import own_tables
 from sourcette.store.projects import Project, roots_below, stored_root
 from sourcette.store.writer import transaction, writing
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.store.connection import explain_failure
+from sourcette.store.failures import explain_failure
 from sourcette.store.projects import Project, list_projects, partial_notice
 from sourcette.store.writer import transaction, writing
 from sourcette.sync.batch import Target, choose_projects
@@ -39,7 +39,13 @@ def sync_on_cluster(
     on_wait = (lambda holder: reporter.notice(f"{holder}; waiting")) if wait else None
     with (
         connect(scheduler, reporter) as jobs,
-        writing(index, f"a {options.trigger} sync on {scheduler}", on_wait, reporter) as db,
+        writing(
+            index,
+            f"a {options.trigger} sync on {scheduler}",
+            on_wait,
+            reporter,
+            mend=options.rebuild,
+        ) as db,
         tempfile.TemporaryDirectory(prefix="sourcette-") as scratch,
     ):
         if not targets and not list_projects(db):
