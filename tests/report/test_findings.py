@@ -69,7 +69,7 @@ def test_a_file_is_tested_by_a_use_or_by_its_name(sample):
 
 def test_a_file_with_tests_inside_it_is_tested(indexed):
     inner = "pub fn a() {}\n#[cfg(test)]\nmod tests { #[test] fn works() { super::a() } }\n"
-    index = indexed({"src/a.rs": inner, "src/b.rs": "pub fn b() {}\n"})
+    index = indexed({"src/a.rs": inner, "src/b.rs": "pub fn b() {}\n", "scripts/c.py": FUNCTION})
     assert Hotspots(index).untested["path"].to_list() == ["src/b.rs"]
 
 
@@ -81,6 +81,17 @@ def test_removing_the_cuts_leaves_no_cycle(indexed):
     graph = report.index.graph()
     graph.delete_edges(report.cuts["source", "target"].rows())
     assert graph.is_dag()
+
+
+def test_dependencies_are_counted_inside_and_between_subsystems(indexed):
+    files = {
+        f"{folder}/m{n}.py": "".join(f"import {folder}.m{k}\n" for k in range(n))
+        for folder in ("red", "blue")
+        for n in range(8)
+    }
+    report = Architecture(indexed(files | {"red/m0.py": "import blue.m0\n"}))
+    assert "have 57 dependencies on one another, of which 98% stay inside" in said(report)
+    assert report.links["source", "target", "imports"].rows() == [("red", "blue", 1)]
 
 
 def test_a_file_in_the_wrong_folder_is_a_stray(indexed):

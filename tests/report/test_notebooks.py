@@ -27,7 +27,7 @@ KNOWN_IN_SAMPLE = {
         "There is 1 dependency cycle, of 3 files",
     ],
     "architecture": [
-        "There is 1 dependency cycle. It ties 3 files together",
+        "There is 1 dependency cycle. It has 3 files",
         "shop/orders/order.py → shop/billing/invoice.py",
         "It breaks if",
         "Resolution 0.25",
@@ -35,7 +35,7 @@ KNOWN_IN_SAMPLE = {
     "hotspots": [
         "The index has no git history.",
         "shop/billing/export_refunds.py and shop/billing/export_sales.py",
-        "no test that names them",
+        "No test names",
     ],
     "dependencies": [
         "1 package is imported but not declared: requests.",

@@ -1,6 +1,7 @@
 """Which source files have no test. This is read from the code: nothing is run.
 
-Only a file that defines a function or a class can lack one. It counts as tested if:
+Only a file that defines a function or a class can lack one, and scripts and migrations, which are
+run by hand or once, are left out. A file counts as tested if:
 
 - a test names something in it, certainly or possibly;
 - a test has its name, as `cart_test.go` has that of `cart.go`, and no other file has;
@@ -21,6 +22,7 @@ from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE, IS_TEST_CODE
 
 _TEST_AFFIX = re.compile(r"(?i:^test_|[_.](test|spec|unittest)$)|(Tests?|IT|Spec)$")
+_NOT_FOR_TESTS = re.compile(r"^scripts?/|(^|/)(migrations|db/migrate|alembic)/", re.IGNORECASE)
 _DEFINES = (
     "EXISTS (SELECT 1 FROM nodes WHERE file = files.id AND kind IN ('function', 'method', 'class'))"
 )
@@ -66,6 +68,7 @@ def tested_files(db: Connection, projects: list[Project]) -> Table:
         return [
             (file.path, file.lines, file.community, file.id in tested, file.id in reached)
             for file in sources
+            if not _NOT_FOR_TESTS.search(file.path)
         ]
 
     return per_project(projects, columns, rows)

@@ -22,7 +22,7 @@ _FEWEST_POINTS = 4
 class Explore(Report):
     @cached_property
     def example(self) -> str:
-        """A name to try searches with: the one that is called from the most files."""
+        """A name to try searches with: one of those that the most files call."""
         return self._most_called[0] if self._most_called else "main"
 
     @cached_property
@@ -67,10 +67,10 @@ class Explore(Report):
 
     @cached_property
     def _most_called(self) -> tuple[str, int] | None:
-        """A name that is one word, and how many files call it."""
+        """A name that is long enough to search for, and how many files call it."""
         called = self.index.ask(most_called, project=self.project, limit=20).frame()
         called = called.sort("files", descending=True, maintain_order=True).select("name", "files")
-        return next((row for row in called.iter_rows() if re.fullmatch(r"\w+", row[0])), None)
+        return next((row for row in called.iter_rows() if re.fullmatch(r"\w{4,}", row[0])), None)
 
     def _sentences(self) -> Iterator[Markup]:
         sizes = self._ask(graph_sizes)

@@ -6,7 +6,9 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
+from sourcette.core.languages import language_title
 from sourcette.core.units import counted
+from sourcette.queries.coverage import coverage
 from sourcette.queries.inventory import commit_counts
 from sourcette.queries.untested import tested_files
 from sourcette.report.base import Report
@@ -41,7 +43,13 @@ class Hotspots(Report):
         `share` is of the commits of the file that has fewer. A test and its code are left out.
         """
         pairs = self.index.co_changes(project=self.project).filter(~pl.col("linked"))
-        own = self._code.join(self._history, on=["project", "path"])
+        for near, far in (("source", "target"), ("target", "source")):
+            uses = self._file_uses.select("project", path=near, other=far)
+            pairs = pairs.join(uses, on=["project", "path", "other"], how="anti")
+        # Of a file that was not parsed, there is no telling what it uses.
+        parsed = self._ask(coverage).filter(pl.col("parsed") > 0)["language"]
+        readable = self._code.filter(pl.col("language").is_in([*map(language_title, parsed)]))
+        own = readable.join(self._history, on=["project", "path"])
         counts = own.select("project", "path", total="commits")
         return (
             pairs.join(counts, on=["project", "path"])
@@ -177,14 +185,14 @@ class Hotspots(Report):
         elif not count:
             yield say("Every source file that defines a function or class has a test.")
         else:
+            unreached = count - int(self.untested["reached_indirectly"].sum())
             yield say(
-                "Of {:,} source files that define functions or classes, {:,} {} no test that names"
-                " {}, and no chain of uses leads from a test to {:,} of those."
-                " First among them is {}.",
-                total,
+                "No test names {:,} of the {:,} source files that define functions or classes, such"
+                " as {}. {}",
                 count,
-                agreeing(count, "has", "have"),
-                agreeing(count, "it", "them"),
-                count - self.untested["reached_indirectly"].sum(),
+                total,
                 self._scope.path(self.untested.row(0, named=True)),
+                f"For {unreached:,} of them, no chain of uses leads there from a test either."
+                if unreached
+                else "Tests reach them only through other files.",
             )

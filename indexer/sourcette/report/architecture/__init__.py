@@ -25,8 +25,13 @@ class Architecture(Report):
     @cached_property
     def links(self) -> pl.DataFrame:
         """Dependencies between subsystems: project, source, target, imports (how many)."""
+        names = self.subsystems.select("project", "community")
+        links = self.index.community_edges(project=self.project).filter("top")
+        # A subsystem has no files left if they went and the analysis has not run since.
+        for end in ("source", "target"):
+            links = links.join(names.rename({"community": end}), on=["project", end], how="semi")
         return (
-            self._subsystem_edges.filter(pl.col("source") != pl.col("target"))
+            links.filter(pl.col("source") != pl.col("target"))
             .select("project", "source", "target", "imports")
             .sort(-pl.col("imports"), "project", "source", "target")
         )
@@ -140,15 +145,6 @@ class Architecture(Report):
         return cuts.sort(pl.len().over("project", "cycle"), maintain_order=True)
 
     @cached_property
-    def _subsystem_edges(self) -> pl.DataFrame:
-        """Those from a subsystem to itself too."""
-        names = self.subsystems.select("project", "community")
-        edges = self.index.community_edges(project=self.project).filter("top")
-        for end in ("source", "target"):
-            edges = edges.join(names.rename({"community": end}), on=["project", end], how="semi")
-        return edges
-
-    @cached_property
     def _cycles(self) -> pl.DataFrame:
         return self.index.cycles(project=self.project).sort(-pl.col("size"), "project", "cycle")
 
@@ -165,7 +161,7 @@ class Architecture(Report):
         if lack := self.lacks("imports", "communities"):
             yield say("{}", lack)
             return
-        yield findings.cohesion(self.subsystems, self._subsystem_edges)
+        yield findings.cohesion(self.subsystems, self._file_uses)
         yield from findings.dependencies(self._scope, self.links)
         yield from findings.folders(self._scope, self.folders)
-        yield from findings.cycles(self._scope, self.cycles, self.cuts)
+        yield from findings.cycles(self._scope, self._cycles, self.cuts)

@@ -6,17 +6,19 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.units import counted
+from sourcette.queries.cycles import describe_cycle
 from sourcette.report.display.prose import agreeing, chain, code, listing, percent, say, strong
 from sourcette.report.scope import Row, Scope
 
 
-def cohesion(subsystems: pl.DataFrame, edges: pl.DataFrame) -> Markup:
+def cohesion(subsystems: pl.DataFrame, uses: pl.DataFrame) -> Markup:
     """Say how many subsystems there are, and how much of the dependence stays inside them."""
-    count, total = subsystems.height, int(edges["imports"].sum())
+    uses = uses.drop_nulls(["source_community", "target_community"])
+    count, total = subsystems.height, uses.height
     sentence = say("There {} {}.", agreeing(count, "is", "are"), counted(count, "subsystem"))
     if count == 1 or not total:
         return sentence
-    inside = int(edges.filter(pl.col("source") == pl.col("target"))["imports"].sum())
+    inside = uses.filter(pl.col("source_community") == pl.col("target_community")).height
     return say(
         "{} Their files have {} on one another, of which {} stay inside a subsystem.",
         sentence,
@@ -64,9 +66,14 @@ def folders(scope: Scope, shares: pl.DataFrame) -> Iterator[Markup]:
     if row := _most_split(shares, "folder", "community"):
         subsystems = listing(map(strong, row["community"]))
         yield say("The most divided folder is {}, among {}.", scope.path(row, "folder"), subsystems)
-    if row := _most_split(shares, "community", "folder"):
-        homes = listing(map(code, row["folder"]))
-        yield say("The most scattered subsystem is {}, over {}.", scope.subsystem(row), homes)
+    # A subsystem that fills one folder and those below it is not scattered.
+    outermost = pl.col("folder").min().over("project", "community")
+    home = pl.when(pl.col("folder").str.starts_with(outermost)).then(outermost).otherwise("folder")
+    by_home = shares.with_columns(folder=home).group_by("project", "community", "folder")
+    homes = by_home.agg(pl.col("files").sum()).sort("folder")
+    if row := _most_split(homes, "community", "folder"):
+        names = listing(map(code, row["folder"]))
+        yield say("The most scattered subsystem is {}, over {}.", scope.subsystem(row), names)
 
 
 def _most_split(shares: pl.DataFrame, whole: str, part: str) -> Row | None:
@@ -87,32 +94,24 @@ def cycles(scope: Scope, found: pl.DataFrame, cuts: pl.DataFrame) -> Iterator[Ma
         yield say("No dependency cycle was found.")
         return
     count, largest = found.height, found.row(0, named=True)
-    is_whole_loop = len(largest["example"]) > largest["files"]
+    is_whole_loop = len(largest["example"]) > largest["size"]
     yield say(
-        "There {} {}. {} ties {} together{} {}. {}",
+        "There {} {}. {} has {}{} {}.",
         agreeing(count, "is", "are"),
         counted(count, "dependency cycle"),
         scope.with_project(say(agreeing(count, "It", "The largest")), largest),
-        counted(largest["files"], "file"),
+        describe_cycle(largest["size"], largest["run_time_size"]),
         ":" if is_whole_loop else ", in loops such as",
         chain(largest["example"]),
-        _remedy(largest, cuts.filter(project=largest["project"], cycle=largest["cycle"])),
     )
-    in_cycles, at_load = int(found["files"].sum()), int(found["files_at_load"].sum())
-    if at_load < in_cycles:
-        yield say(
-            "Without type-only and deferred uses, {} of the {:,} files in cycles {} in one.",
-            f"{at_load:,}" if at_load else "none",
-            in_cycles,
-            "stay" if at_load else "stays",
-        )
+    lines = cuts.filter(project=largest["project"], cycle=largest["cycle"])
+    if lines.height:
+        yield _remedy(lines)
 
 
-def _remedy(cycle: Row, lines: pl.DataFrame) -> Markup:
-    if lines.is_empty():
-        return Markup()
-    if cycle["cuts"] > 1:
-        return say("Removing {} breaks it.", _dependencies(cycle["cuts"]))
+def _remedy(lines: pl.DataFrame) -> Markup:
+    if (count := lines.n_unique(["source", "target"])) > 1:
+        return say("Removing {} breaks that cycle.", _dependencies(count))
     cut = lines.row(0, named=True)
     numbers = [str(line) for line in lines["line"].drop_nulls()]
     where = ""
