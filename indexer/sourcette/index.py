@@ -366,8 +366,10 @@ class Index:
         chosen = FileFilter(project, directory, extension, language, contains, community)
         return self.ask(symbols, text, chosen, project=project, limit=limit, **options).frame()
 
-    def embeddings(self, *, project: str | None = None) -> pl.DataFrame:
+    def embeddings(self, *, project: str | None = None, content: bool = False) -> pl.DataFrame:
         """Return the vector of each file's path, in order of project and path.
+
+        With `content`, each is blended with the vectors of the file's definitions.
 
         Columns: project, path, model, vector. `frame["vector"].to_numpy()` is the matrix.
         """
@@ -376,12 +378,12 @@ class Index:
 
         with self.connect("embeddings", project=project) as db:
             names = [owner.name for owner in list_projects(db, project)]
-            return vector_frame(snapshot_of(db, self.location), names)
+            return vector_frame(snapshot_of(db, self.location), names, content=content)
 
     def similar(
         self, path: str, *, project: str | None = None, limit: int | None = 10
     ) -> pl.DataFrame:
-        """Return the files of the same project whose paths are nearest in meaning to `path`.
+        """Return the files of the same project whose content is nearest in meaning to `path`.
 
         Columns: project, path, score (the cosine). It is empty if the file has no vector.
         """

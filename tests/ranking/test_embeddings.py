@@ -71,6 +71,47 @@ def test_only_new_paths_are_embedded(indexed, make_model, use, embedded, tmp_pat
     assert models(index)[0][1] == 4
 
 
+GARAGE = {
+    "one.py": 'def f():\n    """car car car"""\n',
+    "two.py": "from one import f\n\n\ndef automobile():\n    f()\n",
+    "three.py": 'def g():\n    """fruit"""\n',
+    "tests/test_one.py": "def test_car(): pass\n",
+}
+
+
+def vectors_of_definitions(index):
+    sql = "SELECT name FROM _definition_vectors JOIN nodes ON id = node ORDER BY name"
+    return index.sql(sql)["name"].to_list()
+
+
+def test_files_are_similar_by_their_definitions(indexed, make_model, use):
+    use(make_model())
+    index = indexed(GARAGE, only=["analysis", *STAGES])
+    assert vectors_of_definitions(index) == ["automobile", "f", "g"]
+    assert index.similar("one.py")["path"][0] == "two.py"
+    by_path, by_content = (index.embeddings(content=c)["vector"].to_numpy() for c in (False, True))
+    assert np.isclose(by_path, by_content).all(axis=1).tolist() == [False, True, False, False]
+
+
+def test_the_budget_goes_to_the_most_central_definitions(indexed, make_model, use, monkeypatch):
+    use(make_model())
+    for budget, expected in (("1", ["f"]), ("2", ["f", "g"]), ("0", [])):
+        monkeypatch.setenv("SOURCETTE_EMBEDDING_BUDGET", budget)
+        assert vectors_of_definitions(indexed(GARAGE, only=["analysis", *STAGES])) == expected
+
+
+def test_only_definitions_with_new_text_are_embedded(indexed, make_model, use, embedded, tmp_path):
+    use(make_model())
+    index = indexed(GARAGE, only=["analysis", *STAGES])
+    embedded.clear()
+    (tmp_path / "project/three.py").rename(tmp_path / "project/three.pyi")
+    edits = {"one.py": 'def f():\n    """apple"""\n', "two.py": GARAGE["two.py"] + "    f()\n"}
+    write_tree(tmp_path / "project", edits)
+    index.similar("one.py")
+    assert embedded == ["three.pyi", "one f apple"]
+    assert vectors_of_definitions(index) == ["automobile", "f", "g"]
+
+
 def test_a_stopped_run_resumes(make_model, use, embedded, tmp_path, monkeypatch):
     class Stopping(Collector):
         def progress(self, task, done, total):
@@ -80,7 +121,7 @@ def test_a_stopped_run_resumes(make_model, use, embedded, tmp_path, monkeypatch)
     use(make_model())
     monkeypatch.setattr(embedding_stage, "_BATCH", 1)
     index = Index(tmp_path / "index.db")
-    index._reporter = Stopping()
+    index.reporter = Stopping()
     with pytest.raises(KeyboardInterrupt):
         index.sync(write_tree(tmp_path / "project", FILES), only=STAGES)
     assert models(index)[0][1] == 1

@@ -1,6 +1,5 @@
-"""Turning paths and questions into unit vectors."""
+"""Turning paths, definitions and questions into unit vectors."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from threading import Lock
@@ -8,7 +7,9 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
+from sourcette.core.words import words
 from sourcette.search.embeddings.models import FALLBACK, Model, ModelFiles, ModelUnavailable
+from sourcette.search.embeddings.vectors import unit
 
 Vectors = NDArray[np.float32]
 Encoder = Callable[[Sequence[str]], Vectors]
@@ -16,18 +17,12 @@ Encoder = Callable[[Sequence[str]], Vectors]
 
 _MAX_TOKENS = 128
 _FALLBACK_DIMENSIONS = 384
-_JOINTS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _loading = Lock()
 
 
 def _as_words(text: str) -> str:
     """Punctuation would be a third of a path's tokens, and says nothing."""
-    return _JOINTS.sub(" ", text).strip() or text
-
-
-def _unit(vectors: NDArray[np.floating]) -> Vectors:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+    return " ".join(words(text)) or text
 
 
 def ngram_vectors(texts: Sequence[str]) -> Vectors:
@@ -37,7 +32,7 @@ def ngram_vectors(texts: Sequence[str]) -> Vectors:
     hasher = HashingVectorizer(
         analyzer="char_wb", ngram_range=(3, 4), n_features=_FALLBACK_DIMENSIONS, dtype=np.float32
     )
-    return _unit(hasher.transform(map(_as_words, texts)).toarray())
+    return unit(hasher.transform(map(_as_words, texts)).toarray())
 
 
 class _Network:
@@ -64,7 +59,7 @@ class _Network:
     def __call__(self, texts: Sequence[str]) -> Vectors:
         # One text at a time. A quantized model scales its numbers by the whole batch, so in a
         # batch a vector would depend on its neighbours, and a soft sync differ from a rebuild.
-        return _unit(np.array([self._vector(text) for text in texts]))
+        return unit(np.array([self._vector(text) for text in texts]))
 
     def _vector(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(_as_words(text)).ids], np.int64)

@@ -1,14 +1,18 @@
 """Which embedding model the settings name, where its files are, and the one download."""
 
+from __future__ import annotations
+
 import os
 import time
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.record import Record
 from sourcette.core.settings import Settings
-from sourcette.store.run import Run
+
+if TYPE_CHECKING:
+    from sourcette.store.run import Run
 
 FALLBACK = "char-ngrams"
 """What `embeddings.model` says of vectors that need no model."""
@@ -32,14 +36,12 @@ class ModelUnavailable(SourcetteError):
     """The model is not on this machine and cannot be fetched, or does not load."""
 
 
-@dataclass(frozen=True)
-class ModelFiles:
+class ModelFiles(Record):
     network: str
     tokenizer: str
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Record):
     """A repository on the Hugging Face hub, or a local folder."""
 
     source: str
@@ -47,7 +49,7 @@ class Model:
     revision: str
 
     @classmethod
-    def chosen(cls, settings: Settings) -> "Model":
+    def chosen(cls, settings: Settings) -> Model:
         return cls(settings.embedding_model, settings.embedding_file, settings.embedding_revision)
 
     @property

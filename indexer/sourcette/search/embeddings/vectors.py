@@ -1,14 +1,19 @@
-"""The stored vectors as matrices, and the files nearest to one."""
+"""The stored vectors as matrices, and the files nearest to one.
+
+A `Matrix` has a row for each file of a project. `load_matrix` gives that of the paths, and
+`content_matrix` one in which each file's definitions count too.
+"""
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.words import changes
 from sourcette.store.cache import Snapshot
 from sourcette.store.projects import list_projects
 
@@ -16,6 +21,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 _FETCH = 2048
+_PATH_SHARE = 0.3
+"""Of a file's content vector, if it has definitions with vectors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +36,61 @@ class Matrix:
     lengths: NDArray[np.float32]
     """Ours are 1, but imported vectors need not be."""
 
-    def cosines(self, unit: NDArray[np.float32]) -> NDArray[np.float32]:
+    def cosines(self, direction: NDArray[np.float32]) -> NDArray[np.float32]:
         # Row by row: a matrix product wakes threads, and its last digits depend on a row's place.
-        return np.asarray(np.nan_to_num(np.vecdot(self.vectors, unit) / self.lengths))
+        return np.asarray(np.nan_to_num(np.vecdot(self.vectors, direction) / self.lengths))
+
+
+@dataclass(frozen=True, eq=False)
+class DefinitionMatrix:
+    """The unit vectors of one project's definitions, in order of path and line."""
+
+    nodes: NDArray[np.int64]
+    files: NDArray[np.int64]
+    vectors: NDArray[np.float32]
+
+
+def quantized(vector: NDArray[np.float32]) -> bytes:
+    """Return a vector as `_definition_vectors` stores it, in a quarter of the space."""
+    scaled = vector * (127 / max(float(np.abs(vector).max()), 1e-12))
+    return scaled.round().astype(np.int8).tobytes()
+
+
+def load_definitions(db: sqlite3.Connection, project: str, dimensions: int) -> DefinitionMatrix:
+    [owner] = list_projects(db, project)
+    rows = db.execute(
+        "SELECT node, file, vector FROM _definition_vectors CROSS JOIN nodes ON id = node"
+        " WHERE node BETWEEN ? AND ? AND length(vector) = ? AND typeof(vector) = 'blob'"
+        " AND file IS NOT NULL ORDER BY path, line, qualified_name, kind",
+        (*owner.ids, dimensions),
+    ).fetchall()
+    stored = np.frombuffer(b"".join(vector for *_, vector in rows), np.int8)
+    nodes, files = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
+    return DefinitionMatrix(nodes, files, unit(stored.reshape(-1, dimensions).astype(np.float32)))
+
+
+def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+
+
+def content_matrix(snapshot: Snapshot, project: str) -> Matrix | None:
+    """Return, for each file, a blend of its path's vector and the mean of its definitions'."""
+    paths = snapshot.once(load_matrix, project)
+    if paths is None:
+        return None
+    definitions = snapshot.once(load_definitions, project, paths.vectors.shape[1])
+    return snapshot.once(_blend, paths, definitions) if len(definitions.nodes) else paths
+
+
+def _blend(db: sqlite3.Connection, paths: Matrix, definitions: DefinitionMatrix) -> Matrix:
+    starts = np.flatnonzero(changes(definitions.files))
+    means = unit(np.add.reduceat(definitions.vectors, starts))
+    files = definitions.files[starts]
+    _, rows, described = np.intersect1d(paths.files, files, return_indices=True)
+    vectors = unit(paths.vectors)
+    vectors[rows] = unit(_PATH_SHARE * vectors[rows] + (1 - _PATH_SHARE) * means[described])
+    return replace(paths, vectors=vectors, lengths=np.ones(len(vectors), np.float32))
 
 
 def load_matrix(db: sqlite3.Connection, project: str) -> Matrix | None:
@@ -72,7 +131,7 @@ def best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
 def nearest(
     snapshot: Snapshot, project: str | None, path: str, limit: int
 ) -> list[tuple[str, str, float]]:
-    """Return the files of its own project whose vectors are nearest to that of `path`."""
+    """Return the files of its own project whose content is nearest to that of `path`."""
     sql = "SELECT 1 FROM files WHERE project = ? AND path = ?"
     names = [owner.name for owner in list_projects(snapshot.db, project)]
     owners = [name for name in names if snapshot.db.execute(sql, (name, path)).fetchone()]
@@ -80,7 +139,7 @@ def nearest(
         raise SourcetteError(f"{path} is not in the index; `sourcette files` lists what is")
     if len(owners) > 1:
         raise SourcetteError(f"{path} is in several projects ({', '.join(owners)}); name one")
-    matrix = snapshot.once(load_matrix, owners[0])
+    matrix = content_matrix(snapshot, owners[0])
     if matrix is None or path not in matrix.paths:
         return []
     own = matrix.paths.index(path)
@@ -90,10 +149,13 @@ def nearest(
     return [(owners[0], matrix.paths[row], round(float(scores[row]), 5)) for row in others]
 
 
-def vector_frame(snapshot: Snapshot, projects: Sequence[str]) -> "pl.DataFrame":
+def vector_frame(snapshot: Snapshot, projects: Sequence[str], *, content: bool) -> "pl.DataFrame":
     import polars as pl
 
-    found = {name: matrix for name in projects if (matrix := snapshot.once(load_matrix, name))}
+    def load(name: str) -> Matrix | None:
+        return content_matrix(snapshot, name) if content else snapshot.once(load_matrix, name)
+
+    found = {name: matrix for name in projects if (matrix := load(name))}
     if len({(matrix.model, matrix.vectors.shape[1]) for matrix in found.values()}) > 1:
         models = ", ".join(sorted({matrix.model for matrix in found.values()}))
         raise SourcetteError(f"vectors of different models ({models}) do not mix; name a project")

@@ -27,13 +27,25 @@ class Role(IntFlag):
     GENERATED = 8
     VENDORED = 16
     PROSE = 32
+    """Documentation and configuration."""
     DATA = 64
+    CHANGELOG = 128
+    """It names everything that the project has ever done, and explains none of it."""
 
 
-_EXAMPLE_FOLDER = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|benchmarks?|fixtures)/", re.I)
+_ROLES = {
+    "example": Role.EXAMPLE,
+    "generated": Role.GENERATED,
+    "vendored": Role.VENDORED,
+    "docs": Role.PROSE,
+    "config": Role.PROSE,
+    "data": Role.DATA,
+    "asset": Role.DATA,
+}
 _REEXPORT_NAME = re.compile(r"__init__\.pyi?|index\.[cm]?[jt]s|mod\.rs|.*\.d\.ts")
-_PROSE = frozenset((".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc", ".rdoc", ".1"))
-_DATA = frozenset((".po", ".pot", ".csv", ".tsv", ".svg", ".map", ".snap", ".log", ".golden"))
+_CHANGELOG = re.compile(
+    r"(?:^|/)(?:change[-_]?logs?|changes|history|news|releases|release[-_ ]?notes)(?![a-z])", re.I
+)
 _MEMBERS = frozenset(("method", "field", "property"))
 _CALLABLES = frozenset(("function", "macro", "variable", "constant"))
 
@@ -52,28 +64,19 @@ def load_documents(db: sqlite3.Connection, files: Sequence[int], *, body: bool) 
     """Return `files` as the tables describe them; with `body`, made of signatures and docs."""
     listed = json.dumps(list(files))
     documents: dict[int, Document] = {}
-    for id, path, name, extension, lines, test, generated, vendored in db.execute(
-        "SELECT f.id, f.path, name, lower(extension), lines, is_test, is_generated, is_vendored"
+    for id, path, name, role, is_test in db.execute(
+        "SELECT f.id, f.path, name, role, is_test"
         " FROM json_each(?) CROSS JOIN files f ON f.id = value",
         (listed,),
     ):
-        role = 0
-        for flag, applies in (
-            (Role.TEST, test),
-            (Role.GENERATED, generated),
-            (Role.VENDORED, vendored),
-        ):
-            if applies:
-                role |= flag
-        if _EXAMPLE_FOLDER.search(path):
-            role |= Role.EXAMPLE
+        flags = _ROLES.get(role, 0)
+        if is_test:  # Also where it is generated or vendored.
+            flags |= Role.TEST
         if _REEXPORT_NAME.fullmatch(name):
-            role |= Role.REEXPORT
-        if extension in _PROSE:
-            role |= Role.PROSE
-        if extension in _DATA or (lines is None and not body):
-            role |= Role.DATA
-        documents[id] = Document(id, path, role)
+            flags |= Role.REEXPORT
+        if _CHANGELOG.search(path) and role in ("docs", "data", "config"):
+            flags |= Role.CHANGELOG
+        documents[id] = Document(id, path, flags)
     chosen = "FROM json_each(?) CROSS JOIN nodes ON file = value"
     for file, name, kind in db.execute(f"SELECT file, name, kind {chosen}", (listed,)):
         documents[file].definitions.append((name, kind))

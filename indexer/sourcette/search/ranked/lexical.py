@@ -33,13 +33,15 @@ _FIELDS = {
 }
 """Each field saturates alone, so that a long body cannot drown what the path says."""
 
+_NEWS = (b"changelog", b"releas", b"news")
 _PENALTIES: dict[Role, tuple[float, tuple[bytes, ...]]] = {
     Role.TEST: (0.5, (b"test", b"spec", b"selftest")),
     Role.EXAMPLE: (0.5, (b"exampl", b"sampl", b"demo", b"benchmark", b"fixtur")),
     Role.REEXPORT: (0.5, (b"init", b"index", b"export")),
     Role.GENERATED: (0.6, ()),
     Role.VENDORED: (0.7, (b"vendor",)),
-    Role.PROSE: (0.7, (b"doc", b"document", b"readm", b"guid", b"manual", b"changelog")),
+    Role.PROSE: (0.7, (b"doc", b"document", b"readm", b"guid", b"manual", b"config", *_NEWS)),
+    Role.CHANGELOG: (0.5, _NEWS),
     Role.DATA: (0.5, (b"po", b"imag", b"icon", b"logo")),
 }
 """What each role multiplies a score by, unless the question has one of these stems."""

@@ -9,7 +9,7 @@ from sourcette.store.run import Run
 
 # A node never changes its name and ids only rise, so these two numbers tell a file's names apart.
 _CONTEXT = (
-    "coalesce(e.state, '') || ' ' || is_test || is_generated || is_vendored || ' '"
+    "coalesce(e.state, '') || ' ' || coalesce(role, '') || is_test || ' '"
     " || (SELECT count(*) || ' ' || coalesce(max(n.id), 0) FROM nodes n WHERE n.file = f.id) || ' '"
 )
 

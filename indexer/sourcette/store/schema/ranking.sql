@@ -8,6 +8,13 @@ CREATE TABLE embeddings (
     PRIMARY KEY (project, path)
 );
 
+-- The vectors of the most central definitions, by the model that `embeddings` names.
+CREATE TABLE _definition_vectors (
+    node INTEGER PRIMARY KEY,
+    digest INTEGER NOT NULL,  -- of the text that was embedded
+    vector BLOB NOT NULL  -- a signed byte for each dimension; only its direction counts
+);
+
 -- BM25 postings, in segments.
 CREATE TABLE _ranked_segments (
     id INTEGER PRIMARY KEY,  -- its blocks have this id and those that follow
