@@ -9,14 +9,15 @@ from typing import Any
 from datasette.utils import tilde_decode, tilde_encode
 from pluggy import HookimplMarker
 
-from datasette_sourcette import navigation
+from datasette_sourcette import middleware, navigation, permissions
 from datasette_sourcette.links import EVERYWHERE, Links, static
 from datasette_sourcette.pages import NAMES
 from datasette_sourcette.served import is_version_1, location_of, served_indexes
 from datasette_sourcette.tables import cells, metadata
 from datasette_sourcette.tables.descriptions import DESCRIPTIONS
 from datasette_sourcette.tables.facets import IndexFacet, without_slow_facets
-from datasette_sourcette.tables.regexp import regexp
+from sourcette.core.sql_regexp import regexp
+from sourcette.queries import hosting
 
 hookimpl = HookimplMarker("datasette")  # The same as `datasette.hookimpl`, with types.
 _OWN_VIEWS = ("index", "database", "table")
@@ -45,35 +46,17 @@ def register_routes(datasette: Any) -> list[tuple[str, Any]]:
         for name, db in datasette.databases.items()
         if not location_of(datasette, name)
     )
-    twin = r"(?P<json>\.json)?$"
+    suffix = r"(?P<json>\.json)?$"
     return [
-        (rf"^/{others}(?P<database>[^/.]+)/-/(?P<page>{'|'.join(NAMES)}){twin}", page),
-        (rf"^/{EVERYWHERE}{twin}", everywhere),
+        (rf"^/{others}(?P<database>[^/.]+)/-/(?P<page>{'|'.join(NAMES)}){suffix}", page),
+        (rf"^/{EVERYWHERE}{suffix}", everywhere),
         (r"^/-/sourcette/viewer\.(?P<extension>js|css)$", viewer),
     ]
 
 
 @hookimpl
 def asgi_wrapper(datasette: Any) -> Any:
-    base = re.escape(datasette.setting("base_url").rstrip("/"))
-    table_page = re.compile(rf"(?:{base})?/([^/.]+)/({'|'.join(DESCRIPTIONS)})(?:\.json)?")
-
-    def wrap(app: Any) -> Any:
-        async def wrapped(scope: Any, receive: Any, send: Any) -> None:
-            if scope["type"] == "lifespan" and served_indexes(datasette):
-                from datasette_sourcette.warming import warm_in_background
-
-                warm_in_background(datasette)
-            elif scope["type"] == "http" and (match := table_page.fullmatch(scope["path"])):
-                names = {db.route: name for name, db in datasette.databases.items()}
-                if location := location_of(datasette, names.get(tilde_decode(match[1]))):
-                    query = await without_slow_facets(location, match[2], scope["query_string"])
-                    scope = {**scope, "query_string": query}
-            await app(scope, receive, send)
-
-        return wrapped
-
-    return wrap
+    return lambda app: middleware.wrap(datasette, app)
 
 
 @hookimpl
@@ -85,6 +68,7 @@ def register_facet_classes() -> list[type]:
 def prepare_connection(conn: Any, database: str, datasette: Any) -> None:
     if location_of(datasette, database):
         conn.create_function("regexp", 2, regexp, deterministic=True)
+        hosting.prepare_connection(conn)
 
 
 @hookimpl
@@ -123,6 +107,14 @@ def database_actions(datasette: Any, actor: Any, database: str) -> Any:
 
 
 @hookimpl(optionalhook=True)
+def permission_allowed(datasette: Any, actor: Any, action: str, resource: Any) -> Any:
+    async def verdict() -> bool | None:
+        return False if await permissions.must_refuse(datasette, actor, action, resource) else None
+
+    return verdict
+
+
+@hookimpl(optionalhook=True)
 def get_metadata(datasette: Any, key: str | None, database: str | None) -> dict[str, Any]:
     return metadata.metadata(datasette, key, database)
 
@@ -144,6 +136,11 @@ def extra_template_vars(
 
 
 # Datasette 1.0 only.
+
+
+@hookimpl(optionalhook=True)
+def permission_resources_sql(datasette: Any, actor: Any, action: str) -> Any:
+    return permissions.refusals(datasette, actor, action)
 
 
 @hookimpl

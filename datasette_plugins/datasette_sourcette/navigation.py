@@ -1,5 +1,6 @@
 """The way from Datasette's own pages to ours."""
 
+import asyncio
 from typing import Any
 
 from markupsafe import Markup
@@ -13,7 +14,7 @@ TABS = {
     "search": "Search",
     "tree": "Tree",
     "graph": "Graph",
-    "community": "Communities",
+    "community": "Subsystems",
     "status": "Status",
 }
 _MOST_IN_MENU = 10
@@ -38,15 +39,20 @@ async def instance_links(datasette: Any, actor: Any) -> list[dict[str, str]]:
 
 
 async def tabs(datasette: Any, request: Any, database: str | None = None) -> str:
-    """Return the bar of links for the top of the home page, or of a database's pages."""
+    """Return the links and notices for the top of the home page, or of a database's pages."""
     if database is None:
         links = await instance_links(datasette, request.actor)
     else:
         links = await page_links(datasette, request.actor, database)
     if not links:
         return ""
-    html = await datasette.render_template("sourcette/tabs.html", {"tabs": links}, request)
-    return Markup(html)
+    context: dict[str, Any] = {"tabs": links, "notices": []}
+    if location := location_of(datasette, database):
+        from datasette_sourcette.index_state import index_state
+
+        state = await asyncio.to_thread(index_state, location, request.args.get("project"))
+        context["notices"] = state.notices
+    return Markup(await datasette.render_template("sourcette/tabs.html", context, request))
 
 
 async def described_with_tabs(

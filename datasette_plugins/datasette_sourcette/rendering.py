@@ -13,15 +13,15 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from datasette_sourcette.freshness import surroundings
+from datasette_sourcette.index_state import index_state
 from datasette_sourcette.links import with_query
 from datasette_sourcette.navigation import TABS
+from datasette_sourcette.page_request import PageRequest
 from datasette_sourcette.pages import NAMES
-from datasette_sourcette.visit import Row, Visit
 from sourcette.core.languages import language_title
 from sourcette.core.units import counted, readable_age, readable_size
-
-GREY = "#9aa5b1"
+from sourcette.drawing.palette import nth_color, safe_color
+from sourcette.queries.rows import Row
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,6 @@ class Rendered:
     title: Markup
     body: Markup
     draws_graph: bool
-
-
-def _color(value: object) -> str:
-    """An index from elsewhere can hold anything, and this goes into a style attribute."""
-    return value if isinstance(value, str) and re.fullmatch(r"#[0-9a-fA-F]{6}", value) else GREY
 
 
 def _age(moment: str | float | None) -> str:
@@ -82,10 +77,10 @@ _environment = _Environment(
     lstrip_blocks=True,
     finalize=lambda value: "" if value is None else value,
 )
-_environment.globals["with_query"] = with_query
+_environment.globals.update(with_query=with_query, nth_color=nth_color)
 _environment.filters.update(
     age=_age,
-    color=_color,
+    color=safe_color,
     counted=counted,
     duration=_duration,
     language=lambda name: language_title(name) if name else "",
@@ -113,26 +108,28 @@ def _render(name: str, address: str, arguments: dict[str, str], /, **context: An
     return Rendered(
         Markup(title),
         Markup(template.render(context)),
-        name == "graph" and bool(context["page"]["nodes"]),
+        name == "graph" and bool(context["page"].get("nodes")),
     )
 
 
-def render_page(name: str, visit: Visit, values: Row) -> Rendered:
-    searching = name in ("search", "find")
+def render_page(name: str, request: PageRequest, values: Row) -> Rendered:
+    keeps_its_form = name in ("search", "find") or (name == "graph" and values.get("status") != 403)
     return _render(
-        "error" if "error" in values and not searching else name,
-        visit.links.page(name),
-        dict(visit.arguments),
+        "error" if "error" in values and not keeps_its_form else name,
+        request.links.page(name),
+        dict(request.arguments),
         name=name,
         page=values,
-        links=visit.links,
+        links=request.links,
         tabs=TABS,
-        around=surroundings(visit, values.get("project")),
+        state=index_state(
+            request.location, values.get("project") or request.arguments.get("project")
+        ),
     )
 
 
 def render_everywhere(
-    address: str, arguments: dict[str, str], visits: list[Visit], values: Row
+    address: str, arguments: dict[str, str], requests: list[PageRequest], values: Row
 ) -> Rendered:
-    links = {visit.links.database: visit.links for visit in visits}
+    links = {request.links.database: request.links for request in requests}
     return _render("everywhere", address, arguments, page=values, links_of=links)

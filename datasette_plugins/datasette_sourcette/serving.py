@@ -8,17 +8,22 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from datasette import Forbidden, NotFound, Response
-from datasette.utils import tilde_decode
 
 from datasette_sourcette.links import EVERYWHERE, Links, static, with_query
+from datasette_sourcette.page_request import PageError, PageRequest, Redirect
 from datasette_sourcette.pages import everywhere
-from datasette_sourcette.permissions import may_visit, visible_indexes, visible_tables
+from datasette_sourcette.permissions import (
+    may_view_instance,
+    may_visit,
+    visible_indexes,
+    visible_tables,
+)
 from datasette_sourcette.rendering import Rendered, render_everywhere, render_page
-from datasette_sourcette.served import is_version_1, location_of
-from datasette_sourcette.visit import Moved, PageError, Row, Visit
+from datasette_sourcette.served import index_at, location_of
+from sourcette import Cancel
 from sourcette.core.errors import SourcetteError
 from sourcette.drawing import viewer
-from sourcette.search.regex.cancel import Cancel
+from sourcette.queries.rows import Row
 
 T = TypeVar("T")
 
@@ -28,51 +33,54 @@ _browsing = ThreadPoolExecutor(4, "sourcette-page")
 
 
 async def serve_page(datasette: Any, request: Any) -> Any:
-    route, name = tilde_decode(request.url_vars["database"]), request.url_vars["page"]
-    database = next((key for key, db in datasette.databases.items() if db.route == route), None)
-    if database is None or not location_of(datasette, database):
+    database, name = index_at(datasette, request.url_vars["database"]), request.url_vars["page"]
+    if database is None:
         raise NotFound("Not a sourcette index")
     if not await may_visit(datasette, request.actor, database):
         return _refuse(request, "You do not have permission to view this page")
     if name == "search" and request.args.get("mode") in ("find", "symbols"):
         name = "find"
     page = import_module(f"datasette_sourcette.pages.{name}")
-    visit = await _visit(datasette, request, database, page.TABLES, Cancel())
+    asked = await _page_request(datasette, request, database, page.TABLES, Cancel())
 
     def work() -> tuple[int, Rendered | str]:
-        status, values = _attempt(page.build, visit)
-        return status, render_page(name, visit, values) if visit.html else _twin(values)
+        status, values = _attempt(page.build, asked)
+        return status, render_page(name, asked, values) if asked.html else _as_json(values)
 
     threads = _searching if name in ("search", "find") else _browsing
     answer = asyncio.get_running_loop().run_in_executor(threads, work)
     try:
-        status, body = await _while_connected(request, visit.cancel, answer)
-    except Moved as moved:
+        status, body = await _while_connected(request, asked.cancel, answer)
+    except Redirect as moved:
         other = moved.page + (request.url_vars["json"] or "")
-        return Response.redirect(visit.links.page(other, **visit.arguments))
-    twin = with_query(visit.links.page(request.url_vars["page"] + ".json"), dict(visit.arguments))
-    return await _respond(datasette, request, status, body, twin, database)
+        return Response.redirect(asked.links.page(other, **asked.arguments))
+    json_address = with_query(
+        asked.links.page(request.url_vars["page"] + ".json"), dict(asked.arguments)
+    )
+    return await _respond(datasette, request, status, body, json_address, database)
 
 
 async def serve_everywhere(datasette: Any, request: Any) -> Any:
     """Ask every index that the visitor may search, all at once."""
     names = await visible_indexes(datasette, request.actor)
-    if not names and not await _may_view_instance(datasette, request.actor):
+    if not names and not await may_view_instance(datasette, request.actor):
         return _refuse(request, "You do not have permission to view this page")
     cancel, loop = Cancel(), asyncio.get_running_loop()
-    visits = [await _visit(datasette, request, name, everywhere.TABLES, cancel) for name in names]
+    each_index = [
+        await _page_request(datasette, request, name, everywhere.TABLES, cancel) for name in names
+    ]
     ask = everywhere.asker()
-    asked = [loop.run_in_executor(_searching, _attempt, ask, visit) for visit in visits]
-    answers = await _while_connected(request, cancel, asyncio.gather(*asked))
-    status, values = everywhere.merge(visits, answers)
+    running = [loop.run_in_executor(_searching, _attempt, ask, asked) for asked in each_index]
+    answers = await _while_connected(request, cancel, asyncio.gather(*running))
+    status, values = everywhere.merge(each_index, answers)
     address, arguments = datasette.urls.path(EVERYWHERE), _arguments(request)
     body: Rendered | str = (
-        _twin(values)
+        _as_json(values)
         if request.url_vars["json"]
-        else render_everywhere(address, arguments, visits, values)
+        else render_everywhere(address, arguments, each_index, values)
     )
-    twin = with_query(f"{address}.json", arguments)
-    return await _respond(datasette, request, status, body, twin, None)
+    json_address = with_query(f"{address}.json", arguments)
+    return await _respond(datasette, request, status, body, json_address, None)
 
 
 def serve_viewer(request: Any) -> Any:
@@ -81,22 +89,16 @@ def serve_viewer(request: Any) -> Any:
     return Response(viewer.script(), content_type="text/javascript; charset=utf-8")
 
 
-async def _may_view_instance(datasette: Any, actor: Any) -> bool:
-    if is_version_1(datasette):
-        return bool(await datasette.allowed(action="view-instance", actor=actor))
-    return bool(await datasette.permission_allowed(actor, "view-instance", default=True))
-
-
 def _arguments(request: Any) -> dict[str, str]:
     return {name: value for name in request.args if (value := request.args.get(name))}
 
 
-async def _visit(
+async def _page_request(
     datasette: Any, request: Any, database: str, tables: tuple[str, ...], cancel: Cancel
-) -> Visit:
+) -> PageRequest:
     location = location_of(datasette, database)
     assert location is not None
-    return Visit(
+    return PageRequest(
         location,
         Links(datasette, database),
         _arguments(request),
@@ -106,9 +108,9 @@ async def _visit(
     )
 
 
-def _attempt(build: Any, visit: Visit) -> tuple[int, Row]:
+def _attempt(build: Any, asked: PageRequest) -> tuple[int, Row]:
     try:
-        return 200, build(visit)
+        return 200, build(asked)
     except SourcetteError as error:
         status = error.status if isinstance(error, PageError) else 400
         return status, {"ok": False, "error": str(error), "status": status}
@@ -134,7 +136,7 @@ async def _while_connected(request: Any, cancel: Cancel, answer: Awaitable[T]) -
         watcher.cancel()
 
 
-def _twin(values: Row) -> str:
+def _as_json(values: Row) -> str:
     public = {key: value for key, value in values.items() if not key.startswith("_")}
     return json.dumps(public, default=str)
 
@@ -146,14 +148,19 @@ def _refuse(request: Any, message: str) -> Any:
 
 
 async def _respond(
-    datasette: Any, request: Any, status: int, body: Rendered | str, twin: str, database: str | None
+    datasette: Any,
+    request: Any,
+    status: int,
+    body: Rendered | str,
+    json_address: str,
+    database: str | None,
 ) -> Any:
     if isinstance(body, str):
         return Response(body, status, content_type="application/json; charset=utf-8")
     context = {
         "rendered": body,
         "crumb_database": database,
-        "alternate_url_json": twin,
+        "alternate_url_json": json_address,
         "asset": lambda name: static(datasette, name),
     }
     html = await datasette.render_template("sourcette/shell.html", context, request)

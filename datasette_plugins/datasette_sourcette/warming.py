@@ -8,11 +8,11 @@ from typing import Any
 
 from datasette_sourcette.links import Links
 from datasette_sourcette.served import location_of, served_indexes
-from datasette_sourcette.tables.facets import FACETS, groups
+from datasette_sourcette.tables.facets import FACETS, whole_table_groups
 from sourcette.core.errors import SourcetteError
 
 _MOST_INDEXES = 5
-_VISITS: list[tuple[str, dict[str, str]]] = [
+_FIRST_REQUESTS: list[tuple[str, dict[str, str]]] = [
     ("overview", {}),
     ("overview", {"by": "community"}),
     ("find", {"q": "main"}),
@@ -26,9 +26,9 @@ def warm_in_background(datasette: Any) -> None:
 
 
 def _warm(datasette: Any) -> None:
+    from datasette_sourcette.page_request import PageRequest
     from datasette_sourcette.pages import NAMES
     from datasette_sourcette.rendering import compile_templates
-    from datasette_sourcette.visit import Visit
 
     pages = {name: import_module(f"datasette_sourcette.pages.{name}") for name in NAMES}
     compile_templates()
@@ -37,8 +37,10 @@ def _warm(datasette: Any) -> None:
         assert location is not None
         # A visitor who asks for the same will be told what is wrong.
         with suppress(SourcetteError, sqlite3.Error):
-            for name, arguments in _VISITS:
+            for name, arguments in _FIRST_REQUESTS:
                 tables = frozenset(pages[name].TABLES)
-                pages[name].build(Visit(location, Links(datasette, database), arguments, tables))
+                pages[name].build(
+                    PageRequest(location, Links(datasette, database), arguments, tables)
+                )
             for table in FACETS:
-                groups(location, table)
+                whole_table_groups(location, table)

@@ -14,11 +14,11 @@ PAGES = [
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_every_page_names_its_json_twin(site, page):
+def test_every_page_names_its_json(site, page):
     text = site.html(f"/shop/-/{page}")
-    [twin] = re.findall(r'<link rel="alternate"[^>]* href="([^"]+)"', text)
-    assert twin.startswith(f"/shop/-/{page.partition('?')[0]}.json")
-    assert not [key for key in site.json(html.unescape(twin)) if key.startswith("_")]
+    [address] = re.findall(r'<link rel="alternate"[^>]* href="([^"]+)"', text)
+    assert address.startswith(f"/shop/-/{page.partition('?')[0]}.json")
+    assert not [key for key in site.json(html.unescape(address)) if key.startswith("_")]
 
 
 def test_links_lead_somewhere_and_nothing_comes_from_the_network(site):
@@ -192,7 +192,7 @@ def test_status_has_stages_runs_and_skipped_files(site):
         ("overview?by=colour", 400, "must be one of"),
         ("overview?directory=shop/money.py", 404, "not a directory"),
         ("community?name=none", 404, "no community"),
-        ("graph?path=shop/money.py&to=nowhere", 400, "nowhere"),
+        ("graph?path=shop/money.py&to=nowhere", 404, "nowhere"),
         ("search?q=a&size=100000", 400, "1,000"),
         ("search?q=a&cursor=abc", 400, "damaged"),
         ("search?q=a&mode=other", 400, "must be one of"),
@@ -202,9 +202,9 @@ def test_status_has_stages_runs_and_skipped_files(site):
 )
 def test_a_bad_address_is_explained(site, page, status, says):
     name, _, query = page.partition("?")
-    twin, response = site.get(f"/shop/-/{name}.json?{query}"), site.get(f"/shop/-/{page}")
-    assert twin.status_code == response.status_code == status
-    assert says in twin.json()["error"] and says in response.text
+    as_json, response = site.get(f"/shop/-/{name}.json?{query}"), site.get(f"/shop/-/{page}")
+    assert as_json.status_code == response.status_code == status
+    assert says in as_json.json()["error"] and says in response.text
 
 
 def test_file_and_tree_hand_over_to_each_other(site):

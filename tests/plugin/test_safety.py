@@ -11,7 +11,7 @@ from datasette_sourcette.pages import NAMES
 from sourcette import Index
 
 ASKED = {"q": "format_price", "path": "shop/money.py"}
-ADDRESSES = [f"/shop/-/{name}{twin}" for name in NAMES for twin in ("", ".json")]
+ADDRESSES = [f"/shop/-/{name}{suffix}" for name in NAMES for suffix in ("", ".json")]
 ONLY_ROOT = {"allow": {"id": "root"}}
 
 
@@ -153,3 +153,33 @@ def test_markup_stays_text(indexed, serve, tmp_path):
         assert not re.search(r'style="[^"]*url\(', text)
     [link] = re.findall(r'class="sc-entry sc-file" href="([^"]*%23[^"]*)"', texts[5])
     assert "function" in site.html(link.replace("&amp;", "&"))
+
+
+DOCUMENTED = {"a.py": 'def total(rate="in the signature"):\n    """In the docstring."""\n'}
+
+
+@pytest.mark.parametrize("immutable", [False, True])
+def test_datasettes_own_pages_give_no_source_away(indexed, serve, immutable):
+    index = indexed(DOCUMENTED, store_source=True)
+    index.explain()
+    node = index.sql("SELECT id FROM nodes WHERE name = 'total'").item()
+    config = {"databases": {"index": {"tables": {"_sources": dict(ONLY_ROOT)}}}}
+    site = (
+        serve(config=config, immutables=[index.location])
+        if immutable
+        else serve(index, config=config)
+    )
+    addresses = ["nodes", "NODES.json", "nodes.csv", f"nodes/{node}", "summaries", "_facts.json"]
+    addresses += ["definitions_in.json?path=a.py", "files.json?_where=1"]
+    addresses = [f"/index/{address}" for address in addresses] + ["/index.json?sql=select+1"]
+    for address in addresses + ["/index.db"] * immutable:
+        assert site.get(address).status_code in (403, 404), address
+        assert site.get(address, actor="root").status_code == 200 or "NODES" in address
+    for address in (
+        "-/file?path=a.py",
+        "-/file.json?path=a.py",
+        "-/search?q=total&mode=symbols",
+        "edges",
+    ):
+        assert not re.search("in the signature|In the docstring", site.html(f"/index/{address}"))
+    assert "in the signature" in site.html("/index/-/file.json?path=a.py", actor="root")

@@ -1,5 +1,6 @@
 """Indexes that are empty, half built, imported, stale or being written, and ways of serving."""
 
+import gzip
 import html
 import os
 import re
@@ -99,7 +100,7 @@ def test_pages_answer_and_show_progress_while_a_sync_runs(indexed, serve, tmp_pa
                 reached.set()
                 go_on.wait()
 
-    index._reporter = Pausing()
+    index.reporter = Pausing()
     with ThreadPoolExecutor(1) as pool:
         syncing = pool.submit(index.sync)
         try:
@@ -127,3 +128,34 @@ def test_immutable_under_a_base_url_for_twenty_clients(shop, server):
             links = [link for link in links if re.search("/-/|&amp;language=", link)]
         wrong = [link for link in links if not re.match("/code/(?!code/)", link)]
         assert len(links) > 10 and wrong == []
+
+
+@pytest.mark.parametrize("immutable", [False, True])
+def test_an_index_that_is_deleted_and_rebuilt_is_followed(indexed, serve, tmp_path, immutable):
+    index = indexed({"old.py": ""}, only=["files"])
+    site = serve(immutables=[index.location]) if immutable else serve(index)
+    assert all("old.py" in site.html("/index/files") for _ in range(4))
+    for file in tmp_path.glob("index.db*"):
+        file.unlink()
+    gone = site.get("/index/files")
+    assert gone.status_code == 503 and "sourcette index" in gone.text
+    indexed({"new.py": ""}, name="other", only=["files"])
+    for address in ["/index/files", "/index/-/tree"] * 4:
+        assert "new.py" in site.html(address) and "old.py" not in site.html(address)
+
+
+def test_format_1_is_served_whole_until_it_is_upgraded(serve, tmp_path):
+    location = tmp_path / "index.db"
+    location.write_bytes(
+        gzip.decompress((Path(__file__).parents[1] / "formats/v1.db.gz").read_bytes())
+    )
+    site = serve(location)
+    project = site.json("/index/-/status.json")["projects"][0]["name"]
+    texts = [*walk(site, "index", "shop/money.py"), site.html("/index/files")]
+    assert all("older sourcette" in text for text in texts)
+    assert site.json("/index/-/graph.json", project=project, path="shop/money.py")["edges"]
+    count_uses = {"sql": "select count(*) as n from uses where project = 'new'", "_shape": "array"}
+    assert site.json("/index.json", **count_uses) == [{"n": 0}]
+    Index(location).sync(write_tree(tmp_path / "new", FILES), skip=["embeddings"])
+    assert site.json("/index.json", **count_uses) == [{"n": 1}]
+    assert "older sourcette" not in site.html("/index/uses")

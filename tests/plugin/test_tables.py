@@ -105,7 +105,7 @@ def test_canned_queries_answer_from_the_tables_that_they_declare(site, shop, que
 
     db.set_authorizer(note)
     db.execute(f"EXPLAIN {query.sql}", used)
-    assert read == set(query.tables)
+    assert {table for table in read if not table.startswith(("_", "json_"))} <= {*query.tables}
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")

@@ -5,15 +5,24 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from datasette_sourcette.visit import Row, Visit
+from datasette_sourcette.page_request import PageRequest
+from sourcette.drawing.palette import PACKAGE
+from sourcette.drawing.viewer import short_labels
+from sourcette.queries.rows import Row
 
-PACKAGE_COLOR = "#2d6a4f"
 _MOST_PACKAGES = 30
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 @dataclass
 class Scene:
+    """What `drawing/viewer/viewer.js` draws, with the addresses that each node leads to."""
+
+    level: str
+    """What the nodes are: projects, communities, files, definitions, or a chain."""
+    project: str | None
+    within: list[str] = field(default_factory=list)
+    """The communities that hold the nodes, outermost first."""
     nodes: dict[str, Row] = field(default_factory=dict)
     edges: list[Row] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -41,6 +50,24 @@ class Scene:
         })  # fmt: skip
         return key
 
+    def add_file(self, request: PageRequest, file: Row, at: tuple[float, float]) -> str:
+        project, path = str(self.project), file["path"]
+        return self.node(
+            "file",
+            path,
+            at,
+            degree=file["degree"],
+            color=file["color"],
+            url=level_url(request, project, path=path),
+            page=request.links.file(project, path),
+        )
+
+    def label_files(self) -> None:
+        """Give each file as much of its path as tells it from the others."""
+        files = {node["name"]: node for node in self.nodes.values() if node["kind"] == "file"}
+        for path, label in short_labels(files).items():
+            files[path]["label"] = label
+
     def edge(
         self, source: str, target: str, kind: str = "imports", weight: int = 1, minor: bool = False
     ) -> None:
@@ -65,7 +92,7 @@ class Scene:
         radius = 1.25 * (max((abs(at - centre) for at in places.values()), default=0) or 1)
         for name, (x, y) in zip(shown, arc(len(shown), radius, -180, 180), strict=True):
             at = (centre.real + x, centre.imag + y)
-            self.node("package", name, at, degree=totals[name], color=PACKAGE_COLOR)
+            self.node("package", name, at, degree=totals[name], color=PACKAGE)
         for key, package, count in uses:
             self.edge(key, f"package:{package}", weight=count)
         self.left_out(len(shown), len(totals), "most used packages")
@@ -75,9 +102,9 @@ class Scene:
             self.notices.append(f"Showing the {shown:,} {what}, of {total:,}.")
 
 
-def level_url(visit: Visit, project: str, **level: str) -> str:
-    external = 1 if visit.flag("external") else None
-    return visit.links.page("graph", project=project, **level, external=external)
+def level_url(request: PageRequest, project: str, **level: str) -> str:
+    external = 1 if request.flag("external") else None
+    return request.links.page("graph", project=project, **level, external=external)
 
 
 def arc(count: int, radius: float, start: float, end: float) -> Sequence[tuple[float, float]]:

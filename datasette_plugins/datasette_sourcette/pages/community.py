@@ -1,33 +1,34 @@
-"""A community, or the list of them."""
+"""A subsystem, which the tables call a community, or the list of them."""
 
-import sqlite3
+from sqlite3 import Connection
 
-from datasette_sourcette.visit import PageError, Row, Visit, rows
-from sourcette.store.projects import Project
+from datasette_sourcette.page_request import PageError, PageRequest
+from sourcette.queries import browsing, subsystems
+from sourcette.queries.asking import Project
+from sourcette.queries.rows import Row
 
-TABLES = ("communities", "imports", "summaries")
+TABLES = ("communities", "imports", "uses", "summaries")
 _MEMBERS_PER_PAGE = 100
-_SUMMARY = (
-    "(SELECT semantic_summary FROM summaries s"
-    " WHERE s.project = c.project AND s.kind = 'community' AND subject = c.name)"
-)
-MEMBERS = "p.community = coalesce(:parent, :id) AND (:parent IS NULL OR p.subcommunity = :id)"
-"""Selects from `_placements p` the files of the community whose row gives the parameters."""
+_KEY_FILES = 10
 
 
-def build(visit: Visit) -> Row:
-    visit.require("communities")
-    with visit.index._reading() as db:
-        if "name" in visit.arguments:
-            return _details(visit, db, *named(visit, db, visit.arguments["name"]))
-        chosen = visit.project(db)
-        found = [row for project in visit.projects(db) for row in subsystems(visit, db, project)]
+def build(request: PageRequest) -> Row:
+    request.require("communities")
+    with request.index.connect() as db:
+        if "name" in request.arguments:
+            return _details(request, db, *named(request, db, request.arguments["name"]))
+        chosen = request.project(db)
+        found = [row for project in request.projects(db) for row in listed(request, db, project)]
         return {"project": chosen and chosen.name, "community": None, "communities": found}
 
 
-def named(visit: Visit, db: sqlite3.Connection, name: str) -> tuple[Project, Row]:
-    sql = "SELECT * FROM communities WHERE id BETWEEN ? AND ? AND name = ?"
-    found = [(p, row) for p in visit.projects(db) for row in rows(db, sql, (*p.ids, name))]
+def named(request: PageRequest, db: Connection, name: str) -> tuple[Project, Row]:
+    """Return the one project that has a community of this name, and the community."""
+    found = [
+        (project, community)
+        for project in request.projects(db)
+        if (community := subsystems.named(db, project, name))
+    ]
     if not found:
         raise PageError(404, f"there is no community called {name}")
     if len(found) > 1:
@@ -35,60 +36,36 @@ def named(visit: Visit, db: sqlite3.Connection, name: str) -> tuple[Project, Row
     return found[0]
 
 
-def subsystems(
-    visit: Visit, db: sqlite3.Connection, project: Project, parent: int | None = None
+def listed(
+    request: PageRequest, db: Connection, project: Project, parent: int | None = None
 ) -> list[Row]:
-    """Return the communities directly within `parent`, largest first."""
-    summary = _SUMMARY if visit.sees("summaries") else "NULL"
-    return rows(
-        db,
-        f"SELECT project, name, size, color, terms, {summary} AS summary FROM communities c"
-        " WHERE id BETWEEN ? AND ? AND parent IS ? ORDER BY size DESC, name",
-        (*project.ids, parent),
-    )
+    """Return the communities directly within `parent`, with summaries for who may see them."""
+    found = subsystems.within(db, project, parent)
+    return found if request.sees("summaries") else [row | {"summary": None} for row in found]
 
 
-def summary_of(visit: Visit, db: sqlite3.Connection, *key: str) -> Row | None:
-    """Return the summary of a (project, kind, subject)."""
-    sql = (
-        "SELECT semantic_summary AS text, model FROM summaries"
-        " WHERE project = ? AND kind = ? AND subject = ?"
-    )
-    return next(iter(rows(db, sql, key)), None) if visit.sees("summaries") else None
-
-
-def _details(visit: Visit, db: sqlite3.Connection, project: Project, community: Row) -> Row:
-    offset = visit.number("offset", 0, 0)
-    members = f"FROM _placements p JOIN files f ON f.id = p.file WHERE {MEMBERS}"
-    listing = f"SELECT path, language, lines, degree, pagerank {members} ORDER BY"
-    parent = db.execute("SELECT name FROM communities WHERE id = ?", [community["parent"]])
+def _details(request: PageRequest, db: Connection, project: Project, community: Row) -> Row:
+    offset = request.number("offset", 0, 0)
     end = offset + _MEMBERS_PER_PAGE
-    return {
+    page = {
         "project": project.name,
         "community": community["name"],
-        "parent": next((name for (name,) in parent), None),
+        "parent": community["parent_name"],
         "size": community["size"],
         "color": community["color"],
         "terms": community["terms"].split(),
-        "summary": summary_of(visit, db, project.name, "community", community["name"]),
-        "communities": subsystems(visit, db, project, community["id"]),
-        "key_files": rows(db, f"{listing} pagerank DESC, path LIMIT 10", community),
-        "uses": _neighbours(visit, db, community, "source", "target"),
-        "used_by": _neighbours(visit, db, community, "target", "source"),
-        "members": rows(db, f"{listing} path LIMIT {_MEMBERS_PER_PAGE} OFFSET {offset}", community),
+        "summary": None,
+        "communities": listed(request, db, project, community["id"]),
+        "key_files": subsystems.key_files(db, community, _KEY_FILES),
+        "uses": None,
+        "used_by": None,
+        "members": subsystems.members(db, community, _MEMBERS_PER_PAGE, offset),
         "offset": offset,
         "next_offset": end if end < community["size"] else None,
     }
-
-
-def _neighbours(
-    visit: Visit, db: sqlite3.Connection, community: Row, near: str, far: str
-) -> list[Row] | None:
-    if not visit.sees("imports"):
-        return None
-    return rows(
-        db,
-        f"SELECT project, name, color, imports FROM _community_edges JOIN communities ON id = {far}"
-        f" WHERE {near} = :id AND {far} != :id ORDER BY imports DESC, name",
-        community,
-    )
+    if request.sees("summaries"):
+        page["summary"] = browsing.summary(db, project, "community", community["name"])
+    if request.sees("imports", "uses"):
+        page["uses"] = subsystems.neighbours(db, community, outgoing=True)
+        page["used_by"] = subsystems.neighbours(db, community, outgoing=False)
+    return page

@@ -1,73 +1,89 @@
-"""The graph, one level at a time."""
+"""The graph, one level at a time. `drawing/` makes the scene of each level."""
 
-import sqlite3
+from dataclasses import replace
+from sqlite3 import Connection
 
 from datasette_sourcette.drawing.groups import communities_scene, files_scene, projects_scene
 from datasette_sourcette.drawing.neighbours import chain_scene, file_scene
 from datasette_sourcette.drawing.scene import Scene
+from datasette_sourcette.page_request import PageError, PageRequest
 from datasette_sourcette.pages.community import named
-from datasette_sourcette.visit import PageError, Row, Visit, rows
-from sourcette.store.projects import Project
-from sourcette.store.selection import clean_path
+from sourcette.queries import browsing, subsystems
+from sourcette.queries.asking import Project, clean_path
+from sourcette.queries.rows import Row
 
-TABLES = ("communities", "imports", "packages", "nodes", "edges")
+TABLES = ("communities", "imports", "uses", "packages", "nodes", "edges")
 _LEGIBLE_FILES = 300
 """A larger community opens on its parts."""
+_MOST_FOUND = 20
 
 
-def build(visit: Visit) -> Row:
-    visit.require("communities", "imports", *(["packages"] if visit.flag("external") else []))
-    with visit.index._reading() as db:
-        level, project, within, scene = _level(visit, db)
-        return {
-            "project": project and project.name,
-            "level": level,
-            "within": within,
-            "nodes": list(scene.nodes.values()),
-            "edges": scene.edges,
-            "notices": scene.notices,
-            "found": _found(visit, db),
-        }
+def build(request: PageRequest) -> Row:
+    request.require("communities", "imports", "uses")
+    if request.flag("external"):
+        request.require("packages")
+    with request.index.connect() as db:
+        scene = _scene(request, db)
+        found = None
+        if "q" in request.arguments:
+            project, text = request.arguments.get("project"), request.arguments["q"]
+            found = browsing.paths_containing(db, project, text, _MOST_FOUND + 1)
+    scene.label_files()
+    return {
+        "project": scene.project,
+        "level": scene.level,
+        "within": scene.within,
+        "nodes": list(scene.nodes.values()),
+        "edges": scene.edges,
+        "notices": scene.notices,
+        "found": found and found[:_MOST_FOUND],
+        "more_found": len(found or ()) > _MOST_FOUND,
+    }
 
 
-def _level(visit: Visit, db: sqlite3.Connection) -> tuple[str, Project | None, list[str], Scene]:
-    """Return what the nodes are, their project, the communities that hold them, and the scene."""
-    arguments = visit.arguments
+def _scene(request: PageRequest, db: Connection) -> Scene:
+    arguments = request.arguments
     if "path" in arguments:
-        project, file = visit.entry(db, clean_path(arguments["path"]))
+        project, file = _entry(request, db, arguments["path"])
         if "to" in arguments:
-            chain = chain_scene(visit, db, project, file["path"], arguments["to"])
-            return "chain", project, [], chain
+            _, end = _entry(request, db, arguments["to"], project.name)
+            return chain_scene(request, db, project, file["path"], end["path"])
         if file["kind"] != "file":
             raise PageError(400, f"{file['path']} is a directory; name a file")
-        sql = (
-            "SELECT name FROM _placements JOIN communities ON id IN (community, subcommunity)"
-            " WHERE file = ? ORDER BY parent"
-        )
-        within = [name for (name,) in db.execute(sql, (file["id"],))]
-        return "definitions", project, within, file_scene(visit, db, project, file["id"])
+        scene = file_scene(request, db, project, file["path"])
+        scene.within = subsystems.holding(db, file["id"])
+        return scene
     if "community" in arguments:
-        project, community = named(visit, db, arguments["community"])
-        sql = "SELECT name FROM communities WHERE id IN (:parent, :id) ORDER BY parent"
-        within = [name for (name,) in db.execute(sql, community)]
-        if community["size"] > _LEGIBLE_FILES:
-            parts = communities_scene(visit, db, project, community["id"])
-            if sum(node["kind"] == "community" for node in parts.nodes.values()) > 1:
-                return "communities", project, within, parts
-        return "files", project, within, files_scene(visit, db, project, community)
-    if chosen := visit.project(db):
-        return "communities", chosen, [], communities_scene(visit, db, chosen, None)
-    return "projects", None, [], projects_scene(visit, db)
+        project, community = named(request, db, arguments["community"])
+        is_large = community["size"] > _LEGIBLE_FILES
+        if is_large and len(subsystems.within(db, project, community["id"])) > 1:
+            scene = communities_scene(request, db, project, community["id"])
+        else:
+            scene = files_scene(request, db, project, community)
+        scene.within = [name for name in (community["parent_name"], community["name"]) if name]
+        return scene
+    if chosen := request.project(db):
+        return communities_scene(request, db, chosen, None)
+    return projects_scene(request, db)
 
 
-def _found(visit: Visit, db: sqlite3.Connection) -> list[Row] | None:
-    """Return the most central files whose path holds the argument `q`, at any level."""
-    if "q" not in visit.arguments:
-        return None
-    return rows(
-        db,
-        "SELECT project, path FROM files NOT INDEXED WHERE instr(lower(path), lower(?))"
-        " AND kind = 'file' AND project = coalesce(?, project)"
-        " ORDER BY pagerank DESC, project, path LIMIT 20",
-        (visit.arguments["q"], visit.arguments.get("project")),
-    )
+def _entry(
+    request: PageRequest, db: Connection, text: str, project: str | None = None
+) -> tuple[Project, Row]:
+    """Find the file that someone typed: its path, or an ending that only one path has."""
+    if project:
+        request = replace(request, arguments={"project": project})
+    path = clean_path(text)
+    try:
+        return request.entry(db, path)
+    except PageError as error:
+        if error.status != 404:
+            raise
+        candidates = browsing.paths_ending(db, request.projects(db), path, _MOST_FOUND)
+        if not candidates:
+            raise
+    if len(candidates) > 1:
+        paths = ", ".join(row["path"] for row in candidates)
+        raise PageError(400, f"several paths end in {path}; write one of them out: {paths}")
+    [row] = candidates
+    return replace(request, arguments={"project": row["project"]}).entry(db, row["path"])

@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from datasette_sourcette.freshness import changed_files
+from datasette_sourcette.page_request import PageRequest
 from datasette_sourcette.permissions import SOURCE
-from datasette_sourcette.visit import Row, Visit
-from sourcette.search.regex.cursor import decode_cursor
-from sourcette.search.regex.paging import Match
-from sourcette.store.selection import clean_path
+from sourcette import Match
+from sourcette.queries.asking import clean_path
+from sourcette.queries.grep import cursor_filter
+from sourcette.queries.rows import Row
+from sourcette.queries.sources import changed_among
 
 TABLES = (SOURCE, "communities", "imports")
 MODES = ("regex", "find", "symbols")
@@ -22,35 +23,37 @@ _FACET_SIZE = 12
 _COLUMNS_SHOWN = 400
 
 
-def _check(visit: Visit, filters: dict[str, Any]) -> None:
-    visit.require(SOURCE)
+def _check(request: PageRequest, filters: dict[str, Any]) -> None:
+    request.require(SOURCE)
     for name, table in ("community", "communities"), ("dependents_of", "imports"):
         if filters[name] is not None:
-            visit.require(table)
+            request.require(table)
 
 
-def build(visit: Visit, size: int = 50, seconds: float | None = None) -> Row:
-    visit.choice("mode", *MODES)
-    pattern, cursor = visit.arguments.get("q"), visit.arguments.get("cursor")
-    chosen: dict[str, Any] = {key: visit.arguments.get(key) for key in (*FILTERS, "dependents_of")}
-    chosen |= {name: visit.flag(name) for name in _TOGGLES}
-    _check(visit, chosen)
+def build(request: PageRequest, size: int = 50, seconds: float | None = None) -> Row:
+    request.choice("mode", *MODES)
+    pattern, cursor = request.arguments.get("q"), request.arguments.get("cursor")
+    chosen: dict[str, Any] = {
+        key: request.arguments.get(key) for key in (*FILTERS, "dependents_of")
+    }
+    chosen |= {name: request.flag(name) for name in _TOGGLES}
+    _check(request, chosen)
     if cursor:
-        _check(visit, decode_cursor(cursor).request.files.as_dict())
+        _check(request, cursor_filter(cursor).as_dict())
     page: Row = {"project": chosen["project"], "matches": [], "next": None}
     if pattern is None and cursor is None:
         return page
-    found = visit.index.grep_page(
+    found = request.index.grep_page(
         None if cursor else pattern,
         cursor=cursor,
-        page_size=visit.number("size", size, 1, 1_000),
-        context=visit.number("context", 1 if visit.html else 0, 0, 10),
+        page_size=request.number("size", size, 1, 1_000),
+        context=request.number("context", 1 if request.html else 0, 0, 10),
         timeout=SECONDS if seconds is None else seconds,
-        cancel=visit.cancel,
+        cancel=request.cancel,
         **({} if cursor else chosen),
     )
     page |= {
-        "matches": [_match(match, visit) for match in found.matches],
+        "matches": [_match(match, request) for match in found.matches],
         "next": found.next,
         "timed_out": found.timed_out,
         "changed": found.changed,
@@ -58,21 +61,21 @@ def build(visit: Visit, size: int = 50, seconds: float | None = None) -> Row:
         "notices": list(found.notices),
         "stats": asdict(found.stats),
     }
-    if visit.html:
-        page["_files"] = _by_file(visit, found.matches)
-    if pattern is not None and visit.flag("counts"):
-        page["counts"] = _counts(visit, pattern, chosen)
+    if request.html:
+        page["_files"] = _by_file(request, found.matches)
+    if pattern is not None and request.flag("counts"):
+        page["counts"] = _counts(request, pattern, chosen)
     return page
 
 
-def _match(match: Match, visit: Visit) -> Row:
+def _match(match: Match, request: PageRequest) -> Row:
     keys = ["project", "path", "line", "text"]
-    if "context" in visit.arguments:
+    if "context" in request.arguments:
         keys += ["spans", "before", "after"]
     return {key: getattr(match, key) for key in keys}
 
 
-def _by_file(visit: Visit, matches: list[Match]) -> list[Row]:
+def _by_file(request: PageRequest, matches: list[Match]) -> list[Row]:
     """Group the matches by file, each line once although contexts may overlap."""
     files: dict[tuple[str, str], dict[int, Row]] = {}
     for match in matches:
@@ -80,8 +83,8 @@ def _by_file(visit: Visit, matches: list[Match]) -> list[Row]:
         for line, text in (*match.before, *match.after):
             lines.setdefault(line, _line(line, text, (), False))
         lines[match.line] = _line(match.line, match.text, match.spans, True)
-    with visit.index._reading() as db:
-        changed = changed_files(db, visit.location, files)
+    with request.index.connect() as db:
+        changed = changed_among(db, request.location, files)
     return [
         {
             "project": key[0],
@@ -105,11 +108,11 @@ def _line(line: int, text: str, spans: Any, matched: bool) -> Row:
     return {"line": line, "text": text.rstrip("\r\n"), "spans": spans, "matched": matched}
 
 
-def _counts(visit: Visit, pattern: str, chosen: dict[str, Any]) -> Row | None:
+def _counts(request: PageRequest, pattern: str, chosen: dict[str, Any]) -> Row | None:
     """Return the matching lines in all and by each facet's values, or None if time runs out."""
     try:
-        counts = visit.index.grep_counts(
-            pattern, timeout=_COUNTING_SECONDS, cancel=visit.cancel, **chosen
+        counts = request.index.grep_counts(
+            pattern, timeout=_COUNTING_SECONDS, cancel=request.cancel, **chosen
         )
     except TimeoutError:
         return None

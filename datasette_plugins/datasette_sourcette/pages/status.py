@@ -1,42 +1,33 @@
 """Stages, sizes, runs and skipped files."""
 
-import json
 import os
 
-from datasette_sourcette.visit import Row, Visit, rows
+from datasette_sourcette.page_request import PageRequest
+from sourcette.queries.rows import Row
+from sourcette.queries.runs import latest_runs, skipped_by_reason
+from sourcette.queries.sources import is_attached
 
 TABLES = ("sync_runs", "skipped")
 _RUNS = 100
 
 
-def build(visit: Visit) -> Row:
-    status = visit.index.status()
-    name = visit.arguments.get("project")
-    with visit.index._reading() as db:
-        names = {project.name for project in visit.projects(db)}
-        page: Row = {
+def build(request: PageRequest) -> Row:
+    status = request.index.status()
+    name = request.arguments.get("project")
+    with request.index.connect() as db:
+        projects = request.projects(db)
+        names = {project.name for project in projects}
+        # A watcher can run for an index that gives it no folder to watch, such as a copied one.
+        has_folder = any(is_attached(request.location, project) for project in projects)
+        return {
             "project": name,
             "file": os.path.basename(status.location),
             "size": status.size,
             "format_version": status.format_version,
             "syncing": status.writer is not None,
-            "watching": status.watcher is not None,
+            "watching": status.watcher is not None and has_folder,
             "progress": status.progress and status.progress.as_dict(),
             "projects": [each.as_dict() for each in status.projects if each.name in names],
-            "runs": None,
-            "skipped": None,
+            "runs": latest_runs(db, name, _RUNS) if request.sees("sync_runs") else None,
+            "skipped": skipped_by_reason(db, name) if request.sees("skipped") else None,
         }
-        chosen = "WHERE project = coalesce(?, project)"
-        if visit.sees("sync_runs"):
-            sql = f"SELECT * FROM sync_runs {chosen} ORDER BY id DESC LIMIT {_RUNS}"
-            page["runs"] = [
-                run | {"stage_ms": json.loads(run["stage_ms"])} for run in rows(db, sql, (name,))
-            ]
-        if visit.sees("skipped"):
-            page["skipped"] = rows(
-                db,
-                "SELECT stage, reason, count(*) AS count, min(path) AS example FROM skipped"
-                f" {chosen} GROUP BY stage, reason ORDER BY count DESC, stage, reason",
-                (name,),
-            )
-    return page

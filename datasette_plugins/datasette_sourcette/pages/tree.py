@@ -1,60 +1,52 @@
-"""A directory's entries and totals."""
+"""A folder's entries and totals, or the list of projects."""
 
-from datasette_sourcette.freshness import changed_files
-from datasette_sourcette.visit import Moved, Row, Visit, rows
-from sourcette.store.selection import clean_path
+from sqlite3 import Connection
+
+from datasette_sourcette.page_request import PageRequest, Redirect
+from sourcette.queries import browsing, subsystems
+from sourcette.queries.asking import Project, clean_path
+from sourcette.queries.rows import Row
+from sourcette.queries.sources import changed_among
 
 TABLES = ("communities", "history", "skipped")
 _ENTRIES_PER_PAGE = 500
-_ORDERS = {
-    "name": "kind, f.name COLLATE NOCASE, f.name",
-    "size": "coalesce(total_size, f.size) DESC, f.name",
-}
+_MOST_SKIPPED = 20
 
 
-def build(visit: Visit) -> Row:
-    path = clean_path(visit.arguments.get("path", "."))
-    offset, order = visit.number("offset", 0, 0), _ORDERS[visit.choice("sort", *_ORDERS)]
-    with visit.index._reading() as db:
-        project = visit.project(db)
-        roots = rows(
-            db,
-            "SELECT project, path, total_files AS files, total_size AS size FROM files"
-            " WHERE project IN (SELECT name FROM projects) AND path = '.' ORDER BY project",
-        )
-        if path == "." and not (project and any(r["project"] == project.name for r in roots)):
-            roots = [] if project else roots
-            return {"project": project and project.name, "path": None, "entries": roots}
-        project, folder = visit.entry(db, path)
+def build(request: PageRequest) -> Row:
+    path = clean_path(request.arguments.get("path", "."))
+    with request.index.connect() as db:
+        chosen = request.project(db)
+        if path == "." and chosen is None:
+            return {"project": None, "path": None, "entries": browsing.roots(db)}
+        if path == "." and chosen and not browsing.entry_at(db, chosen, path):
+            return {"project": chosen.name, "path": None, "entries": []}
+        project, folder = request.entry(db, path)
         if folder["kind"] != "directory":
-            raise Moved("file")
-        history = "commits, last_change" if visit.sees("history") else "NULL AS commits"
-        entries = rows(
-            db,
-            "SELECT f.name, path, kind, language, coalesce(total_size, f.size) AS size,"
-            f" total_files AS files, lines, mtime_ms, community, {history}"
-            " FROM files f INDEXED BY files_directory LEFT JOIN history USING (project, path)"
-            f" WHERE project = ? AND directory = ? ORDER BY {order} LIMIT ? OFFSET ?",
-            (project.name, path, _ENTRIES_PER_PAGE + 1, offset),
-        )
-        more, entries = len(entries) > _ENTRIES_PER_PAGE, entries[:_ENTRIES_PER_PAGE]
-        changed = changed_files(db, visit.location, [(project.name, e["path"]) for e in entries])
-        for entry in entries:
-            entry["changed"] = (project.name, entry["path"]) in changed
-        page: Row = {
-            "project": project.name,
-            "path": path,
-            "files": folder["total_files"] or 0,
-            "size": folder["total_size"] or 0,
-            "entries": entries,
-            "next_offset": offset + _ENTRIES_PER_PAGE if more else None,
-            "skipped": None,
-            "_colors": {},
-        }
-        if visit.sees("skipped"):
-            sql = "SELECT path, reason FROM skipped WHERE node = ? ORDER BY path LIMIT 20"
-            page["skipped"] = rows(db, sql, (folder["id"],))
-        if visit.sees("communities"):
-            sql = "SELECT name, color FROM communities WHERE id BETWEEN ? AND ?"
-            page["_colors"] = dict(db.execute(sql, project.ids))
-        return page
+            raise Redirect("file")
+        return _listing(request, db, project, folder)
+
+
+def _listing(request: PageRequest, db: Connection, project: Project, folder: Row) -> Row:
+    offset, order = request.number("offset", 0, 0), request.choice("sort", *browsing.ORDERS)
+    found = browsing.folder_entries(
+        db, project, folder["path"], order, _ENTRIES_PER_PAGE + 1, offset
+    )
+    entries = found[:_ENTRIES_PER_PAGE]
+    files = [(project.name, entry["path"]) for entry in entries if entry["kind"] == "file"]
+    changed = changed_among(db, request.location, files)
+    for entry in entries:
+        entry["changed"] = (project.name, entry["path"]) in changed
+        if not request.sees("history"):
+            entry["commits"] = entry["last_change"] = None
+    skipped = browsing.skipped_in(db, folder["id"], _MOST_SKIPPED)
+    return {
+        "project": project.name,
+        "path": folder["path"],
+        "files": folder["total_files"] or 0,
+        "size": folder["total_size"] or 0,
+        "entries": entries,
+        "next_offset": offset + _ENTRIES_PER_PAGE if len(found) > len(entries) else None,
+        "skipped": skipped if request.sees("skipped") else None,
+        "_colors": subsystems.colors(db, project) if request.sees("communities") else {},
+    }

@@ -8,19 +8,18 @@ until the index changes, and suggestions are turned off where they could only ti
 import asyncio
 import re
 import sqlite3
-import time
 from collections import Counter
+from contextlib import AbstractContextManager
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from datasette.facets import Facet
 from datasette.utils import path_with_added_args, path_with_removed_args
 
-from datasette_sourcette.cache import cached
 from datasette_sourcette.served import location_of
-from datasette_sourcette.tables.regexp import regexp
-from sourcette.core.errors import SourcetteError
-from sourcette.store.connection import Reading
+from sourcette import SourcetteError
+from sourcette.core.reporter import Collector
+from sourcette.queries.facets import has_more_rows, value_groups
 
 FACETS = {
     "files": (
@@ -34,25 +33,30 @@ FACETS = {
     "skipped": ("project", "stage", "reason"),
     "sync_runs": ("project", "trigger"),
 }  # fmt: skip
-_EQUALS = re.compile(r'"?(\w+)"? = :(p\d+)')
+_EQUALS = re.compile(r'"?(?P<column>\w+)"? = :(?P<parameter>p\d+)')
 _LARGE_ROWS = 5_000
-_WHOLE_TABLE_SECONDS = 60.0
-_FILTERED_SECONDS = 10.0
 
 
-def groups(location: str, table: str, where: str = "", parameters: Any = ()) -> list[Any]:
-    """Return each combination of the table's facets' values, after its number of rows."""
-    listed = ", ".join(f'"{column}"' for column in FACETS[table])
+def _connect(location: str) -> AbstractContextManager[sqlite3.Connection]:
+    from sourcette import Index  # Not when Datasette starts: it may serve no index at all.
 
-    def count() -> list[Any]:
-        deadline = time.monotonic() + (_FILTERED_SECONDS if where else _WHOLE_TABLE_SECONDS)
-        with Reading(location) as db:
-            db.create_function("regexp", 2, regexp, deterministic=True)
-            db.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
-            sql = f"SELECT count(*), {listed} FROM {table} {where} GROUP BY {listed}"
-            return db.execute(sql, parameters).fetchall()
+    return Index(location, auto_sync=False, reporter=Collector()).connect()
 
-    return cached(location, ("facets", table, where, repr(parameters)), count)
+
+def whole_table_groups(location: str, table: str) -> list[tuple[Any, ...]]:
+    with _connect(location) as db:
+        return value_groups(db, table, FACETS[table])
+
+
+def _chosen_values(table: str, where: str, parameters: Any) -> dict[str, str] | None:
+    """Return the value of each facet that was clicked, or None if `where` says anything else."""
+    chosen = {}
+    for term in filter(None, where.removeprefix("where ").split(" and ")):
+        match = _EQUALS.fullmatch(term)
+        if not match or match["column"] not in FACETS[table] or match["column"] in chosen:
+            return None
+        chosen[match["column"]] = parameters[match["parameter"]]
+    return chosen
 
 
 def _value_counts(
@@ -60,18 +64,15 @@ def _value_counts(
 ) -> dict[str, Counter[Any]]:
     """Return how many of the rows that `where` selects have each value of each facet."""
     columns = FACETS[table]
-    terms = [
-        _EQUALS.fullmatch(term) for term in where.removeprefix("where ").split(" and ") if term
-    ]
-    chosen = [(columns.index(t[1]) + 1, parameters[t[2]]) for t in terms if t and t[1] in columns]
-    if len(chosen) == len(terms):  # Only facets were clicked, so the whole table's groups tell.
-        found = [
-            group
-            for group in groups(location, table)
-            if all(group[n] is not None and str(group[n]) == value for n, value in chosen)
-        ]
+    chosen = _chosen_values(table, where, parameters)
+    if chosen is None:
+        with _connect(location) as db:
+            found = value_groups(db, table, columns, where, tuple(parameters.items()))
     else:
-        found = groups(location, table, where, parameters)
+        found = whole_table_groups(location, table)
+        for column, value in chosen.items():
+            place = 1 + columns.index(column)
+            found = [row for row in found if row[place] is not None and str(row[place]) == value]
     counts: dict[str, Counter[Any]] = {column: Counter() for column in columns}
     for rows, *values in found:
         for column, value in zip(columns, values, strict=True):
@@ -132,9 +133,8 @@ class IndexFacet(Facet):  # type: ignore[misc]
 
 def _is_large(location: str, table: str) -> bool:
     try:
-        with Reading(location) as db:
-            sql = f"SELECT 1 FROM {table} LIMIT 1 OFFSET {_LARGE_ROWS}"
-            return db.execute(sql).fetchone() is not None
+        with _connect(location) as db:
+            return has_more_rows(db, table, _LARGE_ROWS)
     except (sqlite3.OperationalError, SourcetteError):
         return False
 

@@ -50,7 +50,7 @@ where target_id in (
 )
 order by project, source;
 
--- definitions_in | What does this file define? | files nodes
+-- definitions_in | What does this file define? | _sources files nodes
 select n.project, n.path, n.line, n.kind, n.qualified_name, n.signature
 from files f
 join nodes n on n.file = f.id

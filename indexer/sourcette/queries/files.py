@@ -8,6 +8,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, sql_limit
+from sourcette.store.cache import cached
 from sourcette.store.projects import Project
 from sourcette.store.selection import FileFilter, clean_path
 
@@ -99,6 +100,7 @@ def source_text(db: Connection, projects: list[Project], path: str, location: st
 
 
 @needs("files")
+@cached
 def languages(db: Connection, projects: list[Project]) -> Table:
     """Return the totals of each language over all of `projects`, most lines first.
 

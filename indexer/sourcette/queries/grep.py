@@ -16,7 +16,7 @@ from sourcette.core.decoding import path_text
 from sourcette.core.errors import PatternError
 from sourcette.core.settings import load_settings
 from sourcette.core.table import Table
-from sourcette.queries.asking import checked_limit
+from sourcette.queries.asking import FileFilter, checked_limit
 from sourcette.search.regex.cancel import Cancel
 from sourcette.search.regex.compact import compact_text, cut
 from sourcette.search.regex.counting import match_counts
@@ -79,6 +79,11 @@ def starting_cursor(
     if pattern is None:
         raise PatternError("give a pattern, or a cursor from an earlier page")
     return Cursor(request_from(pattern, options), page_size, context)
+
+
+def cursor_filter(token: str) -> FileFilter:
+    """Return the filter that a cursor carries, for a front end that restricts some filters."""
+    return decode_cursor(token).request.files
 
 
 def page_at(

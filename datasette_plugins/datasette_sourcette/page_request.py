@@ -1,19 +1,18 @@
-"""One request for a page, as the page's module sees it."""
+"""`PageRequest`: what a page's `build` function is given, and the ways in which it can refuse."""
 
-import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from sqlite3 import Connection
 
 from datasette_sourcette.links import Links
-from sourcette.core.errors import SourcetteError
+from sourcette import Cancel, Index, SourcetteError
 from sourcette.core.reporter import Collector
-from sourcette.index import Index
-from sourcette.search.regex.cancel import Cancel
-from sourcette.store.projects import Project, list_projects
+from sourcette.queries.asking import Project, list_projects
+from sourcette.queries.browsing import entry_at
+from sourcette.queries.rows import Row
 
-Row = dict[str, Any]
+_MOST_NAMED = 20
 
 
 class PageError(SourcetteError):
@@ -24,24 +23,17 @@ class PageError(SourcetteError):
         self.status = status
 
 
-class Moved(Exception):
-    """Another page shows what was asked for."""
+class Redirect(Exception):
+    """Another page shows what was asked for, given the same arguments."""
 
     def __init__(self, page: str) -> None:
         self.page = page
 
 
-def rows(
-    db: sqlite3.Connection, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()
-) -> list[Row]:
-    cursor = db.execute(sql, parameters)
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor]
-
-
 @dataclass(frozen=True)
-class Visit:
+class PageRequest:
     location: str
+    """The index's file."""
     links: Links
     arguments: Mapping[str, str]
     """The query string, less its empty values."""
@@ -51,12 +43,12 @@ class Visit:
     cancel: Cancel = field(default_factory=Cancel)
     """Set off when the visitor has gone."""
     reporter: Collector = field(default_factory=Collector)
+    """Its notices are shown at the top of the page."""
 
     @cached_property
     def index(self) -> Index:
-        index = Index(self.location, auto_sync=False, search_secrets=False)
-        index._reporter = self.reporter
-        return index
+        """The index, which pages never write to and whose secrets they never search."""
+        return Index(self.location, auto_sync=False, search_secrets=False, reporter=self.reporter)
 
     def sees(self, *tables: str) -> bool:
         return self.tables.issuperset(tables)
@@ -71,40 +63,36 @@ class Visit:
 
     def number(self, name: str, default: int, least: int, most: int = 1_000_000_000) -> int:
         text = self.arguments.get(name, str(default))
-        if text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most:
+        is_number = text.isascii() and text.isdigit() and len(text) <= len(str(most))
+        if is_number and least <= int(text) <= most:
             return int(text)
         raise PageError(400, f"{name} must be a whole number from {least:,} to {most:,}")
 
     def choice(self, name: str, *choices: str) -> str:
         """Return the argument, which must be one of `choices`; the first is the default."""
-        if (value := self.arguments.get(name, choices[0])) not in choices:
+        value = self.arguments.get(name, choices[0])
+        if value not in choices:
             raise PageError(400, f"{name} must be one of: {', '.join(choices)}")
         return value
 
-    def projects(self, db: sqlite3.Connection) -> list[Project]:
+    def projects(self, db: Connection) -> list[Project]:
         """Return the project that the address names, or else all."""
-        name = self.arguments.get("project")
         try:
-            return list_projects(db, name)
+            return list_projects(db, self.arguments.get("project"))
         except SourcetteError as error:
             raise PageError(404, str(error)) from None
 
-    def project(self, db: sqlite3.Connection) -> Project | None:
+    def project(self, db: Connection) -> Project | None:
         """Return the project that the address names, or the only one."""
         projects = self.projects(db)
         return projects[0] if len(projects) == 1 else None
 
-    def entry(self, db: sqlite3.Connection, path: str) -> tuple[Project, Row]:
-        """Return the row of `files` for `path`, and the one project that has it."""
-        sql = "SELECT * FROM files WHERE project = ? AND path = ?"
-        found = [
-            (project, row)
-            for project in self.projects(db)
-            for row in rows(db, sql, (project.name, path))
-        ]
+    def entry(self, db: Connection, path: str) -> tuple[Project, Row]:
+        """Return the one project that has `path`, and its row of `files`."""
+        found = [(each, row) for each in self.projects(db) if (row := entry_at(db, each, path))]
         if not found:
             raise PageError(404, f"{path} is not in the index")
         if len(found) > 1:
-            names = ", ".join(project.name for project, _ in found[:20])
+            names = ", ".join(project.name for project, _ in found[:_MOST_NAMED])
             raise PageError(400, f"{path} is in several projects ({names}); add &project=NAME")
         return found[0]

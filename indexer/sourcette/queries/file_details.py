@@ -1,0 +1,81 @@
+"""What one file holds and touches: its definitions, its imports, and the files on either side."""
+
+from sqlite3 import Connection
+
+from sourcette.queries.rows import Row, select
+
+_CALLS = "FROM edges e WHERE target = ? AND e.kind = 'calls'"
+
+
+def definitions(db: Connection, file_id: int, limit: int) -> list[Row]:
+    """Return a file's definitions in order, each with the `depth` at which it is nested."""
+    found = select(
+        db,
+        "SELECT id, kind, name, qualified_name, line, end_line, name_line, name_col, signature,"
+        " complexity, coalesce(katz, 0.0) AS katz FROM nodes"
+        " LEFT JOIN _definition_scores ON node = id WHERE file = ?"
+        " ORDER BY line, end_line DESC, id LIMIT ?",
+        (file_id, limit),
+    )
+    enclosing_ends: list[int] = []
+    for definition in found:
+        line = definition["line"] or 0
+        enclosing_ends = [end for end in enclosing_ends if end > line]
+        definition["depth"] = len(enclosing_ends)
+        enclosing_ends.append(definition["end_line"] or 0)
+    return found
+
+
+def definition_count(db: Connection, file_id: int) -> int:
+    return int(db.execute("SELECT count(*) FROM nodes WHERE file = ?", (file_id,)).fetchone()[0])
+
+
+def first_callers(db: Connection, node: int, limit: int) -> tuple[list[Row], int]:
+    """Return a few of a definition's callers, and the number of all."""
+    [[count]] = db.execute(f"SELECT count(*) {_CALLS}", (node,))
+    sql = (
+        "SELECT qualified_name, name, path, coalesce(e.line, n.line) AS line"
+        f" FROM (SELECT source, line {_CALLS} LIMIT ?) e"
+        " JOIN nodes n ON n.id = e.source ORDER BY path, line"
+    )
+    return select(db, sql, (node, limit)) if count else [], count
+
+
+def imports(db: Connection, file_id: int) -> list[Row]:
+    """Return what a file's import statements name: files first, then packages."""
+    return select(
+        db,
+        "SELECT target AS path, external, line, target_project, community, pagerank"
+        " FROM imports LEFT JOIN files ON id = target_id WHERE source_id = ?"
+        " ORDER BY external, target",
+        (file_id,),
+    )
+
+
+def importers(db: Connection, file_id: int, limit: int) -> tuple[list[Row], int]:
+    """Return the most central files whose imports name a file, and the number of all."""
+    [[count]] = db.execute("SELECT count(*) FROM imports WHERE target_id = ?", (file_id,))
+    sql = (
+        "SELECT path, community, pagerank,"
+        " (SELECT line FROM imports WHERE source_id = id AND target_id = :id) AS line FROM"
+        " (SELECT id, path, community, pagerank FROM imports JOIN files ON id = source_id"
+        " WHERE target_id = :id ORDER BY pagerank DESC, path LIMIT :limit)"
+    )
+    return select(db, sql, {"id": file_id, "limit": limit}), count
+
+
+def neighbours(
+    db: Connection, file_id: int, limit: int, *, outgoing: bool
+) -> tuple[list[Row], int]:
+    """Return the most central files that a file uses, or that use it, and the number of all.
+
+    `line` is in the file that does the using.
+    """
+    near, far = ("source_id", "target_id") if outgoing else ("target_id", "source_id")
+    [[count]] = db.execute(f"SELECT count(*) FROM _uses WHERE {near} = ?", (file_id,))
+    sql = (
+        "SELECT path, community, is_test, refs, line, type_only"
+        f" FROM _uses JOIN files ON id = {far} WHERE {near} = ?"
+        " ORDER BY is_test, pagerank DESC, path LIMIT ?"
+    )
+    return select(db, sql, (file_id, limit)), count

@@ -1,0 +1,41 @@
+"""What a server that opens an index by itself, as Datasette does, needs to know of the file."""
+
+import os
+from contextlib import closing
+from functools import lru_cache
+from sqlite3 import Error
+
+from sourcette.store.connection import connect, file_stamp, is_index
+from sourcette.store.stand_ins import prepare_connection
+
+__all__ = ["file_identity", "is_index", "prepare_connection"]
+
+
+def file_identity(location: str, *, immutable: bool) -> object | None:
+    """Return a value that changes when open connections stop showing the index at `location`.
+
+    That is when another file takes its place, and when an upgrade adds the tables that
+    `prepare_connection` stood in for. An `immutable` connection sees no write at all.
+    Returns None if there is no index.
+    """
+    stamp = tuple(file_stamp(location))
+    shape = _shape(location, stamp)
+    return stamp if immutable and shape else shape
+
+
+@lru_cache(maxsize=512)
+def _shape(location: str, stamp: object) -> tuple[int, int, int] | None:
+    """Return the file's inode, format and number of tables. They last as long as its `stamp`."""
+    try:
+        inode = os.stat(location).st_ino
+        if not is_index(location):
+            return None
+    except OSError:
+        return None
+    try:
+        with closing(connect(location, "mode=ro")) as db:
+            [[version]] = db.execute("PRAGMA user_version")
+            [[tables]] = db.execute("SELECT count(*) FROM sqlite_master")
+    except Error:  # It is damaged or read-only, and the pages will say so if that matters.
+        version = tables = 0
+    return inode, version, tables

@@ -1,0 +1,37 @@
+"""Indexed files as they are on disk now: their content, and whether it has changed.
+
+Nothing here writes, so a front end that must not sync can still say that it is behind.
+"""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from sourcette.store.attachments import Attachments
+from sourcette.store.projects import Project, list_projects
+from sourcette.store.sources import Source, Sources
+from sourcette.sync.drift import changed_paths
+
+__all__ = ["Source", "Sources", "changed_among", "is_attached", "unsynced_paths"]
+
+
+def is_attached(location: str, project: Project) -> bool:
+    """Tell whether the index at `location` may read the project's folder."""
+    return Attachments(location).obstacle(project) is None
+
+
+def changed_among(
+    db: Connection, location: str, files: Iterable[tuple[str, str]]
+) -> set[tuple[str, str]]:
+    """Return those of `files`, each a project and a path, that differ on disk or are gone."""
+    sources = Sources(db, location)
+    projects = {project.name: project for project in list_projects(db)}
+    return {
+        (name, path)
+        for name, path in set(files)
+        if name in projects and sources.has_changed(projects[name], path)
+    }
+
+
+def unsynced_paths(db: Connection, location: str, project: Project) -> list[str]:
+    """Return the project's files that are new, gone or changed. This looks at its whole folder."""
+    return sorted(changed_paths(db, location, project)) if is_attached(location, project) else []
