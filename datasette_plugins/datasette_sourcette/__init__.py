@@ -6,7 +6,7 @@ Every start of Datasette imports these hooks, so the pages themselves load on fi
 import re
 from typing import Any
 
-from datasette.utils import tilde_decode, tilde_encode
+from datasette.utils import tilde_encode
 from pluggy import HookimplMarker
 
 from datasette_sourcette import middleware, navigation, permissions
@@ -15,7 +15,7 @@ from datasette_sourcette.pages import NAMES
 from datasette_sourcette.served import is_version_1, location_of, served_indexes
 from datasette_sourcette.tables import cells, metadata
 from datasette_sourcette.tables.descriptions import DESCRIPTIONS
-from datasette_sourcette.tables.facets import IndexFacet, without_slow_facets
+from datasette_sourcette.tables.facets import IndexFacet
 from sourcette.core.sql_regexp import regexp
 from sourcette.queries import hosting
 

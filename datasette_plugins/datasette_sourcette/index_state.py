@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from sourcette import Index, Progress, SourcetteError
 from sourcette.core.reporter import Collector
+from sourcette.queries.status import index_status
 
 _MOST_NOTICES = 3
 
@@ -33,7 +34,8 @@ def index_state(location: str, project: str | None) -> IndexState:
     """Return the state of one project, or with None of them all."""
     reporter = Collector()
     try:
-        status = Index(location, auto_sync=False, reporter=reporter).status()
+        with Index(location, auto_sync=False, reporter=reporter).connect() as db:
+            status = index_status(db, location)
     except SourcetteError as error:
         return IndexState(notices=[str(error)])
     own = [each for each in status.projects if each.name == project]

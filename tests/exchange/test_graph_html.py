@@ -22,7 +22,7 @@ def test_the_page_works_alone_and_shows_text_as_text(indexed, tmp_path):
         page.on("request", lambda request: requests.append(request.url))
         page.goto((tmp_path / "graph.html").as_uri())
         assert page.locator("#map canvas").count() > 0
-        expect(page.locator("#counts")).to_have_text("2 files, 1 import")
+        expect(page.locator("#counts")).to_have_text("2 files, 1 use")
         page.fill("#search", "levy")
         page.wait_for_function("() => byId('map').renderer.getCamera().ratio < 0.9")
         page.keyboard.press("Enter")

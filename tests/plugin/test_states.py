@@ -152,7 +152,7 @@ def test_format_1_is_served_whole_until_it_is_upgraded(serve, tmp_path):
     site = serve(location)
     project = site.json("/index/-/status.json")["projects"][0]["name"]
     texts = [*walk(site, "index", "shop/money.py"), site.html("/index/files")]
-    assert all("older sourcette" in text for text in texts)
+    assert [text for text in texts if "older sourcette" not in text] == []
     assert site.json("/index/-/graph.json", project=project, path="shop/money.py")["edges"]
     count_uses = {"sql": "select count(*) as n from uses where project = 'new'", "_shape": "array"}
     assert site.json("/index.json", **count_uses) == [{"n": 0}]

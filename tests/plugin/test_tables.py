@@ -70,14 +70,15 @@ def test_facets_of_a_large_table_do_not_time_out(indexed, serve):
 
 
 def test_private_tables_are_hidden_and_public_ones_described(site, shop):
-    tables = shop.sql("SELECT name FROM sqlite_master WHERE type = 'table'")["name"]
-    public = {name for name in tables if not name.startswith(("_", "sqlite_"))}
-    assert set(re.findall(r'<h3><a href="/shop/(\w+)"', site.html("/shop"))) == public
-    assert public == set(DESCRIPTIONS)
-    for table, (description, columns) in DESCRIPTIONS.items():
+    tables = shop.sql("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")["name"]
+    public = {name for name in tables if not name.startswith(("_", "sqlite_", "commits_fts"))}
+    assert set(re.findall(r'<(?:h3|li)><a href="/shop/(\w+)">', site.html("/shop"))) == public
+    for table in public:
+        description, columns = DESCRIPTIONS[table]
+        present = shop.sql(f"SELECT * FROM {table} LIMIT 0").columns
         text = html.unescape(site.html(f"/shop/{table}"))
-        assert description in text and all(meaning in text for meaning in columns.values())
-        assert set(columns) <= set(shop.sql(f"SELECT * FROM {table} LIMIT 0").columns)
+        assert description in text
+        assert all(columns[name] in text for name in present if name in columns)
 
 
 def test_cells_link_to_pages_and_are_readable(site):

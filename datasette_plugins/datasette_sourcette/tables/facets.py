@@ -67,7 +67,7 @@ def _value_counts(
     chosen = _chosen_values(table, where, parameters)
     if chosen is None:
         with _connect(location) as db:
-            found = value_groups(db, table, columns, where, tuple(parameters.items()))
+            found = value_groups(db, table, columns, where, tuple(dict(parameters).items()))
     else:
         found = whole_table_groups(location, table)
         for column, value in chosen.items():

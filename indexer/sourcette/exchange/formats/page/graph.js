@@ -157,8 +157,8 @@ function showNode(node) {
       element("h3", "", `Defines (${node.defined.length})`),
       element("p", "code", node.defined.slice(0, MAX_DEFINITIONS).join(", ") + unlisted),
     ] : [],
-    section("Imports", node.imports),
-    section("Imported by", byImporters(node.importers)),
+    section("Uses", node.imports),
+    section("Used by", byImporters(node.importers)),
   );
   draw([node, ...node.imports, ...byImporters(node.importers)], node);
 }
@@ -177,7 +177,7 @@ function search(text) {
   draw([...named, ...defining]);
 }
 
-byId("counts").textContent = `${counted(files.length, "file")}, ${counted(allImports.length, "import")}`
+byId("counts").textContent = `${counted(files.length, "file")}, ${counted(allImports.length, "use")}`
   + (allImports.length > MAX_EDGES ? "; select a file to draw its own" : "");
 byId("home").onclick = showAll;
 byId("search").oninput = (event) => search(event.target.value);
