@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from datasette_sourcette.drawing.scene import Scene, arc
 from datasette_sourcette.page_request import PageRequest
 from sourcette.drawing.palette import PACKAGE
-from sourcette.queries import graph_levels, file_details
+from sourcette.queries import file_details, graph_levels
 from sourcette.queries.asking import Project
 
 _MOST_NEIGHBOURS = 30
@@ -70,7 +70,9 @@ def _add_definitions(
             scene.edge(centre, keys[row["id"]], "contains")
     for source, target, kind in edges:
         scene.edge(keys[source], keys[target], kind)
-    scene.left_out(len(found), file_details.definition_count(db, file_id), "most central definitions")
+    scene.left_out(
+        len(found), file_details.definition_count(db, file_id), "most central definitions"
+    )
 
 
 def chain_scene(
