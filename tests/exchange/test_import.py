@@ -165,6 +165,7 @@ def test_paths_never_leave_the_project(imported):
         (b"SQLite format 3\0" + b"\1" * 200, "truncated or damaged"),
         (b"BEGIN TRANSACTION;\nCREATE TABLE nodes (kind);\n", "truncated"),
         (b"CREATE TABLE nodes (kind);\nCOMMIT;\n", "not a code-review-graph database"),
+        (b"BEGIN TRANSACTION;\nINSERT INTO nodes VALUES ('\0');\nCOMMIT;\n", "line 2: a NUL"),
         (b"CREATE TABLE nodes AS SELECT 1;\nCOMMIT;\n", "line 1: not a plain dump"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

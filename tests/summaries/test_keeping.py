@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -75,8 +76,7 @@ def test_those_of_a_secret_go_in_every_version(index, root, monkeypatch, present
         index.sync()
     monkeypatch.setenv("SOURCETTE_SECRETS", "levy.py")
     index.sync()
-    for table in ("summaries", "_shelved_summaries"):
-        assert "Levies" not in repr(index.sql(f"SELECT * FROM {table}").rows())
+    assert b"Levies" not in Path(index.location).read_bytes()
 
 
 def test_the_shelf_is_bounded_and_keeps_what_a_model_wrote(index, root, monkeypatch):

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from sourcette.core.secrets import secret_test
 from sourcette.store.projects import Project
 from sourcette.store.run import Run
+from sourcette.store.writer import PURGE_KEY
 
 EXTRACTED = "extracted"
 """The `model` of a summary that was made of its subject's own words."""
@@ -159,6 +160,8 @@ def _drop_secrets(run: Run) -> None:
         "DELETE FROM _shelved_summaries WHERE project = ? AND (subject = ? OR kind = 'community')",
         [(name, path) for path in secrets],
     )
+    if secrets:
+        run.remember(PURGE_KEY, True)
 
 
 def _restore(

@@ -1,4 +1,8 @@
-"""Finding what a file says about itself: its opening comment, or a document's first lines."""
+"""Finding what a file says about itself: its opening comment, or a document's first lines.
+
+The comments at the top of a file are cut into paragraphs. The first is taken that is prose, and
+neither a licence nor a directive to a tool.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +12,7 @@ HEAD = 8000
 
 _C_LIKE = r"/\*(?P<block>.*?)\*/|(?P<lines>(?:[ \t]*//[^\n]*\n)+)"
 _HASHES = r"(?P<lines>(?:[ \t]*#[^\n]*\n)+)"
-_STYLES = {
+_LANGUAGES_BY_PATTERN = {
     r"[rRuU]?(?P<quote>\"{3}|'{3})(?P<block>.*?)(?P=quote)|" + _HASHES: "python cython starlark",
     _HASHES: "shell ruby perl r yaml toml makefile dockerfile cmake elixir julia nix powershell"
     " awk tcl kconfig hcl fish meson just properties ignore graphql coffeescript crystal nim ini",
@@ -18,10 +22,10 @@ _STYLES = {
 }
 _COMMENTS = {
     language: re.compile(style, re.DOTALL)
-    for style, languages in _STYLES.items()
+    for style, languages in _LANGUAGES_BY_PATTERN.items()
     for language in languages.split()
 }
-_DEFAULT = re.compile(_C_LIKE, re.DOTALL)
+_DEFAULT_COMMENT = re.compile(_C_LIKE, re.DOTALL)
 _DOCUMENTS = ("markdown", "restructuredtext", "asciidoc", "text")
 
 _PREAMBLE = re.compile(
@@ -29,8 +33,9 @@ _PREAMBLE = re.compile(
     r"|#(?:ifndef \w+\s+#define \w+|pragma once))*+",
     re.IGNORECASE,
 )
-_MARKS = re.compile(r"^\s*(?:/{2,}!?|\*+!?|#+|-{2,}|;+|%+|!)*\s*(?:@(?:file\w*|brief)\b)?")
-_RULE = re.compile(r"[\W_]*")
+"""What may stand before the opening comment: a shebang, `use strict`, an include guard."""
+_COMMENT_MARKS = re.compile(r"^\s*(?:/{2,}!?|\*+!?|#+|-{2,}|;+|%+|!)*\s*(?:@(?:file\w*|brief)\b)?")
+_DIVIDER = re.compile(r"[\W_]*")
 _LEGAL = re.compile(
     r"copyright|©|\(c\) \d|all rights reserved|licen[sc]ed? (?:under|to|at)|@license|free software"
     r"|warrant(?:y|ies)|redistribution|permission is hereby|use of this source code|\bMIT licen"
@@ -39,7 +44,7 @@ _LEGAL = re.compile(
     r"|^(?:authors?|written by|thanks to|maintainers?|contact)\b|<\S+@\S+>",
     re.IGNORECASE,
 )
-_APPENDED = re.compile(r"Copyright|©|\([cC]\) |Authors?:|Written by|@\w|:param ")
+_CREDIT_OR_TAG = re.compile(r"Copyright|©|\([cC]\) |Authors?:|Written by|@\w|:param ")
 _DIRECTIVE = re.compile(
     r"SPDX-|-\*-|(?:en)?coding[:=]|vim?:|go:\w|\+build|eslint|prettier|jshint|@ts-|@flow|@jsx"
     r"|(?:pylint|flake8|ruff|mypy|type|fmt|isort|pyright|rubocop|typed):|noqa|shellcheck"
@@ -54,29 +59,34 @@ def opening_comment(text: str, language: str | None) -> str:
     text = text[:HEAD].replace("\r\n", "\n") + "\n"
     if language in _DOCUMENTS:
         return _introduction(text)
-    for comment in _comments(text, _COMMENTS.get(language or "", _DEFAULT)):
+    for comment in _comments(text, _COMMENTS.get(language or "", _DEFAULT_COMMENT)):
         if found := first_paragraph(comment):
             return found
     return ""
 
 
 def _comments(text: str, style: re.Pattern[str]) -> Iterator[str]:
-    at = 0
-    while (preamble := _PREAMBLE.match(text, at)) and (found := style.match(text, preamble.end())):
-        at = found.end()
+    """Yield the comments at the top of `text`, up to its first line of code."""
+    position = 0
+    while preamble := _PREAMBLE.match(text, position):
+        found = style.match(text, preamble.end())
+        if found is None:
+            return
+        position = found.end()
         parts = found.groupdict()
         yield parts.get("block") or parts.get("lines") or ""
 
 
 def _paragraphs(lines: list[str]) -> list[str]:
-    kept = ("" if _RULE.fullmatch(line) or _DIRECTIVE.match(line) else line for line in lines)
+    kept = ("" if _DIVIDER.fullmatch(line) or _DIRECTIVE.match(line) else line for line in lines)
     return [" ".join(part.split()) for part in "\n".join(kept).split("\n\n") if part.strip()]
 
 
 def first_paragraph(comment: str) -> str:
-    lines = [_MARKS.sub("", line).strip() for line in comment[:HEAD].splitlines()]
+    """Return the first paragraph of prose in a comment, or "" if it has none."""
+    lines = [_COMMENT_MARKS.sub("", line).strip() for line in comment[:HEAD].splitlines()]
     # A title often has a copyright line or a tag directly below it.
-    lines = ["\n" + line if _APPENDED.match(line) else line for line in lines]
+    lines = ["\n" + line if _CREDIT_OR_TAG.match(line) else line for line in lines]
     for paragraph in _paragraphs(lines):
         if not _LEGAL.search(paragraph):
             if " " in paragraph and not paragraph.startswith("@"):
@@ -99,6 +109,7 @@ def _introduction(text: str) -> str:
 
 
 def sentence(text: str) -> str:
+    """Return `text` with a full stop, unless it ends a sentence already."""
     return text if not text or text.endswith((".", "!", "?", "…")) else text.rstrip(":") + "."
 
 

@@ -109,9 +109,9 @@ class _Reader:
         self._entries: dict[str, Entry] = {}
         self._packages: dict[str, Package] = {}
         self._nodes: dict[str, tuple[str, str]] = {}
-        """Their qualified name to our path and key."""
+        """For each qualified name in the database, its path and its key in the document."""
         self._classes: dict[str, dict[str, str]] = {}
-        """Name to path to key."""
+        """For each class's name, the key of the class of that name in each file."""
 
     def document(self) -> Document:
         definitions = Spool(self._definitions())
@@ -128,7 +128,8 @@ class _Reader:
             else:
                 self._entries[path], self._nodes[file] = Entry(path), (path, path)
         for row in _rows(self._db, "nodes"):
-            if (path := paths.get(row["file_path"])) not in self._entries or path is None:
+            path = paths.get(row["file_path"])
+            if path is None or path not in self._entries:
                 continue
             if str(row["kind"]).lower() == "file":
                 doc, language = text(row.get("docstring")), text(row.get("language"))
@@ -160,17 +161,21 @@ class _Reader:
             if kind is None:
                 self._omissions.add(path, "edge of another kind", f"{source} {row['kind']}")
                 continue
-            target = self._nodes[end][1] if end in self._nodes else self._bare(kind, end, path)
+            target = (
+                self._nodes[end][1] if end in self._nodes else self._key_for_name(kind, end, path)
+            )
             yield Link(source, target, kind, whole_number(row.get("line")) or None)
 
-    def _bare(self, kind: str, name: str, path: str) -> str:
+    def _key_for_name(self, kind: str, name: str, path: str) -> str:
         """Return the key for a target that is no node; an unknown key if there is none."""
         if kind == "imports" and name and not _LOOKS_LIKE_A_FILE.match(name):
             key = package_key(name, self._entries)
             return self._packages.setdefault(key, Package(key, name)).key
         classes = self._classes.get(name, {}) if kind == "inherits" else {}
-        if path in classes or len(classes) == 1:
-            return classes.get(path) or next(iter(classes.values()))
+        if path in classes:
+            return classes[path]
+        if len(classes) == 1:
+            return next(iter(classes.values()))
         return f"'{name}'"
 
 
@@ -178,14 +183,15 @@ def _definition(path: str, row: Row) -> Definition:
     name, kind = str(row["name"]), str(row["kind"]).lower()
     qualified_name = str(row["qualified_name"]).removeprefix(row["file_path"] + "::") or name
     if kind in ("function", "test"):
-        inside = row.get("parent_name") or qualified_name.endswith("." + name)
-        kind = "method" if inside else "function"
+        is_member = row.get("parent_name") or qualified_name.endswith("." + name)
+        kind = "method" if is_member else "function"
     lines = whole_number(row.get("line_start")), whole_number(row.get("line_end"))
     described = text(row.get("signature")), text(row.get("docstring"))
     return Definition(path, qualified_name, name, kind, *lines, *described, _passthrough(row))
 
 
 def _passthrough(row: Row) -> Row:
+    """Return the columns that we have no place for, less those that are zero or empty."""
     columns = without(row, _NOT_PASSED_THROUGH).items()
     return {
         name: value for name, value in columns if whole_number(value) or text(value) not in _BLANK

@@ -108,8 +108,10 @@ def _is_entity(key: str, attributes: dict[str, Any]) -> bool:
 
 
 def _owner(key: str, files: dict[str, Any]) -> str | None:
+    """Return the file in an entity's key, `path::name`. Either part may hold `::` itself."""
     while "::" in key:
-        if (key := key.rpartition("::")[0]) in files:
+        key = key.rpartition("::")[0]
+        if key in files:
             return key
     return None
 

@@ -36,8 +36,8 @@ class Paths:
             or ("\\" in path.rpartition("/")[2] and "\\" not in (name or ""))
             for path, name in names.items()
         )
-        absolute = [path for path in map(self._normal, names) if path.startswith("/")]
-        stated = self._normal(root).rstrip("/") + "/" if root else None
+        absolute = [path for path in map(self._normalised, names) if path.startswith("/")]
+        stated = self._normalised(root).rstrip("/") + "/" if root else None
         if stated and any(path.startswith(stated) for path in absolute):
             self._prefix = stated
         else:
@@ -47,22 +47,24 @@ class Paths:
     def root_name(self) -> str | None:
         return self._prefix.rstrip("/").rpartition("/")[2].rstrip(":") or None
 
-    def _normal(self, path: str) -> str:
+    def _normalised(self, path: str) -> str:
         if self._windows:
             path = _DRIVE.sub(lambda drive: f"/{drive[1].upper()}:/", path.replace("\\", "/"))
         return posixpath.normpath(re.sub("^/+", "/", path))
 
     def relative(self, path: str) -> str | None:
         """Return `path` as the tables spell it, or None if the project cannot hold it."""
-        path = self._normal(path)
+        path = self._normalised(path)
         if path + "/" == self._prefix:
             return "."
         path = path.removeprefix(self._prefix)
-        leaves = path.startswith(("/", "../")) or path in ("", "..") or _DRIVE.match(path)
-        return None if leaves or "\0" in path or path.count("/") >= MAX_DEPTH else path
+        if path.startswith(("/", "../")) or path in ("", "..") or _DRIVE.match(path):
+            return None
+        return None if "\0" in path or path.count("/") >= MAX_DEPTH else path
 
 
 def _infer_root(paths: list[str], folders: Collection[str], source: str | None) -> str:
+    """Return the folder above all `paths` that best fits `source` and `folders`, or the deepest."""
     if not paths:
         return "/"
     parents = {posixpath.dirname(path) for path in paths}

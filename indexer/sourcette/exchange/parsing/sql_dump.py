@@ -16,6 +16,7 @@ _DUMP_FUNCTIONS = ("replace", "char", "unistr", "datetime")
 
 
 def _only_data(action: int, _: str | None, function: str | None, *place: str | None) -> int:
+    """Tell SQLite to refuse a statement that does more than create a table or insert values."""
     computes = action == sqlite3.SQLITE_FUNCTION and function not in _DUMP_FUNCTIONS
     return sqlite3.SQLITE_DENY if computes or action in _NOT_DATA else sqlite3.SQLITE_OK
 
@@ -23,10 +24,15 @@ def _only_data(action: int, _: str | None, function: str | None, *place: str | N
 def restore_tables(
     db: sqlite3.Connection, dump: TextIO, tables: Collection[str], place: str
 ) -> None:
+    """Run those statements of `dump` that create or fill one of `tables`."""
     db.set_authorizer(_only_data)
     lines: list[str] = []
     statement = ""
     for number, line in enumerate(dump, 1):
+        if "\0" in line:
+            raise SourcetteError(
+                f"{place}, line {number}: a NUL byte, so it is damaged; dump it again"
+            )
         lines.append(line)
         if not (line.rstrip().endswith(";") and sqlite3.complete_statement("".join(lines))):
             continue

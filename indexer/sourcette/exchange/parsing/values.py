@@ -29,4 +29,5 @@ def whole_number(value: object) -> int | None:
 
 
 def without(attributes: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """Return the attributes whose names are not among the `known`."""
     return {name: value for name, value in attributes.items() if name not in known}

@@ -96,13 +96,14 @@ async def _run_cells(
 
 
 def _failure(error: CellExecutionError, place: str, cell: NotebookNode) -> str:
-    if error.ename in vars(errors):
+    if error.ename in vars(errors):  # One of ours, whose message names its cause and remedy.
         return error.evalue
     code = "\n".join(f"    {line}" for line in cell.source.splitlines()[:20])
     return f"{place} failed with {error.ename}: {error.evalue}\n\n{code}\n\nNothing was written."
 
 
 def _tail(log: IO[bytes]) -> str:
+    """Return the last lines that the kernel printed, indented."""
     log.seek(0)
     return "".join(
         f"\n    {line}" for line in log.read().decode(errors="replace").splitlines()[-5:]
