@@ -10,6 +10,7 @@ import os
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
+from sourcette.core.table import Table
 from sourcette.queries.asking import ask, checked_limit, choose_projects, per_project
 from sourcette.store.connection import Reading, locate_index
 from sourcette.store.frames import to_frame
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
     import polars as pl
 
-    from sourcette.core.table import Table
     from sourcette.queries.analysis import Rows
     from sourcette.queries.status import IndexStatus
     from sourcette.search.regex.cancel import Cancel
@@ -40,7 +40,7 @@ class Index:
 
     >>> index = Index("index.db")
     >>> index.sync("path/to/shop")
-    >>> index.dependents("shop/money.py", project="shop")
+    >>> index.dependents("shop/money.py")
 
     Answers are polars frames. `project` is a project's name, or None for all. `limit` is a whole
     number from 0 up, or None for all; where each project has a ranking of its own, it holds for
@@ -109,7 +109,10 @@ class Index:
         return ask(self, query, arguments, options, project, limit)
 
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> pl.DataFrame:
-        """Return the result of a read-only SQL query on what is stored."""
+        """Return the result of a read-only SQL query on what is stored.
+
+        >>> index.sql("SELECT path FROM files WHERE lines > ?", [1000])
+        """
         from sourcette.queries.sql import run_sql
 
         with self.connect() as db:
@@ -119,6 +122,8 @@ class Index:
         """Return the index's place and size, who is writing or watching, and each project's state.
 
         It never looks at the trees.
+
+        >>> index.status().projects[0].stages["graph"]
         """
         from sourcette.queries.status import index_status
 
@@ -230,7 +235,12 @@ class Index:
         kind: str | None = "file",
         limit: int | None = None,
     ) -> pl.DataFrame:
-        """Return files in order of project and path. `kind=None` adds directories."""
+        """Return files in order of project and path. `kind=None` adds directories.
+
+        `directory` includes all below it, and `contains` is any part of the path.
+
+        >>> index.files(directory="shop", language="python")
+        """
         from sourcette.queries.files import files
 
         chosen = FileFilter(project, directory, extension, language, contains, community)
@@ -261,6 +271,8 @@ class Index:
         `contains`, `community`) or by `dependents_of`; and stand for ripgrep's flags:
         `ignore_case`, `smart_case`, `fixed`, `word`, `whole_line`, `multiline`, `hidden`, and
         the lists `glob`, `type` and `type_not`.
+
+        >>> index.grep("todo|fixme", ignore_case=True, glob=["!tests/**"])
         """
         from sourcette.queries.grep import match_lines
 
@@ -281,6 +293,9 @@ class Index:
 
         A cursor carries the whole search. With a `timeout` in seconds the page does not wait for
         the total, and may come back short with `timed_out` set.
+
+        >>> page = index.grep_page("TODO", page_size=20)
+        >>> following = index.grep_page(cursor=page.next) if page.next else None
         """
         from sourcette.queries.grep import page_at, starting_cursor
 
@@ -298,6 +313,7 @@ class Index:
         self,
         pattern: str | Sequence[str],
         *,
+        limit: int | None = None,
         timeout: float | None = None,
         cancel: Cancel | None = None,
         **options: Any,
@@ -308,7 +324,8 @@ class Index:
         """
         from sourcette.queries.grep import counts_by_file
 
-        return counts_by_file(self, pattern, options, timeout, cancel).frame()
+        limit = checked_limit(limit)
+        return counts_by_file(self, pattern, options, timeout, cancel).head(limit).frame()
 
     # Ranked search
 
@@ -328,6 +345,8 @@ class Index:
 
         Columns: project, path, score (at most 1), then the line and text that best explain the
         hit (null if only its path does), and the file's summary. Filters are those of `files`.
+
+        >>> index.find("where are failed payments retried", limit=5)
         """
         from sourcette.queries.ranked import find
 
@@ -359,6 +378,8 @@ class Index:
         Columns: project, name, qualified_name, kind, path, line, signature, match (exact,
         prefix, substring or qualified), katz, digest (the same for copies), places (project,
         path and line of this definition and its copies), and more (results were cut).
+
+        >>> index.symbols("format_%", kind="function")
         """
         from sourcette.queries.ranked import symbols
 
@@ -366,7 +387,9 @@ class Index:
         chosen = FileFilter(project, directory, extension, language, contains, community)
         return self.ask(symbols, text, chosen, project=project, limit=limit, **options).frame()
 
-    def embeddings(self, *, project: str | None = None, content: bool = False) -> pl.DataFrame:
+    def embeddings(
+        self, *, project: str | None = None, content: bool = False, limit: int | None = None
+    ) -> pl.DataFrame:
         """Return the vector of each file's path, in order of project and path.
 
         With `content`, each is blended with the vectors of the file's definitions.
@@ -376,9 +399,11 @@ class Index:
         from sourcette.search.embeddings.vectors import vector_frame
         from sourcette.store.cache import snapshot_of
 
+        limit = checked_limit(limit)
         with self.connect("embeddings", project=project) as db:
             names = [owner.name for owner in list_projects(db, project)]
-            return vector_frame(snapshot_of(db, self.location), names, content=content)
+            vectors = vector_frame(snapshot_of(db, self.location), names, content=content)
+        return vectors.slice(0, limit)
 
     def similar(
         self, path: str, *, project: str | None = None, limit: int | None = 10
@@ -574,7 +599,11 @@ class Index:
             return file_graph(db, choose_projects(db, project, ["graph"], self.reporter), external)
 
     def communities(
-        self, resolution: float | None = None, *, project: str | None = None
+        self,
+        resolution: float | None = None,
+        *,
+        project: str | None = None,
+        limit: int | None = None,
     ) -> pl.DataFrame:
         """Return the communities of both levels, the top level and the largest first.
 
@@ -583,10 +612,14 @@ class Index:
         """
         from sourcette.queries.communities import communities
 
-        return self.ask(communities, resolution, project=project).frame()
+        return self.ask(communities, resolution, project=project, limit=limit).frame()
 
     def memberships(
-        self, resolution: float | None = None, *, project: str | None = None
+        self,
+        resolution: float | None = None,
+        *,
+        project: str | None = None,
+        limit: int | None = None,
     ) -> pl.DataFrame:
         """Return each file's communities, as stored or at another `resolution`, and its place.
 
@@ -595,9 +628,11 @@ class Index:
         """
         from sourcette.queries.communities import memberships
 
-        return self.ask(memberships, resolution, project=project).frame()
+        return self.ask(memberships, resolution, project=project, limit=limit).frame()
 
-    def community_edges(self, *, project: str | None = None) -> pl.DataFrame:
+    def community_edges(
+        self, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
         """Return how many uses lead from one community to another of the same level.
 
         Columns: project, source, target, imports (the number of such uses), top (whether that is
@@ -605,7 +640,7 @@ class Index:
         """
         from sourcette.queries.communities import community_edges
 
-        return self.ask(community_edges, project=project).frame()
+        return self.ask(community_edges, project=project, limit=limit).frame()
 
     def reading_order(
         self, *, project: str | None = None, limit: int | None = None
@@ -694,6 +729,8 @@ class Index:
 
         `file-index-json`, `graph-json` and `graph-html` hold one project, so with several,
         name one. `graphml` and `parquet` (a folder) hold them all unless you do.
+
+        >>> index.export("graphml", "shop.graphml")
         """
         from sourcette.exchange.exporting import export, stages_shown
 
@@ -743,7 +780,7 @@ class Index:
         with self.connect("graph", "analysis", "ranking", project=project):
             request = Request(paths, project, model, rebuild, dry_run)
         rows = explain(self.location, request, self.reporter)
-        return to_frame(rows, dict.fromkeys(COLUMNS, str))
+        return Table(dict.fromkeys(COLUMNS, str), rows).frame()
 
     def _per_project(
         self,

@@ -6,11 +6,19 @@ import shutil
 
 import pytest
 
-from sourcette import Index
-from sourcette.queries.status import IndexStatus, Progress, ProjectStatus
-from sourcette.registered import Registered
-from sourcette.search.regex.paging import Match, Page, Stats
-from sourcette.sync.options import SyncSummary
+from sourcette import (
+    Index,
+    IndexStatus,
+    Match,
+    Page,
+    Progress,
+    ProjectStatus,
+    Registered,
+    Repository,
+    Stats,
+    SyncSummary,
+    Table,
+)
 from trees import REPOSITORY, SAMPLE
 
 PYTHON, REPORTS = (
@@ -44,7 +52,8 @@ def test_every_method_is_listed_with_its_parameters(kind, prefix):
 
 
 @pytest.mark.parametrize(
-    "record", [SyncSummary, IndexStatus, ProjectStatus, Progress, Page, Match, Stats]
+    "record",
+    [SyncSummary, IndexStatus, ProjectStatus, Progress, Page, Match, Stats, Repository, Table],
 )
 def test_every_field_of_a_record_is_listed(record):
     assert set(record.__annotations__) <= row(f"{record.__name__}`")

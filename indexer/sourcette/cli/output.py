@@ -45,7 +45,7 @@ def print_table(table: Table, style: str | None, shown: Sequence[str] = ()) -> N
 
 
 def print_frame(frame: "pl.DataFrame", style: str | None, shown: Sequence[str] = ()) -> None:
-    print_table(Table(dict.fromkeys(frame.columns, object), frame.rows()), style, shown)
+    print_table(Table.of_frame(frame), style, shown)
 
 
 def print_rows(

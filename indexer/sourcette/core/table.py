@@ -35,12 +35,16 @@ class Table(Record):
     ranked_per_project: bool = False
     """Each project has a ranking of its own, so that a limit holds for each."""
 
+    @classmethod
+    def of_frame(cls, frame: pl.DataFrame) -> Table:
+        return cls(frame.schema, frame.rows())
+
     def __len__(self) -> int:
         return len(self.rows)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """Yield each row as a dict, with SQLite's 0 and 1 as booleans where the column is one."""
-        casts = {name: kind for name, kind in self.columns.items() if kind in (bool, float)}
+        casts = {name: kind for name, kind in self.columns.items() if kind is bool or kind is float}
         for values in self.rows:
             row = dict(zip(self.columns, values, strict=True))
             for name, cast in casts.items():

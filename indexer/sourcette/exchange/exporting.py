@@ -1,4 +1,8 @@
-"""Writing an export, so that a failure leaves what was there before."""
+"""Writing an export, so that a failure leaves what was there before.
+
+Each format has a module with `write(db, projects, out)`. Those of `ONE_PROJECT` take one project,
+and for `parquet`, `out` is a folder.
+"""
 
 import importlib
 import os
@@ -10,15 +14,12 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.export_formats import FORMATS, ONE_PROJECT
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import STAGES
 from sourcette.store.connection import OWN_SUFFIXES, is_index
 from sourcette.store.projects import built_stages, list_projects
 
-ONE_PROJECT = ("file-index-json", "graph-json", "graph-html")
-"""Their keys are bare paths. Each one's module has `write(db, project, out)`."""
-FORMATS = (*ONE_PROJECT, "graphml", "parquet")
-"""The others' modules have `write(db, projects, out)`; for `parquet`, `out` is a folder."""
 _SEARCH_STAGES = ("text", "ranking")
 """They write only private tables."""
 

@@ -60,7 +60,7 @@ def _bound(tool: Callable[..., str], workspace: Workspace) -> Callable[..., str]
     def call(roots: ListRootsResult, **arguments: Any) -> str:
         if workspace.needs_folder:
             workspace.move_to(_folders_of(roots))
-        return _answer(tool, workspace, arguments)
+        return answer_call(tool, workspace, arguments)
 
     # The SDK fills this one in by calling `editor_roots`, and hides it from the agent.
     roots = inspect.Parameter(
@@ -82,7 +82,7 @@ def _folders_of(roots: ListRootsResult) -> list[str]:
     return [path for path in paths if os.path.isdir(path)]
 
 
-def _answer(tool: Callable[..., str], workspace: Workspace, arguments: dict[str, Any]) -> str:
+def answer_call(tool: Callable[..., str], workspace: Workspace, arguments: dict[str, Any]) -> str:
     """Run a tool. Notices come before its answer, or before its error, which they may explain."""
     index = FreshIndex(workspace)
     if arguments.get("project") == "":  # Some models fill in every optional argument.

@@ -1,14 +1,12 @@
 """`sourcette export` and `sourcette import`."""
 
-import sys
-
 import click
 
 from sourcette.cli.commands.indexing import print_summaries
 from sourcette.cli.options import db_option, lists_rows, project_option, reads_index
+from sourcette.cli.output import say
 from sourcette.cli.progress import progress_reporter
-from sourcette.core.decoding import printable
-from sourcette.exchange.exporting import FORMATS
+from sourcette.core.export_formats import FORMATS
 from sourcette.index import Index
 
 
@@ -31,7 +29,7 @@ def export_command(index: Index, format: str, output: str, project: str | None) 
     """
     index.export(format, output, project=project)
     if output != "-":
-        print(printable(f"{format} -> {output}"), file=sys.stderr)
+        say(f"{format} -> {output}")
 
 
 @click.command()
@@ -47,7 +45,7 @@ def import_command(
 
     FILE is file-index-json, graph-json, or code-review-graph's graph.db or registry.json.
     """
-    index = Index(db)
-    with progress_reporter() as index.reporter:
+    with progress_reporter() as reporter:
+        index = Index(db, reporter=reporter)
         summaries = index.import_file(file, name=name, root=root, check=False)
     return print_summaries(index.location, summaries, style)

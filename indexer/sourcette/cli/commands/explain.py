@@ -1,19 +1,19 @@
 """`sourcette explain`."""
 
-import sys
 from typing import Any
 
 import click
 
 from sourcette.cli.options import lists_rows, project_option, reads_index
-from sourcette.cli.output import print_frame
+from sourcette.cli.output import print_table, say
 from sourcette.cli.paths import locate_paths
 from sourcette.cli.progress import progress_reporter
 from sourcette.core.decoding import printable
+from sourcette.core.table import Table
 from sourcette.core.units import counted
 from sourcette.index import Index
 
-_SHOWN = 20
+_COMMUNITIES_SHOWN = 20
 
 
 @click.command()
@@ -34,18 +34,22 @@ def explain_command(
     """
     paths, project = locate_paths(index, paths, project)
     with progress_reporter() as index.reporter:
-        frame = index.explain(*paths, project=project, **options)
+        summaries = Table.of_frame(index.explain(*paths, project=project, **options))
     if options["dry_run"]:
         return
-    is_file = frame["kind"] == "file"
-    shown = frame if style or paths else frame.filter(~is_file).head(_SHOWN)
+    communities = summaries.where(lambda row: row["kind"] == "community")
     if style:
-        print_frame(shown, style)
+        print_table(summaries, style)
     else:
-        for owner, _, subject, summary, model in shown.iter_rows():
-            place = subject if shown["project"].n_unique() == 1 else f"{owner}: {subject}"
-            print(f"{printable(f'{place} ({model})')}\n    {printable(summary)}")
-    files = int(is_file.sum())
-    communities = counted(len(frame) - files, "community", "communities")
-    total = f"summaries of {counted(files, 'file')} and {communities} -> {index.location}"
-    print(printable(total), file=sys.stderr)
+        _print_summaries(summaries if paths else communities.head(_COMMUNITIES_SHOWN))
+    files = counted(len(summaries) - len(communities), "file")
+    groups = counted(len(communities), "community", "communities")
+    say(f"summaries of {files} and {groups} -> {index.location}")
+
+
+def _print_summaries(summaries: Table) -> None:
+    several = len(set(summaries.column("project"))) > 1
+    for row in summaries:
+        subject = f"{row['project']}: {row['subject']}" if several else row["subject"]
+        print(printable(f"{subject} ({row['model']})"))
+        print(f"    {printable(row['semantic_summary'])}")

@@ -9,13 +9,13 @@ import click
 
 from sourcette import SyncSummary
 from sourcette.cli.options import db_option, lists_rows
-from sourcette.cli.output import print_rows
+from sourcette.cli.output import print_rows, say
 from sourcette.cli.progress import progress_reporter
-from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import STAGES
 from sourcette.core.units import counted
 from sourcette.index import Index
+from sourcette.registered import Registered
 
 
 @click.command()
@@ -47,21 +47,24 @@ def index_command(
 
     The caps, --skip and --store-source are remembered until you change them.
     """
+    options |= {"skip": skip or None, "check": False}
     if registered:
-        from sourcette.registered import Registered
-
-        if folders or options.pop("name"):
+        if folders or options["name"]:
             raise SourcetteError("--registered takes no DIR or --name; use `sourcette repos add`")
-        everything = Registered(db)
-        with progress_reporter() as everything.reporter:
-            results = everything.sync(skip=skip or None, check=False, **options)
-        if style:
-            return print_summaries("", [each for some in results.values() for each in some], style)
-        return max((print_summaries(*result, None) for result in results.items()), default=0)
-    index = Index(db)
-    with progress_reporter() as index.reporter:
-        summaries = index.sync(*folders, skip=skip or None, check=False, **options)
+        return _index_registered(db, options, style)
+    with progress_reporter() as reporter:
+        index = Index(db, reporter=reporter)
+        summaries = index.sync(*folders, **options)
     return print_summaries(index.location, summaries, style)
+
+
+def _index_registered(db: str | None, options: dict[str, Any], style: str | None) -> int:
+    with progress_reporter() as reporter:
+        results = Registered(db, reporter=reporter).sync(**options)
+    if style:  # One table for all, under one header.
+        together = [summary for summaries in results.values() for summary in summaries]
+        return print_summaries("", together, style)
+    return max(print_summaries(path, summaries, None) for path, summaries in results.items())
 
 
 def print_summaries(path: str, summaries: Sequence[SyncSummary], style: str | None) -> int:
@@ -69,15 +72,16 @@ def print_summaries(path: str, summaries: Sequence[SyncSummary], style: str | No
     if style:
         print_rows(map(asdict, summaries), [field.name for field in fields(SyncSummary)], style)
     for summary in summaries:
+        # cron mails whatever a job prints, so a scheduled run that went well says nothing.
+        is_unattended = summary.trigger == "schedule" and not sys.stderr.isatty()
         if summary.error:
-            print(f"sourcette: {printable(summary.error)}", file=sys.stderr)
-        elif not style and (summary.trigger != "schedule" or sys.stderr.isatty()):
+            say(f"sourcette: {summary.error}")
+        elif not style and not is_unattended:
             failed = f", {summary.error_files:,} unreadable" if summary.error_files else ""
-            print(
-                f"{printable(summary.project)}: {counted(summary.total_files, 'file')} "
+            say(
+                f"{summary.project}: {counted(summary.total_files, 'file')} "
                 f"({summary.indexed_files:,} indexed, {summary.removed_files:,} removed{failed})"
-                f" in {summary.duration_ms / 1000:.1f} s -> {printable(path)}",
-                file=sys.stderr,
+                f" in {summary.duration_ms / 1000:.1f} s -> {path}"
             )
     return 2 if any(summary.error for summary in summaries) else 0
 
@@ -89,4 +93,4 @@ def forget_command(name: str, db: str | None) -> None:
     """Drop a project from the index. Its folder is not touched."""
     index = Index(db)
     index.forget(name)
-    print(printable(f"{name} dropped from {index.location}"), file=sys.stderr)
+    say(f"{name} dropped from {index.location}")

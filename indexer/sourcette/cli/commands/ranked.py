@@ -1,14 +1,24 @@
-"""`sourcette find` and `sourcette symbols`."""
+"""`sourcette find` and `sourcette symbols`, which can also ask every registered index."""
 
 import functools
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
-from sourcette.cli.options import Command, db_option, filters_files, lists_rows
-from sourcette.cli.output import print_frame, print_rows
-from sourcette.core.reporter import Reporter
+from sourcette.cli.options import (
+    Command,
+    db_option,
+    filters_files,
+    limit_option,
+    lists_rows,
+    no_sync_option,
+)
+from sourcette.cli.output import place, print_rows, print_table
+from sourcette.core.table import Table
 from sourcette.index import Index
+from sourcette.queries import ranked
+from sourcette.queries.asking import FileFilter
 from sourcette.registered import Registered
 
 _MAX_PLACES_SHOWN = 5
@@ -18,57 +28,69 @@ def _asks_indexes(command: Command) -> Command:
     """Add `--db`, `--no-sync` and `--registered`, and pass what they describe as `index`."""
 
     @db_option
-    @click.option("--no-sync", is_flag=True, help="Use what is stored; do not look at the tree.")
+    @no_sync_option
     @click.option("--registered", is_flag=True, help="Ask every index in the registry.")
     @functools.wraps(command)
     def with_index(db: str | None, no_sync: bool, registered: bool, **options: Any) -> Any:
-        index = (Registered if registered else Index)(db, auto_sync=not no_sync)
-        return command(index=index, **options)
+        kind = Registered if registered else Index
+        return command(index=kind(db, auto_sync=not no_sync), **options)
 
     return with_index
 
 
-def _columns(index: Index | Registered, projects: set[str], *columns: str) -> list[str]:
-    """People see the project wherever it is not plain."""
-    return ["project"] * (isinstance(index, Registered) or len(projects) > 1) + list(columns)
+def _shown(index: Index | Registered, projects: Iterable[str], *columns: str) -> list[str]:
+    """Put `project` before the columns, wherever it is not plain which one is meant."""
+    if isinstance(index, Registered) or len(set(projects)) > 1:
+        return ["project", *columns]
+    return list(columns)
 
 
 def _place(row: dict[str, Any]) -> str:
-    return str(row["path"]) if row["line"] is None else f"{row['path']}:{row['line']}"
+    return place(row["path"], row["line"])
 
 
 # It has no short option, or click would find a `-h` in a query such as `-hash`.
 @click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @filters_files
-@click.option("--limit", type=click.IntRange(0), default=10, help="At most this many. Default: 10.")
+@limit_option(10)
 @lists_rows
 @_asks_indexes
 @click.help_option("--help")
 def find_command(
-    index: Index | Registered, words: tuple[str, ...], style: str | None, **options: Any
+    index: Index | Registered, words: tuple[str, ...], limit: int, style: str | None, **filters: Any
 ) -> None:
     """Rank files for QUERY: a question, a name or a path, even a misspelt one."""
     if "-h" in words:
         click.echo(click.get_current_context().get_help())
         return
-    # A query may start with a dash, but beside other words a long one is a mistyped option.
-    if len(words) > 1 and (strays := [w for w in words if w.startswith("--") and " " not in w]):
-        raise click.UsageError(
-            f"No such option {strays[0]!r}; if it is part of the query, quote the query."
-        )
-    found = index.find(" ".join(words), **options)
+    query = _query_of(words)
+    if isinstance(index, Registered):
+        found = Table.of_frame(index.find(query, limit=limit, **filters))
+    else:
+        chosen = FileFilter(**filters)
+        found = index.ask(ranked.find, query, chosen, project=chosen.project, limit=limit)
     if style:
-        print_frame(found, style)
+        print_table(found, style)
         return
     rows = []
-    for hit in found.iter_rows(named=True):
+    for hit in found:
         rows.append({"project": hit["project"], "place": _place(hit), "text": hit["text"]})
         if hit["summary"]:
             rows.append({"project": "", "place": "", "text": " ".join(hit["summary"].split())})
-    print_rows(rows, _columns(index, set(found["project"]), "place", "text"), None)
-    if not rows and options["limit"]:
-        Reporter().notice("no file matches; try other words, or fewer filters")
+    print_rows(rows, _shown(index, found.column("project"), "place", "text"), None)
+    if not found and limit:
+        index.reporter.notice("no file matches; try other words, or fewer filters")
+
+
+def _query_of(words: tuple[str, ...]) -> str:
+    """A query may start with dashes, but beside other words `--word` is a mistyped option."""
+    strays = [word for word in words if word.startswith("--") and " " not in word]
+    if strays and len(words) > 1:
+        raise click.UsageError(
+            f"No such option {strays[0]!r}; if it is part of the query, quote the query."
+        )
+    return " ".join(words)
 
 
 @click.command()
@@ -77,7 +99,7 @@ def find_command(
 @click.option("--regex", is_flag=True, help="Take TEXT as a regular expression.")
 @click.option("--kind", metavar="KIND", help="Only this kind, such as class, function or method.")
 @filters_files
-@click.option("--limit", type=click.IntRange(0), default=30, help="At most this many. Default: 30.")
+@limit_option(30)
 @click.option(
     "--per-project",
     type=click.IntRange(0),
@@ -86,34 +108,44 @@ def find_command(
 )
 @lists_rows
 @_asks_indexes
-def symbols_command(index: Index | Registered, style: str | None, **options: Any) -> None:
+def symbols_command(
+    index: Index | Registered, text: str, style: str | None, **options: Any
+) -> None:
     """List definitions whose name holds TEXT, in any letter case; % and _ are wildcards."""
-    found = index.symbols(**options)
-    if style == "json":
-        print_frame(found, style)
-    elif style == "csv":
-        listed = [
-            row | {"places": "; ".join(f"{p['project']}:{_place(p)}" for p in row["places"])}
-            for row in found.iter_rows(named=True)
-        ]
-        print_rows(listed, found.columns, style)
+    if isinstance(index, Registered):
+        found = Table.of_frame(index.symbols(text, **options))
     else:
-        _print_symbols(index, list(found.iter_rows(named=True)))
-    if found["more"].any():
-        Reporter().notice("there are more; raise --limit and --per-project, or narrow the search")
-    elif found.is_empty() and not style and options["limit"] and options["per_project"]:
-        Reporter().notice("no definition matches; `sourcette find` also knows near misses")
+        filters = ("directory", "extension", "language", "contains", "community")
+        chosen = FileFilter(options["project"], **{name: options.pop(name) for name in filters})
+        found = index.ask(ranked.symbols, text, chosen, **options)
+    if style == "json":
+        print_table(found, style)
+    elif style == "csv":
+        rows = [symbol | {"places": _places_cell(symbol["places"])} for symbol in found]
+        print_rows(rows, list(found.columns), style)
+    else:
+        _print_symbols(index, found)
+    if any(found.column("more")):
+        index.reporter.notice(
+            "there are more; raise --limit and --per-project, or narrow the search"
+        )
+    elif not found and not style and options["limit"] and options["per_project"]:
+        index.reporter.notice("no definition matches; `sourcette find` also knows near misses")
 
 
-def _print_symbols(index: Index | Registered, symbols: list[dict[str, Any]]) -> None:
+def _places_cell(places: list[dict[str, Any]]) -> str:
+    return "; ".join(f"{each['project']}:{_place(each)}" for each in places)
+
+
+def _print_symbols(index: Index | Registered, symbols: Table) -> None:
     rows = []
     for symbol in symbols:
         rows.append({**symbol, "name": symbol["qualified_name"], "place": _place(symbol)})
         copies = symbol["places"][1:]
         for copy in copies[:_MAX_PLACES_SHOWN]:
             rows.append({**copy, "kind": "", "name": "  also in", "place": _place(copy)})
-        if (hidden := len(copies) - _MAX_PLACES_SHOWN) > 0:
-            rest = f"{hidden} more places, which --json lists"
+        if len(copies) > _MAX_PLACES_SHOWN:
+            rest = f"{len(copies) - _MAX_PLACES_SHOWN} more places, which --json lists"
             rows.append({"project": "", "kind": "", "name": "  and in", "place": rest})
-    projects = {place["project"] for symbol in symbols for place in symbol["places"]}
-    print_rows(rows, _columns(index, projects, "kind", "name", "place"), None)
+    projects = [each["project"] for symbol in symbols for each in symbol["places"]]
+    print_rows(rows, _shown(index, projects, "kind", "name", "place"), None)
