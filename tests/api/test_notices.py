@@ -61,3 +61,11 @@ def test_a_pipe_with_a_legacy_encoding_gets_utf8(indexed, cli):
     for words in (["files"], ["grep", "--compact", "na"]):
         done = cli(*words, env=environment, text=False)
         assert (done.returncode, "世界" in done.stdout.decode()) == (0, True)
+
+
+def test_the_command_that_a_notice_advises_builds_what_is_missing(indexed, capsys):
+    index = indexed({"a.py": "import b\n", "b.py": ""}, only="files")
+    assert index.communities().is_empty()
+    program, *advice = capsys.readouterr().err.split("`")[1].split()
+    assert (program, run([*advice, "--db", index.location])) == ("sourcette", 0)
+    assert not index.communities().is_empty()

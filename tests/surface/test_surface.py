@@ -183,11 +183,17 @@ def surface(tmp_path, capsys, monkeypatch):
     return lines | {*python_surface(), *command_surface(index, capsys), *asyncio.run(pages())}
 
 
+def without_positions_of_options(lines):
+    """No caller can tell where `**options` stands, and each new keyword moves it."""
+    return {re.sub(r" takes options at \d+", " takes options", line) for line in lines}
+
+
 def test_the_public_surface_is_the_pinned_one(surface):
     pinned = set(PINNED.read_text().splitlines())
     if os.environ.get("UPDATE_SURFACE"):
         pinned |= surface
         PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned)))
+    pinned, surface = without_positions_of_options(pinned), without_positions_of_options(surface)
     assert sorted(pinned - surface) == [], "programs rely on these"
     added = [line for line in surface - pinned if not OPTIONAL_ARGUMENT.fullmatch(line)]
     assert sorted(added) == [], "make these private, or pin them"

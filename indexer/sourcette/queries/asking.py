@@ -147,9 +147,9 @@ def choose_projects(
         built = built_stages(db, project)
         missing = [stage for stage in dict.fromkeys(stages) if stage not in built]
         if missing and project.origin == "scan":
+            flags = " ".join(f"--only {stage}" for stage in missing)
             reporter.notice(
-                f"{project.name} has no {' or '.join(missing)} yet; "
-                f"run `sourcette index --only {','.join(missing)}`"
+                f"{project.name} has no {' or '.join(missing)} yet; run `sourcette index {flags}`"
             )
     return projects
 
