@@ -795,13 +795,3 @@ class Index:
             projects = choose_projects(db, project, stages[-1:], self.reporter)
             table = per_project(projects, columns, lambda owner: rows_of(db, owner))
         return table.head(limit).frame()
-
-    _reading = connect
-
-    @property
-    def _reporter(self) -> Reporter:
-        return self.reporter
-
-    @_reporter.setter
-    def _reporter(self, reporter: Reporter) -> None:
-        self.reporter = reporter

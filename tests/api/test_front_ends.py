@@ -14,7 +14,6 @@ FRONT_ENDS = {
     "pages": REPOSITORY / "datasette_plugins/datasette_sourcette",
 }
 QUICK_START_OF_GREP = LIBRARY / "cli/grep"
-NOT_YET = {"pages"}
 SQL = re.compile(r"\bSELECT\s|\b(INSERT INTO|DELETE FROM|PRAGMA|ORDER BY|GROUP BY)\b")
 RUNS_SQL = {"execute", "executemany", "executescript", "sql"}
 
@@ -34,7 +33,10 @@ def private_names(*places):
                     names.add(node.name)
                 elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
                     names.add(node.attr)
-    return {name for name in names if name.startswith("_") and not name.endswith("__")}
+    # Names that end in an underscore too are protocols of Python and Jupyter, and `_fields`
+    # is public on a named tuple.
+    names.discard("_fields")
+    return {name for name in names if name.startswith("_") and not name.endswith("_")}
 
 
 PRIVATE = private_names(
@@ -45,10 +47,15 @@ PRIVATE_TO_INDEX = private_names(LIBRARY / "index.py")
 
 def offences(tree):
     """Yield the line of each offence, with what it is."""
-    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    exempt = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr):
+            exempt.add(node.value)  # A docstring.
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) == "PermissionSQL":
+            exempt.update(ast.walk(node))  # How Datasette takes permissions. It reads no index.
     for node in ast.walk(tree):
         match node:
-            case ast.Constant(value=str(text)) if node not in docstrings and SQL.search(text):
+            case ast.Constant(value=str(text)) if node not in exempt and SQL.search(text):
                 yield node.lineno, "SQL"
             case ast.Call(func=ast.Attribute(value=receiver, attr=method)) if method in RUNS_SQL:
                 if re.search(r"(db|index|conn\w*)$", ast.unparse(receiver)):
@@ -73,8 +80,6 @@ def test_a_front_end_holds_no_sql_and_touches_nothing_private(name):
         if QUICK_START_OF_GREP not in path.parents
         for line, what in offences(tree)
     ]
-    if found and name in NOT_YET:
-        pytest.xfail("still to be moved behind queries")
     assert found == []
 
 
