@@ -280,6 +280,19 @@ def test_a_subsystem_with_its_projects_name_is_told_from_it(indexed):
     assert "kit (project kit)" in said(report)
 
 
+def test_the_map_takes_the_most_common_of_two_models(tmp_path):
+    index = Index(tmp_path / "index.db")
+    for model, count, length in (("small", 2, 2), ("large", 6, 3)):
+        nodes = [
+            {"key": f"f{n}.py", "attributes": {"embedding": [n, *[1] * (length - 1)]}}
+            for n in range(count)
+        ]
+        document = {"embeddingModel": model, "graph": {"nodes": nodes}}
+        (tmp_path / f"{model}.json").write_text(json.dumps(document))
+        index.import_file(tmp_path / f"{model}.json")
+    assert Explore(index).map["project"].to_list() == ["large"] * 6
+
+
 def test_a_project_from_another_tool_reports_without_lines_or_source(indexed, tmp_path):
     indexed({"a.py": "import b, numpy\n", "b.py": "import a\n"}).export(
         "graph-json", tmp_path / "g"

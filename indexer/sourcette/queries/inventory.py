@@ -56,17 +56,3 @@ def summaries(db: Connection, projects: list[Project], kind: str) -> Table:
     sql = "SELECT subject, semantic_summary, model FROM summaries WHERE project = ? AND kind = ?"
     columns = {"subject": str, "summary": str, "model": str}
     return per_project(projects, columns, lambda project: db.execute(sql, (project.name, kind)))
-
-
-@needs(optional=("embeddings",))
-def embedded_files(db: Connection, projects: list[Project]) -> Table:
-    """Return the files that have a vector, each with the model that made it."""
-    sql = "SELECT path, model FROM embeddings WHERE project = ?"
-    columns = {"path": str, "model": str}
-    return per_project(projects, columns, lambda project: db.execute(sql, (project.name,)))
-
-
-def vector(db: Connection, project: str, path: str) -> bytes:
-    """Return the vector of one of the `embedded_files`, as little-endian float32."""
-    sql = "SELECT vector FROM embeddings WHERE project = ? AND path = ?"
-    return bytes(db.execute(sql, (project, path)).fetchone()[0])

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -10,7 +11,6 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.units import counted
-from sourcette.queries.inventory import embedded_files, vector
 from sourcette.queries.usage import graph_sizes, most_called
 from sourcette.report.base import Report
 from sourcette.report.display.prose import code, percent, say
@@ -52,18 +52,24 @@ class Explore(Report):
 
     @cached_property
     def _sample(self) -> tuple[pl.DataFrame, np.ndarray]:
-        """Return the files to map and their unit vectors, all of the most common model."""
-        embedded = self._ask(embedded_files)
-        files = self.files.join(embedded, on=["project", "path"], maintain_order="left")
-        files = files.filter(pl.col("model") == pl.col("model").mode().sort().first())
+        """The files to map, and their unit vectors."""
+        files = self.files.join(self._embeddings(), on=["project", "path"], maintain_order="left")
         code_files = files.filter(role="code")
         if code_files.height >= _FEWEST_POINTS:
             files = code_files
         chosen = files.gather_every(max(1, math.ceil(files.height / _MOST_POINTS)))
-        with self.index.connect() as db:
-            blobs = [vector(db, *file) for file in chosen.select("project", "path").iter_rows()]
-        vectors = np.array([np.frombuffer(blob, "<f4") for blob in blobs], ndmin=2)
+        vectors = np.array(chosen["vector"].to_list(), ndmin=2)
         return chosen, vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+
+    def _embeddings(self) -> pl.DataFrame:
+        """Return the vectors of the most common model, since those of two cannot be compared."""
+        by_model = defaultdict(list)
+        for project in self._scope.names:
+            frame = self.index.embeddings(project=project, content=True)
+            if frame.height:
+                by_model[frame["model"][0], frame.schema["vector"]].append(frame)
+        empty = pl.DataFrame(schema={"project": str, "path": str, "vector": pl.List(pl.Float32)})
+        return max(map(pl.concat, by_model.values()), key=len, default=empty)
 
     @cached_property
     def _most_called(self) -> tuple[str, int] | None:
@@ -97,8 +103,8 @@ class Explore(Report):
             np.fill_diagonal(alike, -np.inf)
             groups = (chosen["project"] + "/" + chosen["community"].fill_null("")).to_numpy()
             yield say(
-                "Of the {} on the map, {} are in the same subsystem as the file whose path reads"
-                " most like theirs.",
+                "Of the {} on the map, {} are in the same subsystem as the file that is"
+                " nearest to them in meaning.",
                 counted(chosen.height, "file"),
                 percent((groups == groups[alike.argmax(axis=1)]).sum(), chosen.height),
             )
