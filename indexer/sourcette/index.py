@@ -8,12 +8,10 @@ from __future__ import annotations
 
 import os
 
-from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.core.table import Table
 from sourcette.queries.asking import ask, checked_limit, choose_projects, per_project
 from sourcette.store.connection import Reading, locate_index
-from sourcette.store.frames import to_frame
 from sourcette.store.projects import list_projects
 from sourcette.store.selection import FileFilter
 
@@ -537,52 +535,23 @@ class Index:
         return self.ask(cycles, type_only, deferred, project=project, limit=limit).frame()
 
     def impact(
-        self, *paths: str, since: str | None = None, project: str | None = None
+        self,
+        *paths: str,
+        since: str | None = None,
+        depth: int | None = None,
+        project: str | None = None,
+        limit: int | None = None,
     ) -> pl.DataFrame:
-        """Return what a change to these files or folders can reach, in any project, nearest first.
+        """Return what a change can reach, in any project: what changes, then the likeliest.
 
-        `since` adds the files that differ from that git revision. `project` says where the
+        A path is a file, a folder or `path::name`. `since` adds the definitions that differ from
+        that git revision. `depth` is the most steps from file to file. `project` says where the
         change is. Columns: project, path, distance (0 for a changed file), via (what it
-        depends on), is_test (a test to run).
+        depends on), is_test (a test to run), score (at most 1), reason.
         """
         from sourcette.queries.impact import impact
-        from sourcette.queries.lookup import find_files
 
-        if not paths and since is None:
-            raise SourcetteError("name the files that change, or a git revision with --since")
-        with self.connect("graph") as db:
-            projects = choose_projects(db, project, ["graph"], self.reporter)
-            changed = [id for path in paths for id in find_files(db, projects, path)]
-            deleted: list[tuple[Project, str]] = []
-            if since is not None:
-                edited, deleted = self._changes_since(db, projects, since)
-                changed += edited
-            rows = impact(db, changed, deleted)
-        columns = {"project": str, "path": str, "distance": int, "via": str, "is_test": bool}
-        return to_frame(rows, columns)
-
-    def _changes_since(
-        self, db: Connection, projects: list[Project], revision: str
-    ) -> tuple[list[int], list[tuple[Project, str]]]:
-        """Gather the changes of each project that knows `revision`; it is an error if none does."""
-        from sourcette.stages.history.changes import changes_since
-        from sourcette.store.attachments import Attachments
-
-        attachments = Attachments(self.location)
-        edited, deleted, failures = [], [], []
-        for project in projects:
-            try:
-                changes = changes_since(db, project, revision, attachments)
-            except SourcetteError as error:
-                failures.append(str(error))
-            else:
-                edited += changes.edited
-                deleted += [(project, path) for path in changes.deleted]
-        if failures and len(failures) == len(projects):
-            raise SourcetteError(failures[0])
-        for failure in failures:
-            self.reporter.notice(failure)
-        return edited, deleted
+        return self.ask(impact, paths, since, depth, project=project, limit=limit).frame()
 
     # Analysis
 
@@ -656,17 +625,14 @@ class Index:
     def duplicates(
         self, similarity: float = 0.8, *, project: str | None = None, limit: int | None = None
     ) -> pl.DataFrame:
-        """Return pairs of code files that have at least this share of their lines in common.
+        """Return groups of source files that have at least this share of their code in common.
 
-        Columns: project, path, other, similarity (an estimate), lines (of the shorter). `limit`
-        holds for each project.
+        Columns: project, path, other, similarity (an estimate), lines (of code, in the shorter),
+        group, size (its files). A group of n files has n - 1 rows. `limit` holds for each project.
         """
-        from sourcette.queries.duplicates import near_duplicates
+        from sourcette.queries.duplicates import duplicates
 
-        columns = {"path": str, "other": str, "similarity": float, "lines": int}
-        return self._per_project(
-            lambda db, owner: near_duplicates(db, owner, similarity), columns, project, limit
-        )
+        return self.ask(duplicates, similarity, project=project, limit=limit).frame()
 
     def unreferenced(self, *, project: str | None = None, limit: int | None = None) -> pl.DataFrame:
         """Return definitions that nothing in their project refers to, in order of path and line.
@@ -676,14 +642,20 @@ class Index:
         each project.
         """
         from sourcette.queries.unreferenced import unreferenced
-        from sourcette.store.sources import Sources
 
-        def rows_of(db: Connection, owner: Project) -> Rows:
-            return unreferenced(db, owner, Sources(db, self.location))
+        return self.ask(unreferenced, project=project, limit=limit).frame()
 
-        columns = {"path": str, "line": int, "kind": str, "name": str, "qualified_name": str}
-        columns |= {"lines": int, "confirmed": bool}
-        return self._per_project(rows_of, columns, project, limit, ("graph",))
+    def untested(
+        self, *, indirect: bool = False, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return the source files that no test reaches, the largest and most used first.
+
+        Columns: project, path, lines, users, reached, community. `indirect` adds the files that
+        are `reached` only through others. `limit` holds for each project.
+        """
+        from sourcette.queries.untested import untested
+
+        return self.ask(untested, indirect, project=project, limit=limit).frame()
 
     # History
 

@@ -91,6 +91,10 @@ CASES = {
     "deps": ({"path": "shop/billing/gateway.py"}, "-> requests (package)"),
     "dependents": ({"path": "shop/money.py"}, "shop/billing/invoice.py:4 -> shop/money.py"),
     "impact": ({"paths": ["shop/money.py"], "tests_only": True}, "tests/test_cart.py"),
+    "cycles": ({"type_only": True}, "cycle 1 ("),
+    "duplicates": ({}, "shop/billing/export_refunds.py ~ shop/billing/export_sales.py"),
+    "unreferenced": ({}, "[definitions 1-"),
+    "untested": ({"indirect": True}, "(reached indirectly)"),
     "overview": ({}, "shop/billing/tax.py -> "),
     "status": ({}, "shop  /"),
 }

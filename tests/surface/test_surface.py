@@ -37,7 +37,7 @@ LISTINGS = [
     *(["index"], ["status"], ["files"], ["find", "money"], ["symbols", "Money"], ["cycles"]),
     *(["deps", FILE], ["dependents", FILE], ["impact", FILE], ["callers", "Money"]),
     *(["refs", "Money"], ["definition", f"{FILE}:8"], ["callees", "render_receipt"]),
-    ["implementations", "Channel"],
+    *(["implementations", "Channel"], ["duplicates"], ["unreferenced"], ["untested"]),
 ]
 CALLS = {
     **dict.fromkeys(["files", "communities", "memberships", "community_edges", "cycles"], ()),
@@ -46,6 +46,7 @@ CALLS = {
     **dict.fromkeys(["grep", "grep_counts", "grep_page", "find", "symbols", "callers"], ("Money",)),
     **dict.fromkeys(["refs", "definition", "callees", "implementations"], ("Money",)),
     "path": (FILE, FILE),
+    "untested": (),
     "status": (),
     "sync": (),
     "embeddings": (),

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sourcette.core.decoding import printable
-from sourcette.mcp.answers import Offset, Path, ProjectName, Row, page_of
+from sourcette.mcp.answers import Offset, Path, ProjectName, Row, one_line, page_of
 from sourcette.mcp.fresh_index import FreshIndex
 from sourcette.queries import dependencies
+from sourcette.queries.impact import impact as reach
 
 
 def deps(index: FreshIndex, path: Path, project: ProjectName = None, offset: Offset = 0) -> str:
@@ -44,7 +44,7 @@ def _use(index: FreshIndex, row: Row) -> str:
 def impact(
     index: FreshIndex,
     paths: Annotated[
-        list[str] | None, Field(description="The files or folders that change")
+        list[str] | None, Field(description="The files, folders or path::name that change")
     ] = None,
     since: Annotated[
         str | None, Field(description="Or all changes since this git revision")
@@ -52,18 +52,18 @@ def impact(
     tests_only: bool = False,
     project: ProjectName = None,
     offset: Offset = 0,
+    depth: Annotated[int | None, Field(ge=0, description="At most this many files away")] = None,
 ) -> str:
-    """List the files and tests that a change can reach through imports, nearest first."""
-    located = [index.locate(path, project) for path in paths or ()]
+    """List the files and tests that a change can reach, likeliest first, each with a reason."""
+    located = [index.locate_definition(path, project) for path in paths or ()]
     owners = {owner for _, owner in located}
     project = owners.pop() if len(owners) == 1 else project
-    found = index.impact(*(path for path, _ in located), since=since or None, project=project)
+    subjects = [subject for subject, _ in located]
+    found = index.ask(reach, subjects, since or None, depth, tests_only, project=project)
 
     def line(row: Row) -> str:
-        how = f"{row['distance']} via {row['via']}" if row["distance"] else "changed"
-        test = "  test" if row["is_test"] else ""
-        return printable(f"{index.place(row['project'], row['path'])}  {how}{test}")
+        test = "test  " if row["is_test"] else ""
+        place = index.place(row["project"], row["path"])
+        return f"{place}  {row['score']:.2f}  {test}{one_line(row['reason'])}"
 
-    if tests_only:
-        return page_of(found.filter("is_test").to_dicts(), offset, "tests", line)
-    return page_of(found.to_dicts(), offset, "files", line)
+    return page_of(found, offset, "tests" if tests_only else "files", line)

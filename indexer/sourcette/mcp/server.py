@@ -14,6 +14,7 @@ import sourcette
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.mcp.answers import bounded
+from sourcette.mcp.finding_tools import cycles, duplicates, unreferenced, untested
 from sourcette.mcp.fresh_index import FreshIndex
 from sourcette.mcp.graph_tools import dependents, deps, impact
 from sourcette.mcp.reference_tools import callees, callers, definition, implementations, refs
@@ -25,6 +26,7 @@ TOOLS: tuple[Callable[..., str], ...] = (
     *(grep, find, symbols, files, file),
     *(definition, refs, callers, callees, implementations),
     *(deps, dependents, impact),
+    *(cycles, duplicates, unreferenced, untested),
     *(overview, status),
 )
 _INSTRUCTIONS = (

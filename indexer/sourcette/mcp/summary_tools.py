@@ -117,7 +117,7 @@ def status(index: FreshIndex) -> str:
     for project in state.projects[:_PROJECTS_SHOWN]:
         size = counted(project.files, "file")
         lines.append(f"{project.name}  {project.root or ''}  {size}; {_stages_text(project)}")
-        lines += [f"  {notice}" for notice in project.notices]
+        lines += [f"  {text}" for text in (project.coverage, *project.notices) if text]
     if len(state.projects) > _PROJECTS_SHOWN:
         lines.append(f"and {counted(len(state.projects) - _PROJECTS_SHOWN, 'more project')}")
     return "\n".join(map(printable, lines))

@@ -14,6 +14,7 @@ from sourcette.store.source_code import IS_CODE
 class Publishing:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._importers: dict[int, list[tuple[int, str]]] = {}
 
     @cached_property
     def _links(self) -> list[tuple[int, str, list[tuple[int, str]]]]:
@@ -56,6 +57,14 @@ class Publishing:
             for _, folder in packages
             if (publisher, folder) in holders
         }
+
+    def importers_of(self, file: int) -> list[tuple[int, str]]:
+        """Return the files of other projects that import this one, each with the package's name."""
+        if self._links and file not in self._importers:
+            sql = f"SELECT source_id, target FROM imports WHERE target_id {AMONG}"
+            packages = listed(self.packages_of([file]))
+            self._importers[file] = self._db.execute(sql, (packages,)).fetchall()
+        return self._importers.get(file, [])
 
     def aliases_of(self, packages: Iterable[int]) -> list[int]:
         """Return the nodes by which other projects import these published packages."""

@@ -6,6 +6,7 @@ import os
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
+from sourcette.queries.coverage import coverage_summary
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import format_version
 from sourcette.store.lock import Lock
@@ -31,6 +32,8 @@ class ProjectStatus(Record):
     stages: dict[str, str]
     """Each stage: `current`, `behind` the files, or `not built`."""
     notices: list[str]
+    coverage: str | None = None
+    """How much of its code was parsed, and how many uses of names were resolved."""
 
 
 class Progress(Record):
@@ -97,7 +100,8 @@ def _project_status(db: Connection, attachments: Attachments, project: Project) 
         upgrade_notice(db),
         f"the last run failed: {error}" if error and error not in (obstacle, bad_setting) else None,
     ]
+    coverage = coverage_summary(db, project)
     said = [notice for notice in notices if notice]
     return ProjectStatus(
-        project.name, project.root, files, size, project.partial, indexed_at, stages, said
+        project.name, project.root, files, size, project.partial, indexed_at, stages, said, coverage
     )

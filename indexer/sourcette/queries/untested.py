@@ -1,38 +1,54 @@
 """Which source files have no test. This is read from the code: nothing is run.
 
-Only a file that defines a function or a class can lack one, and scripts and migrations, which are
-run by hand or once, are left out. A file counts as tested if:
+Only a file that defines a function can lack one, and not a migration or a script. It is *tested*
+if:
 
 - a test names something in it, certainly or possibly;
-- a test has its name, as `cart_test.go` has that of `cart.go`, and no other file has;
-- it is in Rust and holds its own tests, in a module called `tests`; or
+- a test has its name, as `cart_test.go` has that of `cart.go`, and no namesake lies nearer;
+- it holds tests of its own, as is usual in Rust; or
 - it lies in a Go package that has tests, where the index knows only imports.
+
+It is *reached* if a chain of uses leads to it from a test or a tested file, also through an
+interface that it implements. Tests then probably run some of it.
 """
 
-import posixpath
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from sourcette.core.entry_points import MIGRATION, SCRIPT, entry_kind
 from sourcette.core.table import Table
+from sourcette.core.units import counted
 from sourcette.queries.asking import needs, per_project
-from sourcette.queries.coverage import has_all_references
+from sourcette.queries.coverage import akin, blind_spots, has_all_references
+from sourcette.queries.suites import folder_words, subject_words
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE, IS_TEST_CODE
 
-_TEST_AFFIX = re.compile(r"(?i:^test_|[_.](test|spec|unittest)$)|(Tests?|IT|Spec)$")
-_NOT_FOR_TESTS = re.compile(r"^scripts?/|(^|/)(migrations|db/migrate|alembic)/", re.IGNORECASE)
-_DEFINES = (
-    "EXISTS (SELECT 1 FROM nodes WHERE file = files.id AND kind IN ('function', 'method', 'class'))"
-)
+_COLUMNS = {
+    "path": str, "lines": int, "community": str, "tested": bool, "reached": bool, "users": int,
+}  # fmt: skip
+_HAS_FUNCTIONS = """EXISTS (
+    SELECT 1 FROM nodes n WHERE file = files.id AND kind IN ('function', 'method') AND NOT EXISTS (
+        SELECT 1 FROM edges CROSS JOIN nodes owner ON owner.id = source
+        WHERE target = n.id AND edges.kind = 'contains' AND owner.kind = 'interface'
+    )
+)"""
 _NAMED_BY_TESTS = f"""
 SELECT DISTINCT coalesce(nodes.file, nodes.id) FROM _refs JOIN nodes ON nodes.id = target
 WHERE _refs.file IN (SELECT id FROM files WHERE id BETWEEN ? AND ? AND {IS_TEST_CODE})
 """
 _WITH_INNER_TESTS = """
 SELECT file FROM nodes WHERE id BETWEEN ? AND ? AND path GLOB '*.rs' AND kind = 'function'
-    AND (qualified_name GLOB 'tests.*' OR qualified_name GLOB 'test.*')
+    AND (qualified_name GLOB 'tests.*' OR qualified_name GLOB 'test.*' OR decorators GLOB '*test*')
+"""
+_LEADS_TO = """
+SELECT source_id, target_id FROM _uses WHERE source_id BETWEEN ?1 AND ?2
+UNION SELECT base.file, method.file FROM edges
+    CROSS JOIN nodes method ON method.id = source CROSS JOIN nodes base ON base.id = target
+WHERE source BETWEEN ?1 AND ?2 AND +edges.kind = 'overrides'
+UNION SELECT source_id, target_id FROM imports
+WHERE source_id BETWEEN ?1 AND ?2 AND NOT external AND source GLOB '*.go'
 """
 
 
@@ -42,41 +58,56 @@ class _File(NamedTuple):
     language: str
     lines: int
     community: str | None
-
-    @property
-    def stem(self) -> str:
-        return posixpath.splitext(posixpath.basename(self.path))[0]
+    users: int
 
     @property
     def folder(self) -> str:
-        return posixpath.dirname(self.path)
+        return self.path.rpartition("/")[0]
+
+
+@needs("graph", optional=("analysis",))
+def untested(db: Connection, projects: list[Project], indirect: bool = False) -> Table:
+    """Return the source files that no test reaches, the largest and most used first.
+
+    `indirect` adds, after those, the files that tests reach only through other files.
+    """
+    lacking = tested_files(db, projects).where(lambda row: not row["tested"])
+    columns = {"project": str, "path": str, "lines": int, "users": int, "reached": bool}
+    columns["community"] = str
+    ranked = sorted(
+        lacking, key=lambda r: (r["project"], r["reached"], -r["lines"] * (1 + r["users"]) ** 0.5)
+    )
+    rows = [tuple(map(row.get, columns)) for row in ranked if indirect or not row["reached"]]
+    notices = blind_spots(db, projects)
+    if hidden := len(ranked) - len(rows):
+        notices.append(
+            f"tests reach {counted(hidden, 'more file')} only through others; --indirect adds them"
+        )
+    return Table(columns, rows, notices, ranked_per_project=True)
 
 
 @needs(optional=("graph", "analysis"))
 def tested_files(db: Connection, projects: list[Project]) -> Table:
-    """Return each source file that defines a function or class, and whether it is `tested`.
-
-    It is `reached` if a chain of uses leads to it from a test or a tested file.
-    """
-    columns = {"path": str, "lines": int, "community": str, "tested": bool, "reached": bool}
+    """Return each source file that can lack a test, and whether it is `tested` or `reached`."""
 
     def rows(project: Project) -> list[tuple[object, ...]]:
-        sources = _files(db, project, f"{IS_SOURCE} AND {_DEFINES}")
+        sources = _files(db, project, f"{IS_SOURCE} AND {_HAS_FUNCTIONS}")
         tests = _files(db, project, IS_TEST_CODE)
         tested = _tested(db, project, sources, tests)
         reached = _reached(db, project, tested | {test.id for test in tests})
         return [
-            (file.path, file.lines, file.community, file.id in tested, file.id in reached)
-            for file in sources
-            if not _NOT_FOR_TESTS.search(file.path)
+            (f.path, f.lines, f.community, f.id in tested, f.id in reached, f.users)
+            for f in sources
+            if entry_kind(f.path) not in (MIGRATION, SCRIPT)
         ]
 
-    return per_project(projects, columns, rows)
+    return per_project(projects, _COLUMNS, rows)
 
 
 def _files(db: Connection, project: Project, condition: str) -> list[_File]:
     sql = (
-        "SELECT id, path, language, coalesce(lines, 0), community FROM files"
+        "SELECT id, path, language, coalesce(lines, 0), community,"
+        " (SELECT count(*) FROM _uses WHERE target_id = files.id) FROM files"
         f" WHERE id BETWEEN ? AND ? AND {condition} ORDER BY path"
     )
     return [_File(*row) for row in db.execute(sql, project.ids)]
@@ -85,26 +116,37 @@ def _files(db: Connection, project: Project, condition: str) -> list[_File]:
 def _tested(db: Connection, project: Project, sources: list[_File], tests: list[_File]) -> set[int]:
     tested = {id for (id,) in db.execute(_NAMED_BY_TESTS, project.ids)}
     tested.update(id for (id,) in db.execute(_WITH_INNER_TESTS, project.ids))
-    test_names = {(test.language, _TEST_AFFIX.sub("", test.stem)) for test in tests}
-    namesakes = Counter((file.language, file.stem) for file in sources)
-    for file in sources:
-        name = file.language, file.stem
-        if name in test_names and namesakes[name] == 1:
-            tested.add(file.id)
+    tested.update(_namesakes(sources, tests))
     if not has_all_references(db, project):
         packages = {test.folder for test in tests if test.language == "go"}
         tested.update(f.id for f in sources if f.language == "go" and f.folder in packages)
     return tested
 
 
+def _namesakes(sources: list[_File], tests: list[_File]) -> set[int]:
+    """Return for each test the files of its name whose folders are most like its own."""
+    by_name = defaultdict(list)
+    for file in sources:
+        by_name[subject_words(file.path)].append(file)
+    found: set[int] = set()
+    for test in tests:
+        differences = {
+            file.id: len(folder_words(file.path) ^ folder_words(test.path))
+            for file in by_name[subject_words(test.path)]
+            if file.language in akin([test.language])
+        }
+        found.update(id for id, count in differences.items() if count == min(differences.values()))
+    return found
+
+
 def _reached(db: Connection, project: Project, starts: set[int]) -> set[int]:
-    used = defaultdict(list)
-    sql = "SELECT source_id, target_id FROM _uses WHERE source_id BETWEEN ? AND ?"
-    for source, target in db.execute(sql, project.ids):
-        used[source].append(target)
+    """A Go package that is imported only to register itself counts as reached."""
+    following = defaultdict(list)
+    for source, target in db.execute(_LEADS_TO, project.ids):
+        following[source].append(target)
     reached, waiting = set(starts), list(starts)
     while waiting:
-        for target in used[waiting.pop()]:
+        for target in following[waiting.pop()]:
             if target not in reached:
                 reached.add(target)
                 waiting.append(target)

@@ -2,41 +2,57 @@
 
 import click
 
-from sourcette.cli.options import lists_rows, project_option, reads_index
-from sourcette.cli.output import print_frame
+from sourcette.cli.options import limit_option, lists_rows, project_option, reads_index
+from sourcette.cli.output import print_table
 from sourcette.cli.paths import locate_paths, project_here
+from sourcette.core.table import Table
 from sourcette.index import Index
+from sourcette.queries.impact import impact
+
+_SHOWN = 20
+"""Rows of each of the two lists that people see, unless they ask for another number."""
 
 
-@click.command()
+@click.command(epilog="A PATH is a file, a folder, or a definition: path::name or PATH:LINE.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--since", metavar="REV", help="Add the files that differ from this git revision.")
-@click.option("--tests", is_flag=True, help="List only the tests to run.")
+@click.option("--since", metavar="REV", help="Add the definitions that differ from this revision.")
+@click.option("--depth", type=click.IntRange(0), help="Go at most this many files away.")
+@click.option("--tests", is_flag=True, help="List only the tests to run, and all of them.")
 @project_option
+@limit_option()
 @lists_rows
 @reads_index
 def impact_command(
     index: Index,
     paths: tuple[str, ...],
     since: str | None,
+    depth: int | None,
     tests: bool,
     project: str | None,
+    limit: int | None,
     style: str | None,
 ) -> None:
-    """List the files that a change can reach, nearest first, and the tests to run."""
+    """List the files that a change can reach and the tests to run, likeliest first."""
     paths, project = locate_paths(index, paths, project)
     if since is not None:
         project = project or project_here(index)
-    reached = index.impact(*paths, since=since, project=project)
-    to_run = reached.filter("is_test")
+    reached = index.ask(impact, paths, since, depth, tests, project=project)
     if style or tests:
-        print_frame(to_run if tests else reached, style, ["project", "path"])
+        print_table(reached.head(limit), style, ["project", "path"])
         return
-    print_frame(reached.filter(is_test=False), None, ["project", "distance", "path", "via"])
-    if reached.is_empty():
+    if not reached:
         index.reporter.notice(f"nothing has changed since {since}")
-    elif to_run.is_empty():
-        index.reporter.notice("no test depends on these files")
-    else:
+        return
+    limit = _SHOWN if limit is None else limit
+    _print_likeliest(reached.where(lambda row: not row["is_test"]), limit, "--limit N shows more")
+    if to_run := reached.where(lambda row: row["is_test"]):
         print("\nTests to run:")
-        print_frame(to_run, None, ["project", "path"])
+        _print_likeliest(to_run, limit, "--tests lists them all")
+    else:
+        index.reporter.notice("found no test that this change can reach")
+
+
+def _print_likeliest(rows: Table, limit: int, how_to_see_more: str) -> None:
+    print_table(rows.head(limit), None, ["project", "score", "path", "reason"])
+    if len(rows) > limit:
+        print(f"and {len(rows) - limit:,} less likely; {how_to_see_more}")

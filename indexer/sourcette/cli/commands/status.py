@@ -48,6 +48,8 @@ def _lines(status: IndexStatus) -> list[str]:
         for state in ("current", "behind", "not built"):
             if stages := [stage for stage, word in project.stages.items() if word == state]:
                 lines.append(f"  {state}: {', '.join(stages)}")
+        if project.coverage:
+            lines.append(f"  {project.coverage}")
         lines += [f"  ! {notice}" for notice in project.notices]
     return lines
 

@@ -1,9 +1,7 @@
 import json
-import shutil
 
 import pytest
 
-from sourcette import Index
 from sourcette.core.errors import SourcetteError
 
 FILES = {
@@ -40,15 +38,6 @@ def test_deps_and_dependents_of_files_folders_and_packages(index):
         index.deps("money.py")
 
 
-@pytest.mark.parametrize("name", ["add", "Money.add", "app.money.Money.add", "app/money.py::add"])
-def test_callers(index, name):
-    assert index.callers(name)[:, :6].rows() == [
-        ("project", "app/money.py", 4, "Money.both", "Money.add", "app/money.py")
-    ]
-    with pytest.raises(SourcetteError, match="did you mean"):
-        index.callers("Other.add")
-
-
 def test_path(index):
     chain = index.path("tests", "app/money.py")
     assert chain["target"].to_list() == ["app/web.py", "app/cart.py", "app/money.py"]
@@ -62,21 +51,15 @@ def test_cycles_can_leave_out_type_only_and_deferred_imports(index):
     assert index.cycles(type_only=False, deferred=False).is_empty()
 
 
-def test_impact_names_the_tests_to_run(index):
-    assert index.impact("app/money.py").drop("project").rows() == [
-        ("app/money.py", 0, None, False),
-        ("app/cart.py", 1, "app/money.py", False),
-        ("app/web.py", 2, "app/cart.py", False),
-        ("tests/test_web.py", 3, "app/web.py", True),
-    ]
-    through_conftest = index.impact("app/b.py").filter("is_test")["path"].to_list()
-    assert through_conftest == ["tests/test_other.py", "tests/test_web.py"]
+def test_cycles_that_exist_only_for_types_are_told_apart(index, indexed):
+    assert index.cycles().select("size", "run_time_size").rows() == [(3, 2)]
+    indexed({"app/b.py": ""}, only=["analysis"])
+    assert index.cycles().select("size", "run_time_size").rows() == [(2, 0)]
 
 
-def test_impact_reaches_the_tests_of_a_go_package(indexed):
-    files = dict.fromkeys(("a/a.go", "a/a_test.go", "b/b_test.go"), "package p\n")
-    reached = indexed(files, only=["graph"]).impact("a/a.go")
-    assert reached.filter("is_test")["path"].to_list() == ["a/a_test.go"]
+def test_a_cycle_among_vendored_files_is_not_listed(indexed):
+    files = {"app.js": "", "vendor/a.js": "import './b.js'", "vendor/b.js": "import './a.js'"}
+    assert indexed(files, only=["analysis"]).cycles().is_empty()
 
 
 def test_dependents_and_impact_cross_projects(indexed):
@@ -101,40 +84,11 @@ def test_graph(index):
     assert index.graph().vcount() == len(FILES)
 
 
-def test_unreferenced_is_confirmed_in_the_source_where_there_is_some(index, tmp_path):
-    found = index.unreferenced()
-    assert found["qualified_name"].to_list() == ["later", "Money.both", "unused"]
-    assert found["confirmed"].all()
-    found = Index(shutil.copy(index.location, tmp_path / "copy.db")).unreferenced()
-    assert found["name"].to_list() == ["later", "total", "hook", "unused"]
-    assert not found["confirmed"].any()
-
-
-def test_duplicates_ignore_white_space_and_need_no_source(indexed, tmp_path):
-    text = "".join(f"value_{n} = compute({n})\n" for n in range(200))
-    files = {"a.py": text, "c.py": text.replace("(19", "(x19"), "d.py": text.replace("v", "w")}
-    files["b.py"] = text.replace(" = ", "=").replace("\n", "\r\n").encode("utf-16")
-    index = indexed(files, only=["analysis"])
-    copy = Index(shutil.copy(index.location, tmp_path / "copy.db"))
-    assert copy.duplicates().select("path", "other", "similarity").rows() == [
-        ("a.py", "b.py", 1.0),
-        ("a.py", "c.py", pytest.approx(0.945, abs=0.05)),
-    ]
-    (tmp_path / "project/b.py").write_text("x = 1\n")
-    assert index.duplicates()["other"].to_list() == ["c.py"]
-    (tmp_path / "project/c.py").write_bytes(b"\0")
-    assert index.duplicates().is_empty()
-
-
 def test_commands(index, cli, tmp_path):
     inside = tmp_path / "project/app"
     assert cli("dependents", "money.py", cwd=inside).stdout == "app/cart.py:2  app/money.py\n"
-    assert cli("impact", "app/money.py").stdout.endswith("Tests to run:\ntests/test_web.py\n")
     assert json.loads(cli("cycles", "--no-deferred", "--json").stdout)["size"] == 2
-    assert "remove  app/" in cli("cycles").stdout
-    assert (
-        cli("callers", "Money", "--csv").stdout.splitlines()[1].startswith("project,app/cart.py,5")
-    )
+    assert "3 files, 2 of them at run time\n  such as app/" in cli("cycles").stdout
     assert cli("path", "app/money.py", "app/web.py").returncode == 1
     refused = cli("deps", "nowhere.py")
     assert refused.returncode == 2 and "no file or folder 'nowhere.py'" in refused.stderr

@@ -1,4 +1,4 @@
-"""How each language writes comments and strings, which is all that counting lines needs.
+"""How each language writes comments and strings, for counting lines and comparing files.
 
 A language that is not listed has neither, so each of its lines that is not blank is code.
 """
