@@ -20,6 +20,8 @@ _COLUMNS: dict[str, type] = {
     "community": str,
     "katz": float,
     "pagerank": float,
+    "role": str,
+    **dict.fromkeys(("code_lines", "comment_lines"), int),
 }
 
 

@@ -87,9 +87,17 @@ def cursor_filter(token: str) -> FileFilter:
 
 
 def page_at(
-    index: Readable, cursor: Cursor, timeout: float | None = None, cancel: Cancel | None = None
+    index: Readable,
+    cursor: Cursor,
+    timeout: float | None = None,
+    cancel: Cancel | None = None,
+    *,
+    fresh: bool = False,
 ) -> Page:
-    """Return one page of matches. The search's own notices are left in the page."""
+    """Return one page of matches. The search's own notices are left in the page.
+
+    With `fresh`, even an index that never syncs searches the files that have changed on disk.
+    """
     with index.connect() as db:
         projects, files, revision = db.execute(
             "SELECT count(*), total(total_files), total(value) FROM projects p"
@@ -98,7 +106,7 @@ def page_at(
             " WHERE p.name = coalesce(?, p.name)",
             (cursor.request.files.project,),
         ).fetchone()
-    with _prepared(index, cursor.request, cursor.within) as search:
+    with _prepared(index, cursor.request, cursor.within, fresh=fresh) as search:
         page = read_page(
             search, cursor, int(files), f"r{revision:.0f}", timeout, cancel or Cancel()
         )
@@ -123,12 +131,15 @@ def counts_by_file(
     options: Mapping[str, Any],
     timeout: float | None,
     cancel: Cancel | None,
+    *,
+    fresh: bool = False,
 ) -> Table:
     # The time limit gets a `Cancel` of its own, so that the caller's can be used again.
     stop = Cancel()
     if cancel is not None:
         cancel.on_cancel(stop.cancel)
-    with time_limit(timeout, stop), _searching(index, request_from(pattern, options)) as search:
+    request = request_from(pattern, options)
+    with time_limit(timeout, stop), _searching(index, request, fresh=fresh) as search:
         owners = dict(zip(search.names, search.owners(), strict=True))
         counts = [(*owners[name], count) for name, count in match_counts(search, stop)]
     listed = json.dumps([(project, path_text(path), count) for project, path, count in counts])
@@ -144,9 +155,9 @@ def counts_by_file(
 
 
 @contextmanager
-def _searching(index: Readable, request: Request) -> Iterator[Search]:
+def _searching(index: Readable, request: Request, *, fresh: bool = False) -> Iterator[Search]:
     """Yield a search that is ready to run, and afterwards report its notices."""
-    with _prepared(index, request) as search:
+    with _prepared(index, request, fresh=fresh) as search:
         yield search
     for notice in search.notices:
         index.reporter.notice(notice)
@@ -154,10 +165,14 @@ def _searching(index: Readable, request: Request) -> Iterator[Search]:
 
 @contextmanager
 def _prepared(
-    index: Readable, request: Request, within: Sequence[tuple[str, bytes]] = ()
+    index: Readable,
+    request: Request,
+    within: Sequence[tuple[str, bytes]] = (),
+    *,
+    fresh: bool = False,
 ) -> Iterator[Search]:
     chosen = request.files
-    hints = watcher_hints(index.location) if index.auto_sync else None
+    hints = watcher_hints(index.location) if index.auto_sync or fresh else None
     with Search(request, load_settings(), secrets=index.search_secrets) as search:
         with index.connect(*chosen.stages(), project=chosen.project) as db:
             attachments = Attachments(index.location)

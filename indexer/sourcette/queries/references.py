@@ -77,18 +77,21 @@ def definition(db: Connection, projects: list[Project], place: str) -> Table:
     return Table(columns, list(dict.fromkeys(rows)))
 
 
-def occurrences(db: Connection, targets: Iterable[int], file: int | None = None) -> Table:
-    """Return the uses of these nodes, in every file or in one. An occurrence is listed once.
+def occurrences(
+    db: Connection, targets: Iterable[int], files: Iterable[int] | None = None
+) -> Table:
+    """Return the uses of these nodes, in every file or in some. An occurrence is listed once.
 
     `source` is the definition that holds the use, or None at the top level of a file.
     """
+    in_files = "" if files is None else f"AND r.file {AMONG}"
     rows = db.execute(
         "SELECT r.project, r.path, r.line, r.col, r.name, r.kind, r.certain,"
         " CASE WHEN s.file IS NOT NULL THEN s.qualified_name END, t.qualified_name, t.path, is_test"
         " FROM refs r CROSS JOIN nodes t ON t.id = r.target CROSS JOIN files f ON f.id = r.file"
         f" LEFT JOIN nodes s ON s.id = r.source WHERE r.target {AMONG}"
-        " AND r.file = coalesce(?, r.file) ORDER BY r.certain DESC, 1, 2, 3, 4, 10, 9, 6, 8",
-        (listed(targets), file),
+        f" {in_files} ORDER BY r.certain DESC, 1, 2, 3, 4, 10, 9, 6, 8",
+        [listed(ids) for ids in (targets, files) if ids is not None],
     )
     by_place: dict[tuple[object, ...], tuple[object, ...]] = {}
     for row in rows:
@@ -99,14 +102,14 @@ def occurrences(db: Connection, targets: Iterable[int], file: int | None = None)
 def uses_by_file(db: Connection, targets: Iterable[int]) -> Table:
     """Return how often each file uses these nodes: certain users first, and tests last."""
     rows = db.execute(
-        "SELECT f.project, f.path, is_test, sum(certain), sum(NOT certain), min(line) FROM"
+        "SELECT f.project, f.path, is_test, sum(certain), sum(NOT certain), min(line), f.id FROM"
         f" (SELECT file, line, max(certain) AS certain FROM refs WHERE target {AMONG}"
         "  GROUP BY file, line, col) CROSS JOIN files f ON f.id = file"
         " GROUP BY f.id ORDER BY sum(certain) = 0, is_test, f.project, f.path",
         (listed(targets),),
     )
     columns = {"project": str, "path": str, "is_test": bool, "certain": int, "possible": int}
-    return Table(columns | {"line": int}, rows.fetchall())
+    return Table(columns | {"line": int, "file": int}, rows.fetchall())
 
 
 def with_text(db: Connection, projects: list[Project], table: Table, location: str) -> Table:

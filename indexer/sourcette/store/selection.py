@@ -22,6 +22,8 @@ class FileFilter(Record):
     """The name of a community of either level."""
     dependents_of: str | None = None
     """A path or package name: only the files that use it."""
+    terms: str | None = None
+    """As typed in a search box, such as `path:src -lang:go`: see `core/search_terms.py`."""
 
     def stages(self) -> list[str]:
         """Return the stages, beyond `files`, whose tables this filter reads."""
@@ -60,5 +62,42 @@ class FileFilter(Record):
             )
             target = self.dependents_of
             terms.append((f"{{f}}.id IN ({users})", [clean_path(target), target]))
+        if self.terms:
+            terms += _typed_conditions(self.terms)
         sql = " AND ".join(term.format(f=files) for term, _ in terms)
         return sql, [value for _, values in terms for value in values]
+
+
+def _typed_conditions(text: str) -> list[tuple[str, list[str]]]:
+    """A file must pass every `path:`, but only one of several `lang:` or `project:`."""
+    from sourcette.core.languages import language_name
+    from sourcette.core.search_terms import parse_terms
+
+    conditions: list[tuple[str, list[str]]] = []
+    choices: dict[tuple[str, str], list[str]] = {}
+    for key, value, negated in parse_terms(text):
+        negation = "NOT" if negated else ""
+        if key == "path":
+            condition = f"lower('/' || {{f}}.path) {negation} GLOB lower(?)"
+            conditions.append((condition, [_path_glob(value)]))
+        elif key == "lang":
+            choices.setdefault(("language", negation), []).append(language_name(value))
+        else:
+            choices.setdefault(("project", negation), []).append(value)
+    for (column, negation), values in choices.items():
+        marks = ", ".join("?" * len(values))
+        conditions.append((f"coalesce({{f}}.{column}, '') {negation} IN ({marks})", values))
+    return conditions
+
+
+def _path_glob(typed: str) -> str:
+    """Return a pattern for a path with a slash in front.
+
+    What was typed is any part of the path, or with a `*` its last names. `^` and `$` tie it to the
+    start and the end.
+    """
+    middle = typed.removeprefix("^").removesuffix("$").replace("\\.", ".").replace("**/", "*")
+    is_glob = "*" in middle
+    start = "/" if typed.startswith("^") else "*/" if is_glob else "*"
+    end = "" if is_glob or typed.endswith("$") else "*"
+    return start + middle.replace("[", "[[]") + end

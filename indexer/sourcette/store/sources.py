@@ -5,16 +5,21 @@ import sqlite3
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from io import BytesIO
+from typing import Any, BinaryIO
 
 from xxhash import xxh3_128_digest
 
 from sourcette.core.decoding import without_bom
+from sourcette.core.errors import SourcetteError
 from sourcette.core.secrets import secret_test
 from sourcette.core.settings import load_settings
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project, project_secrets
 from sourcette.store.stamps import Stamp, has_changed, open_regular
+
+_SECRET = "files with this name usually hold secrets, so it is not shown"
+_OUTSIDE = "this path leads through a link or out of the project"
 
 
 def read_text(location: bytes | str, limit: int) -> bytes:
@@ -63,6 +68,7 @@ class Sources:
         self._secret_tests: dict[int, Callable[[str], bool]] = {}
 
     def read(self, project: Project, path: str, limit: int | None = None) -> Source:
+        """Return a text file's content as ripgrep reads it, or why there is none."""
         limit = limit or self._settings.max_text_bytes
         obstacle = self._attachments.obstacle(project)
         row = self._entry(project, path)
@@ -70,7 +76,7 @@ class Sources:
             return Source(None, obstacle or f"{path} is not an indexed file of {project.name}")
         id, raw, state, size, *_ = row
         if state == "secret" or self._is_secret(project, os.path.basename(os.fsdecode(raw))):
-            return Source(None, "files with this name usually hold secrets, so it is not shown")
+            return Source(None, _SECRET)
         if state == "binary":
             return Source(None, "this is a binary file")
         if size > limit:
@@ -80,11 +86,30 @@ class Sources:
             return Source(content, obstacle if content is None else None)
         location = _location(project.root, raw)
         if location is None:
-            return Source(None, "this path leads through a link or out of the project", True)
+            return Source(None, _OUTSIDE, True)
         try:
             return Source(read_text(location, limit), None, self.has_changed(project, path))
         except OSError as error:
             return Source(None, f"cannot read it: {error.strerror}; run `sourcette index`", True)
+
+    def open(self, project: Project, path: str) -> BinaryIO:
+        """Open a file of any kind and size for its exact bytes, or else the text that is stored."""
+        row = self._entry(project, path)
+        if row is None or project.root is None or self._attachments.obstacle(project):
+            stored = self.read(project, path)
+            if stored.content is None:
+                raise SourcetteError(self._attachments.obstacle(project) or stored.missing)
+            return BytesIO(stored.content)
+        _, raw, state, *_ = row
+        if state == "secret" or self._is_secret(project, os.path.basename(os.fsdecode(raw))):
+            raise SourcetteError(_SECRET)
+        location = _location(project.root, raw)
+        if location is None:
+            raise SourcetteError(_OUTSIDE)
+        try:
+            return os.fdopen(open_regular(location)[0], "rb")
+        except OSError as error:
+            raise SourcetteError(f"cannot read it: {error.strerror}") from None
 
     def has_changed(self, project: Project, path: str) -> bool:
         """Tell whether an indexed file has other content on disk, or is gone.

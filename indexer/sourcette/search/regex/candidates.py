@@ -77,9 +77,12 @@ def find_candidates(
         ):
             found[owner].append((path, size, depth, id))
 
+    names = {project.id: project.name for project in projects}
     for owner, drift in drifts.items():
         stale = drift.removed | {entry[3] for entry in drift.files}
-        fresh = _passing(db, drift.files, condition, values) if values else drift.files
+        fresh = drift.files
+        if values:
+            fresh = _passing(db, names[owner], drift.files, condition, values)
         found[owner] = [entry for entry in found[owner] if entry[3] not in stale]
         found[owner] += [entry for entry in fresh if _is_text(roots[owner] + entry[0])]
     for entries in found.values():
@@ -112,17 +115,20 @@ def _is_text(location: bytes) -> bool:
     return bool(head) and (head.startswith(UTF16_BOMS) or b"\0" not in head)
 
 
-def _passing(db: Connection, files: list[Entry], condition: str, values: list[str]) -> list[Entry]:
+def _passing(
+    db: Connection, project: str, files: list[Entry], condition: str, values: list[str]
+) -> list[Entry]:
     """Apply a filter on `files` rows to files that may have no row yet."""
     from sourcette.core.languages import extension_of, language_of
 
-    sql = f"SELECT 1 FROM (SELECT ? id, ? path, ? extension, ? language) files WHERE {condition}"
+    columns = "? id, ? project, ? path, ? extension, ? language"
+    sql = f"SELECT 1 FROM (SELECT {columns}) files WHERE {condition}"
     passed = []
     for entry in files:
         path = path_text(entry[0])
         name = path.rpartition("/")[2]
         language = language_of(name)
-        row = (entry[3], path, extension_of(name), language and language.name)
+        row = (entry[3], project, path, extension_of(name), language and language.name)
         if db.execute(sql, [*row, *values]).fetchone():
             passed.append(entry)
     return passed
