@@ -27,7 +27,7 @@ _INTERPRETERS = {
 _XML = rb"\A\s*<\?xml\b"
 _OBJECTIVE_C = rb'\n(?:@(?:interface|implementation|protocol|class|import)\s|#import\s*["<])'
 _CPP = (
-    rb"\n[ \t]*(?:template\s*<|(?:inline )?namespace(?: [\w:]+)?\s*\{|using namespace \w+[\w:]*;"
+    rb"\n[ \t]*+(?:template\s*<|(?:inline )?namespace(?: [\w:]+)?\s*\{|using namespace \w+[\w:]*;"
     rb"|class \w[\w ]*\s*(?:\{|:\s*(?:public|private|protected|virtual) )|enum class \w"
     rb"|(?:public|private|protected):[ \t\r]*\n[^\n]*[;{(]"
     rb"|#[ \t]*include <(?:string(?:_view)?|vector|memory|map|set|unordered_\w+|[io]+stream"
@@ -55,7 +55,7 @@ _COMPILED = {
 _IN_ANY_FILE = [(re.compile(_XML), "xml"), (re.compile(rb"\A\s*<\?php"), "php")]
 _OFFERED_TO_C = re.compile(rb"#[ \t]*if[^\n]*__cplusplus")
 """A header that asks whether it is read as C++ is a C header, even if it has a part for C++."""
-_LOOKED_AT = 16_000
+_LOOKED_AT = 8_000
 
 
 def language_by_content(name: str, text: bytes) -> str | None:

@@ -86,6 +86,13 @@ def _count(
             length += 1
         return length
 
+    def run_length(at: int, lowest: int, highest: int) -> int:
+        """Return how many bytes from `at` on are of these kinds."""
+        end = max(at, 0)  # Tells the compiler that no index counts from the end.
+        while end < size and lowest <= kinds[text[end]] <= highest:
+            end += 1
+        return end - at
+
     code_lines = comment_lines = 0
     has_code = has_comment = in_comment = False
     span, depth = -1, 0  # The string or comment that is open, and how many times over.
@@ -101,11 +108,12 @@ def _count(
             code_lines += has_code
             comment_lines += has_comment and not has_code
             has_code = has_comment = False
-        elif kind != _SPACE:
+        elif kind == _SPACE:
+            step = run_length(at, _SPACE, _SPACE)
+        else:
             closes = False
             if kind == _PLAIN:
-                while at + step < size and kinds[text[at + step]] < _NEWLINE:
-                    step += 1
+                step = run_length(at, _PLAIN, _SPACE)
             elif span < 0:
                 for each in range(len(flags)):
                     length = length_at(at, openings, each)
