@@ -28,5 +28,5 @@ def unbuilt_stages(location: str) -> dict[Project, set[str]]:
         for project in list_projects(db):
             if project.origin == "scan" and not attachments.obstacle(project):
                 wanted = chosen_stages((), project_settings(db, project).skip)
-                unbuilt[project] = set(wanted) - set(built_stages(db, project))
+                unbuilt[project] = set(wanted) - built_stages(db, project)
     return {project: stages for project, stages in unbuilt.items() if stages}

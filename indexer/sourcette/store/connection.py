@@ -1,4 +1,8 @@
-"""Finding an index and opening it to read."""
+"""Finding an index and opening it to read.
+
+`Reading` is the only way in for readers. It refuses a file that is not ours, is newer or is cut
+off; presents an older one in today's shape; and turns SQLite's errors into ones with a remedy.
+"""
 
 from __future__ import annotations
 

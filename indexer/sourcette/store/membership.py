@@ -1,4 +1,8 @@
-"""Adding, emptying, dropping and copying whole projects."""
+"""Adding, emptying and dropping whole projects.
+
+None of this has code for a particular table. Every table of ours either names each row's project
+or starts with an id from the project's own range, and `project_rows` works out which.
+"""
 
 import sqlite3
 from collections.abc import Collection
@@ -30,13 +34,23 @@ def project_rows(project: Project) -> dict[str, tuple[str, tuple[object, ...]]]:
     """Return, for each table but `projects`, the condition that selects the project's rows."""
     conditions: dict[str, tuple[str, tuple[object, ...]]] = {}
     for table, columns in own_tables().items():
-        by_id = "project" not in columns or (columns[0] == "id" and table != "sync_runs")
-        if column := _INDEXED_IDS.get(table) or (by_id and f'"{columns[0]}"'):
-            conditions[table] = (f"{column} BETWEEN ? AND ?", project.ids)
+        if id_column := _id_column(table, columns):
+            conditions[table] = (f"{id_column} BETWEEN ? AND ?", project.ids)
         else:
             conditions[table] = ("project = ?", (project.name,))
     del conditions["projects"]
     return conditions
+
+
+def _id_column(table: str, columns: tuple[str, ...]) -> str | None:
+    """Return the column with ids from the project's range, if that is the way to its rows."""
+    if table in _INDEXED_IDS:
+        return _INDEXED_IDS[table]
+    if table == "sync_runs":  # Runs are numbered across projects.
+        return None
+    if "project" not in columns or columns[0] == "id":
+        return f'"{columns[0]}"'
+    return None
 
 
 def empty_project(db: sqlite3.Connection, project: Project, keep: Collection[str] = ()) -> None:

@@ -1,4 +1,8 @@
-"""The projects in an index."""
+"""The projects in an index, and what each remembers.
+
+A project is one source tree, or one imported graph, under a name. Besides its rows in the other
+tables it keeps small values in `_state`: counters, what each stage last saw, and settings.
+"""
 
 from __future__ import annotations
 
@@ -116,14 +120,14 @@ def _remembered_secrets(db: Connection, project: Project) -> tuple[str, ...] | N
         return None  # Garbled in a damaged file. The defaults are the safe guess.
 
 
-def built_stages(db: Connection, project: Project) -> dict[str, bool]:
-    """Return each stage that has been built, and whether it has seen the latest files."""
-    revision = recall(db, project, "revision", 0)
-    rows = db.execute("SELECT stage, revision FROM _stages WHERE project = ?", (project.name,))
-    return {stage: seen == revision for stage, seen in rows}
+def built_stages(db: Connection, project: Project) -> set[str]:
+    """Return the stages that have run. `sync.stages.stage_states` tells which are current."""
+    rows = db.execute("SELECT stage FROM _stages WHERE project = ?", (project.name,))
+    return {stage for (stage,) in rows}
 
 
 def partial_notice(db: Connection, project: Project) -> str:
+    """Say which cap stopped the walk of a partial project, and how to raise it."""
     sql = "SELECT DISTINCT reason FROM skipped WHERE node BETWEEN ? AND ? AND reason LIKE 'max_%'"
     caps = sorted(reason.split()[0] for (reason,) in db.execute(sql, project.ids))
     flags = " and ".join("--" + cap.replace("_", "-") for cap in caps)

@@ -4,6 +4,18 @@ from __future__ import annotations
 
 from sourcette.core.record import Record
 
+_MEMBERS = """
+SELECT p.file FROM communities c JOIN _placements p
+ON p.community = coalesce(c.parent, c.id) AND (c.parent IS NULL OR p.subcommunity = c.id)
+WHERE c.name = ?
+"""
+_USERS = """
+SELECT source_id FROM _uses WHERE target_id IN
+    (SELECT id FROM files WHERE project IN (SELECT name FROM projects) AND path = ?)
+UNION ALL
+SELECT source_id FROM imports WHERE target_id IN (SELECT id FROM packages WHERE name = ?)
+"""
+
 
 def clean_path(path: str) -> str:
     """Return a project-relative path as the tables spell it: `./a/b/` is `a/b`."""
@@ -32,43 +44,38 @@ class FileFilter(Record):
 
     def where(self, files: str = "files") -> tuple[str, list[str]]:
         """Return an SQL condition on the table called `files`, and its parameters."""
-        terms: list[tuple[str, list[str]]] = [("1", [])]
+        terms = ["1"]
+        values: list[str] = []
+
+        def require(term: str, *parameters: str) -> None:
+            terms.append(term)
+            values.extend(parameters)
+
         if self.project is not None:
-            terms.append(("{f}.project = ?", [self.project]))
+            require(f"{files}.project = ?", self.project)
         if self.directory is not None and (folder := clean_path(self.directory)) != ".":
-            terms.append(("{f}.path > ? AND {f}.path < ?", [folder + "/", folder + "0"]))
+            # `0` is the character after `/`, so this range is all that starts with `folder/`.
+            require(f"{files}.path > ? AND {files}.path < ?", folder + "/", folder + "0")
         if self.extension is not None:
-            dotted = self.extension and "." + self.extension.removeprefix(".")
-            terms.append(("{f}.extension = ? COLLATE NOCASE", [dotted]))
+            dotted = "." + self.extension.removeprefix(".") if self.extension else ""
+            require(f"{files}.extension = ? COLLATE NOCASE", dotted)
         if self.language is not None:
             from sourcette.core.languages import language_name
 
-            terms.append(("{f}.language = ?", [language_name(self.language)]))
+            require(f"{files}.language = ?", language_name(self.language))
         if self.contains is not None:
-            terms.append(("instr(lower({f}.path), lower(?))", [self.contains]))
+            require(f"instr(lower({files}.path), lower(?))", self.contains)
         if self.community is not None:
-            members = (
-                "SELECT p.file FROM communities c JOIN _placements p"
-                " ON p.community = coalesce(c.parent, c.id)"
-                " AND (c.parent IS NULL OR p.subcommunity = c.id) WHERE c.name = ?"
-            )
-            terms.append((f"{{f}}.id IN ({members})", [self.community]))
+            require(f"{files}.id IN ({_MEMBERS})", self.community)
         if self.dependents_of is not None:
-            users = (
-                "SELECT source_id FROM _uses WHERE target_id IN (SELECT id FROM files"
-                " WHERE project IN (SELECT name FROM projects) AND path = ?)"
-                " UNION ALL SELECT source_id FROM imports"
-                " WHERE target_id IN (SELECT id FROM packages WHERE name = ?)"
-            )
-            target = self.dependents_of
-            terms.append((f"{{f}}.id IN ({users})", [clean_path(target), target]))
+            require(f"{files}.id IN ({_USERS})", clean_path(self.dependents_of), self.dependents_of)
         if self.terms:
-            terms += _typed_conditions(self.terms)
-        sql = " AND ".join(term.format(f=files) for term, _ in terms)
-        return sql, [value for _, values in terms for value in values]
+            for term, parameters in _typed_conditions(self.terms, files):
+                require(term, *parameters)
+        return " AND ".join(terms), values
 
 
-def _typed_conditions(text: str) -> list[tuple[str, list[str]]]:
+def _typed_conditions(text: str, files: str) -> list[tuple[str, list[str]]]:
     """A file must pass every `path:`, but only one of several `lang:` or `project:`."""
     from sourcette.core.languages import language_name
     from sourcette.core.search_terms import parse_terms
@@ -78,7 +85,7 @@ def _typed_conditions(text: str) -> list[tuple[str, list[str]]]:
     for key, value, negated in parse_terms(text):
         negation = "NOT" if negated else ""
         if key == "path":
-            condition = f"lower('/' || {{f}}.path) {negation} GLOB lower(?)"
+            condition = f"lower('/' || {files}.path) {negation} GLOB lower(?)"
             conditions.append((condition, [_path_glob(value)]))
         elif key == "lang":
             choices.setdefault(("language", negation), []).append(language_name(value))
@@ -86,7 +93,7 @@ def _typed_conditions(text: str) -> list[tuple[str, list[str]]]:
             choices.setdefault(("project", negation), []).append(value)
     for (column, negation), values in choices.items():
         marks = ", ".join("?" * len(values))
-        conditions.append((f"coalesce({{f}}.{column}, '') {negation} IN ({marks})", values))
+        conditions.append((f"coalesce({files}.{column}, '') {negation} IN ({marks})", values))
     return conditions
 
 

@@ -90,8 +90,8 @@ class _Sync:
     def perform(self, run: Run, hints: Collection[bytes] | None) -> None:
         stages = chosen_stages(self._options.only, run.settings.skip)
         # Readers keep the old index until the whole of a rebuild is there to replace it.
-        replacing = built_stages(run.db, run.project) if self._options.rebuild else {}
-        if dropped := [stage for stage in replacing if stage not in stages]:
+        replacing = built_stages(run.db, run.project) if self._options.rebuild else set()
+        if dropped := sorted(replacing.difference(stages)):
             run.reporter.notice(
                 f"this rebuild leaves {run.project.name} without {', '.join(dropped)}, "
                 "until a run that includes them"
@@ -208,7 +208,7 @@ def _stages_after_exposure(run: Run, stages: list[str]) -> list[str]:
     `ranking`, whose postings of a file's earlier versions would otherwise wait for a merge.
     """
     allowed = chosen_stages((), run.settings.skip)
-    built = built_stages(run.db, run.project).keys() - _STORE_NO_CONTENT
+    built = built_stages(run.db, run.project) - _STORE_NO_CONTENT
     with run.transaction():
         for stage in built:
             if stage == "ranking" or stage not in {*allowed, *stages}:

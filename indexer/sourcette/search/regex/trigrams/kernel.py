@@ -3,18 +3,16 @@
 Indexes are unsigned where it matters, which spares numba a test for negative ones.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from sourcette.core.compiling import compiled
 from sourcette.search.regex.trigrams.grams import GRAM_BITS, GRAM_MULTIPLIER, STRIPE_BITS, SYMBOLS
 from sourcette.search.regex.trigrams.segment import GROUPS
 
 Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
 U: Any = np.uint64
 
 TRIGRAMS = GROUPS * 64
@@ -29,18 +27,11 @@ _DE_BRUIJN = U(0x03F79D71B4CB0A89)
 _LOWEST_BIT = np.argsort([(0x03F79D71B4CB0A89 << n) % 2**64 >> 58 for n in range(64)])
 
 
-def _compiled(function: Function) -> Function:
-    try:
-        return cast(Function, numba.njit(nogil=True, cache=True)(function))
-    except RuntimeError:  # Neither the install folder nor the user's cache can be written.
-        return cast(Function, numba.njit(nogil=True)(function))
-
-
 # These two loops have no branch and keep no list of what is new, so the processor works on many
 # bytes at once. As one loop they take twice as long.
 
 
-@_compiled
+@compiled
 def _mark_trigrams(text: Array, masks: Array) -> None:
     before = U(_SYMBOLS[10])
     for i in range(len(text)):
@@ -50,7 +41,7 @@ def _mark_trigrams(text: Array, masks: Array) -> None:
     masks[before & U(GROUPS - 1)] |= U(1) << U(_SYMBOLS[10])
 
 
-@_compiled
+@compiled
 def _mark_grams(text: Array, marks: Array, bits: int) -> None:
     window, shift = U(10), U(64 - bits)
     for i in range(len(text)):
@@ -59,7 +50,7 @@ def _mark_grams(text: Array, marks: Array, bits: int) -> None:
     marks[((window << U(8) | U(10)) & _FIVE_BYTES) * _MULTIPLIER >> shift] = 1
 
 
-@_compiled
+@compiled
 def _halve(pairs: Array, half: Array) -> int:
     count = np.int32(0)
     for i in range(len(pairs)):
@@ -68,13 +59,13 @@ def _halve(pairs: Array, half: Array) -> int:
     return int(count)
 
 
-@_compiled
+@compiled
 def _gather(octets: Any) -> Any:
     """Return the lowest bit of each of eight bytes, as one byte: the product's top one."""
     return (octets & U(0x0101010101010101)) * U(0x0102040810204080) >> U(56)
 
 
-@_compiled
+@compiled
 def _extract(
     text: Array, masks: Array, marks: Array, trigrams: Array, filled: int, pool: Array, used: int
 ) -> tuple[int, int, int]:
@@ -115,7 +106,7 @@ def _extract(
     return int(np.int64(end)), size // STRIPES, int(newlines)
 
 
-@_compiled
+@compiled
 def extract_all(
     texts: Array, rows: Array, masks: Array, marks: Array, trigrams: Array, pool: Array
 ) -> None:
@@ -132,7 +123,7 @@ def extract_all(
         rows[n, 3], rows[n, 4] = width, newlines
 
 
-@_compiled
+@compiled
 def invert(trigrams: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     """Return all documents of each trigram in one array, and where each trigram's begin."""
     offsets = np.zeros(TRIGRAMS + 2, np.uint32)
@@ -148,7 +139,7 @@ def invert(trigrams: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     return documents, offsets
 
 
-@_compiled
+@compiled
 def encode(documents: Array, offsets: Array, count: int, out: Array, table: Array) -> int:
     """Write the postings into `out`, which is zero, and each group's start into `table`."""
     size = count + 7 >> 3
@@ -191,7 +182,7 @@ def encode(documents: Array, offsets: Array, count: int, out: Array, table: Arra
     return at
 
 
-@_compiled
+@compiled
 def slice_signatures(pool: Array, starts: Array, width: int, base: int, stripes: Array) -> None:
     """Write one class's signatures, which begin at `starts`, from bit `base` of each stripe."""
     count = len(starts)
