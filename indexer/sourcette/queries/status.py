@@ -8,7 +8,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
 from sourcette.queries.coverage import coverage_summary
 from sourcette.store.attachments import Attachments
-from sourcette.store.connection import format_version
+from sourcette.store.connection import check_if_small, format_version
 from sourcette.store.lock import Lock
 from sourcette.store.projects import list_projects, partial_notice, project_settings
 from sourcette.store.stand_ins import upgrade_notice
@@ -55,6 +55,7 @@ class IndexStatus(Record):
 
 def index_status(db: Connection, location: str) -> IndexStatus:
     """Return the state of the index at `location`, without looking at any project's files."""
+    check_if_small(db, location)
     attachments = Attachments(location)
     writer, progress = _writer(location)
     return IndexStatus(
