@@ -10,7 +10,7 @@ import os
 
 from sourcette.core.reporter import Reporter
 from sourcette.core.table import Table
-from sourcette.queries.asking import ask, checked_limit, choose_projects, per_project
+from sourcette.queries.asking import ask, checked_limit, choose_projects
 from sourcette.store.connection import Reading, locate_index
 from sourcette.store.projects import list_projects
 from sourcette.store.selection import FileFilter
@@ -25,11 +25,9 @@ if TYPE_CHECKING:
 
     import polars as pl
 
-    from sourcette.queries.analysis import Rows
     from sourcette.queries.status import IndexStatus
     from sourcette.search.regex.cancel import Cancel
     from sourcette.search.regex.paging import Match, Page
-    from sourcette.store.projects import Project
     from sourcette.sync.options import SyncSummary
 
 
@@ -659,20 +657,24 @@ class Index:
 
     # History
 
-    def hotspots(self, *, project: str | None = None, limit: int | None = None) -> pl.DataFrame:
-        """Return the code files where change, size and centrality meet; none without git history.
+    def hotspots(
+        self,
+        path: str | None = None,
+        *,
+        since: str | None = None,
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> pl.DataFrame:
+        """Return the source files where recent change meets complexity: all, or those of a folder.
 
         Columns: project, path, score (1 at the top), commits, authors, lines, pagerank,
-        last_change, community. `limit` holds for each project.
+        last_change, community, recent_commits and fixes (of the last year), complexity, functions
+        (the most complex). `since` is an age such as "90d", a date or a git revision; every count
+        is then of that period. `limit` holds for each project.
         """
         from sourcette.queries.hotspots import hotspots
 
-        columns = {"path": str, "score": float, "commits": int, "authors": int, "lines": int}
-        columns |= {"pagerank": float, "last_change": str, "community": str}
-        stages = ("graph", "analysis", "history")
-        return self._per_project(
-            lambda db, owner: hotspots(db, owner, limit), columns, project, limit, stages
-        )
+        return self.ask(hotspots, path, since=since, project=project, limit=limit).frame()
 
     def co_changes(
         self, path: str | None = None, *, project: str | None = None, limit: int | None = None
@@ -680,17 +682,70 @@ class Index:
         """Return the files that change together with `path`, or each such pair once.
 
         Columns: project, path, other, commits, share (of the commits of `path`), linked (whether
-        one imports the other). `limit` holds for each project.
+        one uses the other). `limit` holds for each project.
         """
         from sourcette.queries.hotspots import co_changes
-        from sourcette.store.selection import clean_path
 
-        chosen = path and clean_path(path)
-        columns = {"path": str, "other": str, "commits": int, "share": float, "linked": bool}
-        stages = ("graph", "history")
-        return self._per_project(
-            lambda db, owner: co_changes(db, owner, chosen, limit), columns, project, limit, stages
-        )
+        return self.ask(co_changes, path, project=project, limit=limit).frame()
+
+    def owners(
+        self,
+        path: str | None = None,
+        *,
+        community: str | None = None,
+        by: str | None = None,
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> pl.DataFrame:
+        """Return who wrote a file, a folder, a community or the project, and whom to ask about it.
+
+        Columns: project, path, author, share, lines, files, recent_commits, last_commit, is_active,
+        ask (1 for the first person to ask). With `by` ("project", "folder", "community" or "file")
+        there is a row for each such part instead, with its main owner and its truck factor.
+        """
+        from sourcette.queries.people import knowledge, owners
+
+        if by:
+            return self.ask(knowledge, by, path, community, project=project, limit=limit).frame()
+        return self.ask(owners, path, community, project=project, limit=limit).frame()
+
+    def log(
+        self,
+        path: str | None = None,
+        *,
+        author: str | None = None,
+        since: str | None = None,
+        text: str | None = None,
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> pl.DataFrame:
+        """Return commits, newest first: all, or those of a folder, or a file's through its renames.
+
+        Columns: project, sha, time, author, subject, is_fix, is_bulk, and the files, added and
+        deleted at or below `path`. `text` is words that the subject must have.
+        """
+        from sourcette.queries.history import log
+
+        options = {"author": author, "since": since, "text": text}
+        return self.ask(log, path, project=project, limit=limit, **options).frame()
+
+    def trends(
+        self,
+        scope: str | None = ".",
+        *,
+        measure: str | None = None,
+        since: str | None = None,
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> pl.DataFrame:
+        """Return measures through time, oldest first: project, time, sha, scope, measure, value.
+
+        `scope` is "." for the whole project, one of its main folders, or None for all of these.
+        """
+        from sourcette.queries.trends import trends
+
+        options = {"measure": measure, "since": since}
+        return self.ask(trends, scope, project=project, limit=limit, **options).frame()
 
     # Exchange and summaries
 
@@ -753,17 +808,3 @@ class Index:
             request = Request(paths, project, model, rebuild, dry_run)
         rows = explain(self.location, request, self.reporter)
         return Table(dict.fromkeys(COLUMNS, str), rows).frame()
-
-    def _per_project(
-        self,
-        rows_of: Callable[[Connection, Project], Rows],
-        columns: Mapping[str, Any],
-        project: str | None,
-        limit: int | None = None,
-        stages: tuple[str, ...] = ("graph", "analysis"),
-    ) -> pl.DataFrame:
-        limit = checked_limit(limit)
-        with self.connect(*stages, project=project) as db:
-            projects = choose_projects(db, project, stages[-1:], self.reporter)
-            table = per_project(projects, columns, lambda owner: rows_of(db, owner))
-        return table.head(limit).frame()

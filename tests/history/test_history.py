@@ -8,6 +8,7 @@ import pytest
 from repositories import BODY, Repository, assert_equals_fresh, commits, synced
 from sourcette import Index
 from sourcette.core.errors import SourcetteError
+from sourcette.queries.revisions import blame, diff
 from trees import write_tree
 
 
@@ -119,6 +120,13 @@ def test_programs_in_the_config_are_not_run(repo, tmp_path):
     index = synced(repo.root, only=("history", "graph"))
     assert commits(index)["a.py"] == 2
     assert index.impact(since="HEAD")["path"].to_list() == ["lib/c.py"]
+    assert index.ask(blame, "lib/c.py").column("sha") == [None]
+    assert (
+        "+x = 1"
+        in index.ask(diff, index.sql("SELECT sha FROM commits WHERE author = 'bob'").item()).column(
+            "patch"
+        )[0]
+    )
     assert not (tmp_path / "ran").exists()
 
 
@@ -130,7 +138,7 @@ def test_impact_since_sees_commits_edits_new_and_deleted_files(repo):
     reached = synced(repo.root, only=("graph",)).impact(since="HEAD~1")
     assert reached.select("path", "distance", "is_test").rows() == [
         *(("a.py", 0, False), ("gone.py", 0, False), ("new.py", 0, False)),
-        *(("b.py", 1, False), ("user.py", 1, False), ("test_b.py", 2, True)),
+        *(("user.py", 1, False), ("b.py", 1, False), ("test_b.py", 2, True)),
     ]
 
 

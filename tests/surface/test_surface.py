@@ -38,6 +38,7 @@ LISTINGS = [
     *(["deps", FILE], ["dependents", FILE], ["impact", FILE], ["callers", "Money"]),
     *(["refs", "Money"], ["definition", f"{FILE}:8"], ["callees", "render_receipt"]),
     *(["implementations", "Channel"], ["duplicates"], ["unreferenced"], ["untested"]),
+    ["trends"],
 ]
 CALLS = {
     **dict.fromkeys(["files", "communities", "memberships", "community_edges", "cycles"], ()),
@@ -47,6 +48,7 @@ CALLS = {
     **dict.fromkeys(["refs", "definition", "callees", "implementations"], ("Money",)),
     "path": (FILE, FILE),
     "untested": (),
+    **dict.fromkeys(["owners", "log", "trends"], ()),
     "status": (),
     "sync": (),
     "embeddings": (),

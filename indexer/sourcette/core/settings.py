@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FILE_NAME = "sourcette.toml"
-STAGES = ("files", "text", "graph", "history", "analysis", "ranking", "embeddings")
+STAGES = ("files", "text", "graph", "history", "analysis", "ranking", "embeddings", "trends")
 ROLES = ("source", "test", "example", "generated", "vendored", "docs", "config", "data", "asset")
 
 REMEMBERED = ("max_depth", "max_entries", "skip", "store_source")

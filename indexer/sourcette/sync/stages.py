@@ -35,6 +35,7 @@ PACKAGES = {
     "analysis": "sourcette.stages.analysis",
     "ranking": "sourcette.search.ranked",
     "embeddings": "sourcette.search.embeddings",
+    "trends": "sourcette.stages.trends",
 }
 """The package of each of `STAGES`."""
 
@@ -106,7 +107,8 @@ def is_stale(
 def update_stage(run: Run, stage: str) -> None:
     """Run one of the stages that follow `files` and `text`, if it is stale."""
     postponed = run.trigger != "query" and run.recall(_key(stage, "postponed"))
-    if postponed or is_stale(run.db, run.project, run.settings, stage):
+    is_due = run.trigger in getattr(_declaration(stage), "TRIGGERS", ())
+    if postponed or is_due or is_stale(run.db, run.project, run.settings, stage):
         run_stage(run, stage, lambda: _implementation(stage).update(run))
 
 

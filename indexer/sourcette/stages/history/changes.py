@@ -72,12 +72,12 @@ def changes_since(
             if blob:
                 old_blobs[path_text(path)] = blob
     absent = {path: blob for path, blob in blobs.items() if not os.path.lexists(base + path)}
-    left_out = _left_out_of_checkout(repository) if absent else {}
+    left_out = left_out_of_checkout(repository) if absent else {}
     deleted = {path_text(path): blob for path, blob in absent.items() if left_out.get(path) != blob}
     return Changes(edited, list(deleted), repository, old_blobs | deleted)
 
 
-def _left_out_of_checkout(repository: Repository) -> dict[bytes, str]:
+def left_out_of_checkout(repository: Repository) -> dict[bytes, str]:
     """Return the blob of each file that a sparse checkout does not put on the disk."""
     blobs = {}
     for entry in repository.staged_entries():

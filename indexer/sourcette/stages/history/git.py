@@ -35,7 +35,6 @@ _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "LC_ALL": "C",
-    "NoDefaultCurrentDirectoryInExePath": "1",  # Windows would look in the current folder first.
 }
 _INHERITED = ("GIT_CONFIG", "GIT_CEILING_DIRECTORIES")
 """Others, such as the GIT_DIR that a hook is given, would point at another repository."""
@@ -153,52 +152,80 @@ def _run(
     given: Iterable[str] = (),
     variables: Mapping[str, str] | None = None,
 ) -> Iterator[bytes]:
-    if (program := find_program("git", outside=root)) is None:
-        raise GitError("git is not installed (one inside the project is never run)")
-    command = [program, "--no-pager"]
-    command += [part for setting in _OVERRIDES for part in ("-c", setting)]
+    settings = [part for setting in _OVERRIDES for part in ("-c", setting)]
     environment = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith("GIT_") or name.startswith(_INHERITED)
     }
     environment |= _ENVIRONMENT | dict(variables or {})
-    environment["PATH"] = os.pathsep.join(program_folders(outside=root))
+    return run_git(root, [*settings, *arguments], environment, patience, given)
+
+
+def run_git(
+    root: str,
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    patience: float,
+    given: Iterable[str] = (),
+) -> Iterator[bytes]:
+    """Yield the output of a git from outside `root`, which finds no program inside it either.
+
+    git is stopped after `patience` seconds in which it prints nothing, not even its progress.
+    """
+    if (program := find_program("git", outside=root)) is None:
+        raise GitError("git is not installed (one inside the project is never run)")
+    search = {
+        "PATH": os.pathsep.join(program_folders(outside=root)),
+        "NoDefaultCurrentDirectoryInExePath": "1",  # Windows would look in the current folder.
+    }
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
         source.writelines(os.fsencode(line) + b"\n" for line in given)
         source.seek(0)
         try:
             process = subprocess.Popen(
-                [*command, *arguments],
+                [program, "--no-pager", *arguments],
                 stdin=source,
                 stdout=subprocess.PIPE,
                 stderr=errors,
-                env=environment,
+                env={**environment, **search},
             )
         except OSError as error:
             raise GitError(f"cannot start {program}: {error.strerror}") from None
         with process:
-            yield from _watched_output(process, patience)
+            yield from _watched_output(process, errors.fileno(), patience)
         if process.returncode:
             errors.seek(0)
-            said = errors.read(2000).decode(errors="replace").splitlines()
-            raise GitError(f"git says: {said[0] if said else 'no such object'}")
+            raise GitError(f"git says: {_complaint(errors.read().decode(errors='replace'))}")
 
 
-def _watched_output(process: subprocess.Popen[bytes], patience: float) -> Iterator[bytes]:
+def _complaint(said: str) -> str:
+    """Pick the line that names the cause from what git printed, progress and all."""
+    lines = [line.strip() for line in said.splitlines() if line.strip()]
+    causes = [line for line in lines if line.startswith(("fatal:", "error:", "ssh:"))]
+    return (causes or lines or ["no such object"])[0].removeprefix("fatal: ")[:500]
+
+
+def _watched_output(
+    process: subprocess.Popen[bytes], errors: int, patience: float
+) -> Iterator[bytes]:
     """Yield a process's output to its end. Only the time spent waiting for it counts."""
     assert process.stdout is not None
     waiting_since: float | None = None
     finished, timed_out = threading.Event(), threading.Event()
 
     def watch() -> None:
+        said, said_at = 0, monotonic()
         while not finished.wait(patience / 10):
             now, since = monotonic(), waiting_since
-            if since is not None and now - since > patience:
+            if (size := os.fstat(errors).st_size) > said:
+                said, said_at = size, now
+            if since is not None and now - max(since, said_at) > patience:
                 timed_out.set()
                 process.kill()
 
-    threading.Thread(target=watch, daemon=True).start()
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
     try:
         waiting_since = monotonic()
         while block := os.read(process.stdout.fileno(), 1 << 20):
@@ -209,8 +236,9 @@ def _watched_output(process: subprocess.Popen[bytes], patience: float) -> Iterat
     finally:
         finished.set()
         process.kill()
+        watcher.join()
     if timed_out.is_set():
         raise GitTimeout(
             f"git was stopped after {patience:g} seconds of silence; "
-            "see whether `git log -1` hangs there, as on a pipe or a lost network drive"
+            "it may be waiting for a pipe, a lost network drive or a server"
         )

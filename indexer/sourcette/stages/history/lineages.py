@@ -24,7 +24,10 @@ class RecordedChange(NamedTuple):
     author: str | None
     """None for a bot."""
     time: str
+    clock: int
     is_bulk: bool
+    is_ignored: bool
+    """`.git-blame-ignore-revs` lists the commit."""
 
 
 @dataclass(eq=False)

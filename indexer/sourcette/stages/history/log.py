@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sourcette.core.decoding import path_text
 from sourcette.stages.history.git import GitError, GitTimeout, Repository
 
-_LAST_SECOND = 253_402_300_799
+LAST_SECOND = 253_402_300_799
 """Of the year 9999: a commit may claim any date."""
 _HEADER_FIELDS = ("%H", "%P", "%ct", "%at", "%aN", "%aE", "%s")
 _WITH_LINES = ("--numstat", "-M", "-l1000")
@@ -73,7 +73,7 @@ def read_headers(repository: Repository, revisions: Sequence[str], mailmap: byte
 
 
 def _seconds(text: str) -> int:
-    return min(int(text), _LAST_SECOND) if text.isdigit() else 0
+    return min(int(text), LAST_SECOND) if text.isdigit() else 0
 
 
 def read_diffs(repository: Repository, headers: Sequence[Header]) -> dict[str, Diff]:

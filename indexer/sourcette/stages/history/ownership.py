@@ -9,39 +9,35 @@ from collections.abc import Iterable
 
 from sourcette.stages.history.lineages import RecordedChange
 
-_OWN_LINES_WEIGHT = 3.0
-"""People delete lines of their own this much more readily than others'."""
+_COSMETIC_IN_BULK = 0.6
+"""The share of the lines that a bulk change replaces that stay their writers'. Over a half, so
+that a reformat never takes a file from its only author."""
 _FEWEST_LINES = 0.5
 
 
-def held_lines(changes: Iterable[RecordedChange]) -> dict[str, float]:
-    """Return the lines that each person holds after these changes, given oldest first."""
-    held: dict[str | None, float] = {}
-    for change in changes:
-        added, deleted = change.added or 0, change.deleted or 0
+class Holdings:
+    """The lines that each author has in one file."""
+
+    def __init__(self, changes: Iterable[RecordedChange] = ()) -> None:
+        self._lines: dict[str | None, float] = {}
+        for change in changes:
+            self.apply(change)
+
+    def apply(self, change: RecordedChange) -> None:
+        lines = self._lines
+        added, deleted = float(change.added or 0), float(change.deleted or 0)
         if change.status in "AD":
-            held.clear()
-        elif change.is_bulk:  # A line that was only reformatted stays its writer's.
-            replaced = min(added, deleted)
-            added, deleted = added - replaced, deleted - replaced
+            lines.clear()
+        elif change.is_bulk:
+            cosmetic = min(added, deleted) * (1 if change.is_ignored else _COSMETIC_IN_BULK)
+            added, deleted = added - cosmetic, deleted - cosmetic
         if deleted:
-            _take(held, deleted, change.author)
+            total = sum(lines.values())
+            kept = 1 - deleted / total if deleted < total else 0
+            for author in lines:
+                lines[author] *= kept
         if added:
-            held[change.author] = held.get(change.author, 0) + added
-    return {author: lines for author, lines in held.items() if author and lines >= _FEWEST_LINES}
+            lines[change.author] = lines.get(change.author, 0) + added
 
-
-def _take(held: dict[str | None, float], deleted: int, deleter: str | None) -> None:
-    total = sum(held.values())
-    if deleted >= total:
-        held.clear()
-        return
-    own = held.get(deleter, 0)
-    others = total - own
-    weighted = own * _OWN_LINES_WEIGHT
-    from_own = min(own, deleted * weighted / (weighted + others))
-    kept = max(0.0, 1 - (deleted - from_own) / others) if others > 0 else 0.0
-    for author in held:
-        held[author] *= kept
-    if own:
-        held[deleter] = own - from_own
+    def of_people(self) -> dict[str, float]:
+        return {name: held for name, held in self._lines.items() if name and held >= _FEWEST_LINES}

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from sourcette.core.decoding import path_text
 from sourcette.stages.history.identities import Signature, signature_of, without_addresses
 from sourcette.stages.history.kinds import is_fix, looks_bulk
-from sourcette.stages.history.log import Diff, Header
+from sourcette.stages.history.log import LAST_SECOND, Diff, Header
 from sourcette.store.run import Run
 
 LISTED = "(SELECT value FROM json_each(?))"
@@ -22,7 +22,13 @@ def listed(values: Iterable[int | str]) -> str:
 
 
 def iso_time(seconds: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(min(seconds, LAST_SECOND)))
+
+
+def clocks_of(run: Run, shas: Collection[str]) -> dict[str, int]:
+    """Return the place in time of each of these commits that is recorded."""
+    sql = f"SELECT sha, clock FROM _revisions WHERE sha IN {LISTED} AND +id BETWEEN ? AND ?"
+    return dict(run.db.execute(sql, (listed(shas), *run.project.ids)))
 
 
 class Recorder:
@@ -56,7 +62,7 @@ class Recorder:
                 renamed_from = change.renamed_from and self._path(change.renamed_from)
                 lines = change.added, change.deleted
                 changes.append((id, path, renamed_from, path, change.status, *lines))
-        self._db.executemany("INSERT INTO _revisions VALUES (?, ?, ?, ?, ?, ?)", revisions)
+        self._db.executemany("INSERT INTO _revisions VALUES (?, ?, ?, ?, ?, ?, 0)", revisions)
         if commits:  # In one statement, because each makes the full-text index write itself out.
             rows = ", ".join(["(?, ?, ?, '', ?, ?, ?, ?, ?, ?, ?)"] * len(commits))
             self._db.execute(
@@ -106,14 +112,18 @@ class Recorder:
         self.stale_signatures.update(id for (id,) in self._db.execute(sql, ids))
 
     def mark_ignored(self, shas: Collection[str], ignored: Collection[str]) -> None:
-        """Settle `is_bulk` for these commits: by their looks, or because they are `ignored`."""
+        """Record which of these commits are `ignored`, which makes them bulk whatever they look."""
         for sha, id in self.ids_of(shas).items():
             changed = self._db.execute(
-                "UPDATE commits SET is_bulk = NOT is_bulk WHERE id = ?1"
-                " AND is_bulk <> (?2 OR (SELECT looks_bulk FROM _revisions WHERE id = ?1))",
+                "UPDATE _revisions SET is_ignored = ?2 WHERE id = ?1 AND is_ignored <> ?2",
                 (id, sha in ignored),
             )
             if changed.rowcount:
+                self._db.execute(
+                    "UPDATE commits SET is_bulk = (SELECT looks_bulk OR is_ignored"
+                    " FROM _revisions WHERE id = ?1) WHERE id = ?1",
+                    (id,),
+                )
                 self.touch("revision = ?", [id])
 
     def touch(self, condition: str, values: Sequence[object]) -> None:
@@ -155,16 +165,12 @@ class Recorder:
 
     def _clock(self, header: Header) -> int:
         """Return a time that orders commits, parents first, whatever their dates claim."""
-        after = [self._clock_of(parent) + 1 for parent in header.parents]
+        after = [self.clock_of(parent) + 1 for parent in header.parents]
         self._clocks[header.sha] = max([header.committed, *after])
         return self._clocks[header.sha]
 
-    def _clock_of(self, sha: str) -> int:
-        if sha in self._clocks:
-            return self._clocks[sha]
-        sql = "SELECT clock FROM _revisions WHERE sha = ? AND +id BETWEEN ? AND ?"
-        row = self._db.execute(sql, (sha, *self._run.project.ids)).fetchone()
-        return row[0] if row else 0
+    def clock_of(self, sha: str) -> int:
+        return self._clocks.get(sha) or clocks_of(self._run, [sha]).get(sha, 0)
 
     def _path(self, raw: bytes) -> int:
         if raw not in self._paths:

@@ -2,15 +2,16 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from sourcette.core.batches import batches, map_on_threads
 from sourcette.stages.history.git import GitError, Repository, find_repository
 from sourcette.stages.history.inputs import Inputs, digest_of, read_inputs
 from sourcette.stages.history.log import Diff, Header, read_diffs, read_headers
-from sourcette.stages.history.recording import Recorder
+from sourcette.stages.history.recording import Recorder, iso_time
 from sourcette.stages.history.tables import come_or_gone, rewrite_authors, rewrite_files
 from sourcette.store.run import Run
+from sourcette.store.writer import PURGE_KEY
 
 _TABLES = (
     *("history", "co_changes", "commits", "authors", "owners"),
@@ -31,12 +32,6 @@ def reset(run: Run) -> None:
 def update(run: Run) -> None:
     with run.transaction():
         pseudonyms = _keeps_pseudonyms(run)
-        hiding = pseudonyms and _has_names(run)
-        if hiding:
-            recorder = Recorder(run, pseudonyms=True)
-            recorder.forget_names()
-            run.remember("history.signing", None)
-            _derive(run, recorder)
         try:
             with _undone_on_failure(run.db):
                 _derive(run, _catch_up(run, pseudonyms))
@@ -46,15 +41,16 @@ def update(run: Run) -> None:
             run.reporter.notice(f"cannot read the history of {run.project.name}: {error}{kept}")
             run.remember("history.problem", str(error))
             _derive(run, Recorder(run, pseudonyms=pseudonyms))
-    if hiding:
-        _purge_free_space(run.db)
 
 
 def _keeps_pseudonyms(run: Run) -> bool:
     """Apply the `authors` setting. Where it is not set, the project stays as it was."""
     name = run.project.name
     if run.settings.authors == "pseudonyms":
-        run.db.execute("REPLACE INTO _pseudonymous VALUES (?, 1)", (name,))
+        run.db.execute("DELETE FROM _pseudonymous WHERE project = ? AND NOT is_chosen", (name,))
+        sql = "INSERT OR IGNORE INTO _pseudonymous VALUES (?, 1)"
+        if run.db.execute(sql, (name,)).rowcount:
+            _hide_names(run)
     elif run.settings.authors == "names":
         run.clear("_pseudonymous")
     row = run.db.execute(
@@ -69,21 +65,19 @@ def _keeps_pseudonyms(run: Run) -> bool:
     return row is not None
 
 
-def _has_names(run: Run) -> bool:
-    sql = "SELECT 1 FROM _signatures WHERE id BETWEEN ? AND ? AND name IS NOT NULL"
-    return run.db.execute(sql, run.project.ids).fetchone() is not None
-
-
 def _has_history(run: Run) -> bool:
     sql = "SELECT 1 FROM history WHERE project = ?"
     return run.db.execute(sql, (run.project.name,)).fetchone() is not None
 
 
-def _purge_free_space(db: sqlite3.Connection) -> None:
-    """Rewrite the file, so that names that were deleted cannot be read from its unused pages."""
-    db.execute("INSERT INTO commits_fts (commits_fts) VALUES ('optimize')")
-    with suppress(sqlite3.OperationalError):  # Inside a transaction, or with no room for a copy.
-        db.execute("VACUUM")
+def _hide_names(run: Run) -> None:
+    """Take the names out, also from the full-text index and from the file's unused pages."""
+    recorder = Recorder(run, pseudonyms=True)
+    recorder.forget_names()
+    _derive(run, recorder)
+    run.db.execute("INSERT INTO commits_fts (commits_fts) VALUES ('optimize')")
+    run.remember("history.signing", None)
+    run.remember(PURGE_KEY, True)
 
 
 @contextmanager
@@ -140,6 +134,7 @@ def _catch_up(run: Run, pseudonyms: bool) -> Recorder:
         "head": repository.head,
         "scope": inputs.scope,
         "signing": signing,
+        "head_time": iso_time(recorder.clock_of(repository.head)),
         "packs": inputs.packs,
         "ignored": " ".join(sorted(inputs.ignored)),
         "shallow": inputs.is_shallow,

@@ -1,13 +1,13 @@
 """Bringing the derived tables in line with the recorded commits and the indexed files."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 
 from sourcette.core.batches import batches
 from sourcette.stages.history.identities import Activity, Signature, group_people
 from sourcette.stages.history.lineages import RecordedChange, Trail, follow_renames
 from sourcette.stages.history.linked import leaders
-from sourcette.stages.history.ownership import held_lines
+from sourcette.stages.history.ownership import Holdings
 from sourcette.stages.history.recording import LISTED, Recorder, listed
 from sourcette.store.run import Run
 
@@ -93,8 +93,7 @@ def rewrite_files(run: Run, stale: Collection[int]) -> None:
 def _rename_families(run: Run, stale: Collection[int]) -> list[list[int]]:
     """Group the stale paths with all that renames link them to."""
     renames = run.db.execute(
-        "SELECT renamed_from, path FROM _changes INDEXED BY _changes_renames"
-        " WHERE revision BETWEEN ? AND ? AND renamed_from IS NOT NULL",
+        "SELECT renamed_from, path FROM _changes WHERE renamed_from BETWEEN ? AND ?",
         run.project.ids,
     )
     # A rename that was forgotten still links the changes that were filed under its new name.
@@ -110,22 +109,28 @@ def _rename_families(run: Run, stale: Collection[int]) -> list[list[int]]:
     return list(families.values())
 
 
+def recorded_changes(
+    run: Run, condition: str, values: Sequence[object]
+) -> Iterator[RecordedChange]:
+    """Yield the changes that meet a condition, in an order that depends only on their commits."""
+    rows = run.db.execute(
+        "SELECT revision, x.path, renamed_from, today, status, x.added, x.deleted,"
+        " CASE WHEN author_is_bot THEN NULL ELSE s.author END, time, clock, is_bulk, is_ignored"
+        " FROM _changes x CROSS JOIN _revisions r ON r.id = revision"
+        " CROSS JOIN commits c ON c.id = revision CROSS JOIN _signatures s ON s.id = r.signature"
+        f" CROSS JOIN _paths p ON p.id = x.path WHERE {condition} ORDER BY clock, r.sha, p.path",
+        values,
+    )
+    return map(RecordedChange._make, rows)
+
+
 def _rewrite_families(run: Run, ids: list[int]) -> None:
     db, project, chosen = run.db, run.project.name, listed(ids)
     sql = f"SELECT id, path FROM _paths WHERE id IN {LISTED} AND is_indexed"
     indexed = dict(db.execute(sql, [chosen]))
-    rows = db.execute(
-        "SELECT revision, x.path, renamed_from, today, status, x.added, x.deleted,"
-        " CASE WHEN author_is_bot THEN NULL ELSE s.author END, time, is_bulk"
-        " FROM _changes x CROSS JOIN _revisions r ON r.id = revision"
-        " CROSS JOIN commits c ON c.id = revision CROSS JOIN _signatures s ON s.id = r.signature"
-        f" CROSS JOIN _paths p ON p.id = x.path WHERE today IN {LISTED}"
-        " ORDER BY clock, r.sha, p.path",
-        [chosen],
-    )
     trails: dict[int, list[Trail]] = defaultdict(list)
     moved = []
-    for trail in follow_renames(map(RecordedChange._make, rows), indexed):
+    for trail in follow_renames(recorded_changes(run, f"today IN {LISTED}", [chosen]), indexed):
         trails[trail.today].append(trail)
         elsewhere = [change for change in trail.changes if change.today != trail.today]
         moved += [(trail.today, change.revision, change.path) for change in elsewhere]
@@ -152,7 +157,7 @@ def _write_file(run: Run, path: str, trails: list[Trail]) -> None:
     held = Counter[str]()
     for trail in trails:
         if not trail.is_displaced:
-            held.update(held_lines(trail.changes))
+            held.update(Holdings(trail.changes).of_people())
     total = held.total()
     run.db.executemany(
         "INSERT INTO owners (project, path, author, share, lines) VALUES (?, ?, ?, ?, ?)",

@@ -70,9 +70,13 @@ class Declarations(NamedTuple):
         }
 
 
+def read_declarations(run: Run) -> Declarations:
+    return Declarations(_read_attributes(run), run.settings.roles)
+
+
 def follow_declarations(run: Run) -> Declarations:
     """Return what the project declares now. If that is news, have every file read again."""
-    declarations = Declarations(_read_attributes(run), run.settings.roles)
+    declarations = read_declarations(run)
     digest = xxh3_64_hexdigest(ascii(declarations).encode())
     if run.recall("declarations") != digest:
         with run.transaction():

@@ -40,7 +40,8 @@ CREATE TABLE files (
     pagerank REAL,
     role TEXT,  -- one of core.settings.ROLES; null for a directory
     code_lines INTEGER,  -- like comment_lines, null unless the file is text in a language we name
-    comment_lines INTEGER
+    comment_lines INTEGER,
+    complexity INTEGER  -- of a file that is parsed: its functions and branches
 );
 CREATE UNIQUE INDEX files_path ON files (project, path);
 CREATE INDEX files_directory ON files (project, directory);

@@ -77,8 +77,9 @@ CREATE TABLE _revisions (
     sha TEXT NOT NULL,
     clock INTEGER NOT NULL,  -- the committer's time, raised if need be to follow each parent's
     signature INTEGER,  -- null unless it is in commits
-    looks_bulk INTEGER NOT NULL,  -- whatever .git-blame-ignore-revs says
-    incomplete INTEGER NOT NULL  -- git lacked some of the contents that it changed
+    looks_bulk INTEGER NOT NULL,
+    incomplete INTEGER NOT NULL,  -- git lacked some of the contents that it changed
+    is_ignored INTEGER NOT NULL DEFAULT 0  -- .git-blame-ignore-revs lists it
 );
 CREATE INDEX _revisions_sha ON _revisions (sha);
 CREATE INDEX _revisions_signature ON _revisions (signature);
@@ -122,7 +123,7 @@ CREATE TABLE _changes (
     PRIMARY KEY (revision, path)
 ) WITHOUT ROWID;
 CREATE INDEX _changes_today ON _changes (today);
-CREATE INDEX _changes_renames ON _changes (revision, renamed_from) WHERE renamed_from IS NOT NULL;
+CREATE INDEX _changes_renames ON _changes (renamed_from) WHERE renamed_from IS NOT NULL;
 
 CREATE VIEW commit_files AS
 SELECT today.project, c.sha, today.path, change.added, change.deleted, change.status,

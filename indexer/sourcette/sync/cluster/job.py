@@ -23,6 +23,7 @@ class ShardJob:
     """Of each text file. A folder on the worker serves as the source only if all agree."""
     build: str
     """See `build_signature`."""
+    trigger: str = "manual"
     url: str | None = None
     commit: str | None = None
     source: dict[bytes, bytes] | None = None

@@ -76,7 +76,13 @@ class RemoteSync:
     def _job(self, stages: tuple[str, ...]) -> ShardJob:
         shard = pack_shard(self._shard)
         return ShardJob(
-            self.project, self._settings, stages, shard, self._digests, build_signature()
+            self.project,
+            self._settings,
+            stages,
+            shard,
+            self._digests,
+            build_signature(),
+            self._options.trigger,
         )
 
     def with_source(self) -> ShardJob:
@@ -86,7 +92,9 @@ class RemoteSync:
                 options = replace(self._options, only=("history",), rebuild=False)
                 self._summary.stage_ms["history"] = self._run_here(shard, options).duration_ms
                 self._digests = text_digests(shard, self.project, self._settings)
-        job = self._job(tuple(stage for stage in self._stages if stage != "history"))
+        job = self._job(
+            tuple(stage for stage in self._stages if stage not in ("history", "trends"))
+        )
         return replace(job, source=pack_source(self._root, self._digests))
 
     def merge(self, outcome: Outcome) -> SyncSummary:
@@ -95,6 +103,10 @@ class RemoteSync:
         if outcome.error:
             raise SourcetteError(outcome.error)
         unpack_shard(outcome.shard, self._shard)
+        if "trends" in self._stages and "trends" not in outcome.stage_ms:
+            with writing(self._shard, "a shard") as shard:  # It needs both git and the graph.
+                options = replace(self._options, only=("trends",), rebuild=False)
+                self._summary.stage_ms["trends"] = self._run_here(shard, options).duration_ms
         merge_shard(self._db, self.project, self._shard)
         summary = self._finished(
             replace(self._summary, stage_ms=self._summary.stage_ms | outcome.stage_ms)

@@ -40,7 +40,7 @@ def build_shard(job: ShardJob, scratch: str, stop: Event) -> Outcome:
             with writing(path, "a shard") as db:
                 db.execute("DELETE FROM projects WHERE id != ?", (job.project.id,))
                 db.execute("UPDATE projects SET root = ?", (stored_root(root),))
-                run = Run(db, job.project.replace(root=root), settings, reporter, stop)
+                run = Run(db, job.project.replace(root=root), settings, reporter, stop, job.trigger)
                 stage_ms = {stage: _run_stage(run, stage) for stage in job.stages}
         return Outcome(pack_shard(path), stage_ms, tuple(reporter.notices))
     except (SourcetteError, OSError, sqlite3.Error) as error:

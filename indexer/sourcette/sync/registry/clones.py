@@ -4,14 +4,13 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import cache_folder
-from sourcette.core.programs import find_program
+from sourcette.stages.history.git import SILENCE_SECONDS, run_git
 from sourcette.store.lock import Lock
 
 _URL = re.compile(r"(?:https?|ssh|git|file)://.|(?:\w[\w.-]*@)?\w[\w.-]+:[^:\\]", re.IGNORECASE)
@@ -97,12 +96,18 @@ def _update(url: str, folder: str, commit: str | None) -> None:
                 os.unlink(os.path.join(git_folder, "index.lock"))  # Left by a killed run.
             _git(folder, "config", "remote.origin.url", url)
             _git(
-                folder, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "origin", "HEAD"
+                folder,
+                "fetch",
+                "--progress",
+                "--no-tags",
+                "--no-recurse-submodules",
+                "origin",
+                "HEAD",
             )
             latest = "FETCH_HEAD"
         else:
             shutil.rmtree(folder, ignore_errors=True)
-            options = ("--quiet", "--no-tags", "--single-branch", "--no-checkout", "--template=")
+            options = ("--progress", "--no-tags", "--single-branch", "--no-checkout", "--template=")
             _git(home, "clone", *options, "--origin=origin", "--", url, folder)
             latest = "HEAD"
             if not head_commit(folder):
@@ -123,18 +128,8 @@ def _git(folder: str, *arguments: str) -> str:
         "GIT_CEILING_DIRECTORIES": os.path.realpath(cache_folder()),
     }
     settings = [word for setting in _CONFIGURATION for word in ("-c", setting)]
-    if (git := find_program("git")) is None:
-        raise SourcetteError("git is not installed")
-    done = subprocess.run(
-        [git, "-C", folder, *settings, *arguments],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        env=environment,
-    )
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().splitlines() or ["git failed"]
-        raise SourcetteError(said[0].removeprefix("fatal: ").strip())
-    return os.fsdecode(done.stdout).strip()
+    output = run_git(folder, ["-C", folder, *settings, *arguments], environment, SILENCE_SECONDS)
+    return os.fsdecode(b"".join(output)).strip()
 
 
 def remove_clone(url: str) -> None:

@@ -21,7 +21,7 @@ from sourcette.sync.stages import chosen_stages, is_stale
 
 AT_ONCE = frozenset(("files", "text", "graph", "ranking"))
 """The stages that follow every edit. The others wait for a quiet moment."""
-AT_START = frozenset(STAGES) - {"embeddings"}
+AT_START = frozenset(STAGES) - {"embeddings", "trends"}
 
 
 @dataclass(frozen=True)
