@@ -56,53 +56,53 @@ def known_agents(project: Path | None = None) -> list[Agent]:
     """Return the agents with the user's own files, or with those of the folder `project`."""
     home = Path.home()
     claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude")
-    claude_settings = (claude if os.environ.get("CLAUDE_CONFIG_DIR") else home) / ".claude.json"
+    claude_settings = Path(os.environ.get("CLAUDE_CONFIG_DIR") or home) / ".claude.json"
     codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
     cursor = home / ".cursor"
     gemini = Path(os.environ.get("GEMINI_CLI_HOME") or home) / ".gemini"
     code = _vscode_folder(home)
 
-    def at(own: Path, in_project: str) -> Path:
+    def in_scope(own: Path, in_project: str) -> Path:
         return own if project is None else project / in_project
 
     return [
         Agent(
-            "claude",
-            claude,
-            at(claude_settings, ".mcp.json"),
-            at(claude / "skills", ".claude/skills"),
-            "mcpServers",
+            name="claude",
+            home=claude,
+            settings=in_scope(claude_settings, ".mcp.json"),
+            skills=in_scope(claude / "skills", ".claude/skills"),
+            servers_key="mcpServers",
             typed=True,
         ),
         Agent(
-            "codex",
-            codex,
-            at(codex / "config.toml", ".codex/config.toml"),
-            at(home / ".agents/skills", ".agents/skills"),
-            "mcp_servers",
+            name="codex",
+            home=codex,
+            settings=in_scope(codex / "config.toml", ".codex/config.toml"),
+            skills=in_scope(home / ".agents/skills", ".agents/skills"),
+            servers_key="mcp_servers",
         ),
         Agent(
-            "cursor",
-            cursor,
-            at(cursor / "mcp.json", ".cursor/mcp.json"),
-            at(cursor / "skills", ".cursor/skills"),
-            "mcpServers",
+            name="cursor",
+            home=cursor,
+            settings=in_scope(cursor / "mcp.json", ".cursor/mcp.json"),
+            skills=in_scope(cursor / "skills", ".cursor/skills"),
+            servers_key="mcpServers",
             typed=True,
             needs_folder=True,
         ),
         Agent(
-            "gemini",
-            gemini,
-            at(gemini / "settings.json", ".gemini/settings.json"),
-            at(gemini / "skills", ".gemini/skills"),
-            "mcpServers",
+            name="gemini",
+            home=gemini,
+            settings=in_scope(gemini / "settings.json", ".gemini/settings.json"),
+            skills=in_scope(gemini / "skills", ".gemini/skills"),
+            servers_key="mcpServers",
         ),
         Agent(
-            "vscode",
-            code,
-            at(code / "mcp.json", ".vscode/mcp.json"),
-            at(home / ".copilot/skills", ".github/skills"),
-            "servers",
+            name="vscode",
+            home=code,
+            settings=in_scope(code / "mcp.json", ".vscode/mcp.json"),
+            skills=in_scope(home / ".copilot/skills", ".github/skills"),
+            servers_key="servers",
             typed=True,
             # In the user's own settings it refuses the variable unless just one folder is open.
             # The server then asks the editor for its folders.

@@ -14,7 +14,7 @@ from sourcette.agents.settings import current_entry, with_entry, without_entry
 from sourcette.core.errors import SourcetteError
 
 MAX_BYTES = 200_000_000
-_MARKS = {
+_ENCODING_OF_BOM = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
@@ -23,21 +23,25 @@ _MARKS = {
 
 @dataclass(frozen=True)
 class Change:
+    """One file's text as it is and as it should be."""
+
     path: Path
     before: str
     after: str
-    """Empty to delete the file."""
+    """Empty, or an empty object, to delete the file."""
     bom: bytes
 
     def diff(self) -> str:
         # With no lines of context, which could be the keys of the user's other servers.
-        lines = self.before.splitlines(), self.after.splitlines()
-        return "\n".join(unified_diff(*lines, str(self.path), str(self.path), n=0, lineterm=""))
+        before, after, name = self.before.splitlines(), self.after.splitlines(), str(self.path)
+        return "\n".join(unified_diff(before, after, name, name, n=0, lineterm=""))
 
     def apply(self) -> None:
         """Write the file in its own encoding and with its own mode, through a link if it is one."""
         target = self.path.resolve()
-        data = self.bom + self.after.encode(_MARKS.get(self.bom, "utf-8"), "surrogateescape")
+        data = self.bom + self.after.encode(
+            _ENCODING_OF_BOM.get(self.bom, "utf-8"), "surrogateescape"
+        )
         try:
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -90,8 +94,8 @@ def _read(path: Path) -> tuple[str, bytes]:
         if path.stat().st_size > MAX_BYTES:
             raise SourcetteError(f"{path} is over 200 MB, too large to edit; edit it by hand")
         data = path.read_bytes()
-        bom = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        return data[len(bom) :].decode(_MARKS.get(bom, "utf-8"), "surrogateescape"), bom
+        bom = next((mark for mark in _ENCODING_OF_BOM if data.startswith(mark)), b"")
+        return data[len(bom) :].decode(_ENCODING_OF_BOM.get(bom, "utf-8"), "surrogateescape"), bom
     except FileNotFoundError:
         return "", b""
     except (OSError, UnicodeError) as error:

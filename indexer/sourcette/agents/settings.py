@@ -1,4 +1,8 @@
-"""Our entry among the MCP servers in an agent's settings, which are JSON or TOML."""
+"""Our entry among the MCP servers in an agent's settings, which are JSON or TOML.
+
+These files are the user's, and hold other servers' keys. So an edit changes as few characters as
+it can, and is read back before it is accepted: all but our entry must mean what it did before.
+"""
 
 import re
 import tomllib
@@ -20,7 +24,7 @@ Changes = dict[tuple[str, ...], object]
 
 
 def current_entry(agent: Agent, text: str) -> dict[str, Any] | None:
-    entry: dict[str, Any] | None = _split(agent, text)[0]
+    entry: dict[str, Any] | None = _entry_and_rest(agent, text)[0]
     return entry
 
 
@@ -71,7 +75,7 @@ def _is_toml(agent: Agent) -> bool:
     return agent.settings.suffix == ".toml"
 
 
-def _split(agent: Agent, text: str) -> tuple[Any, str]:
+def _entry_and_rest(agent: Agent, text: str) -> tuple[Any, str]:
     """Return our entry or None, and a text that stands for all the other settings."""
     place = str(agent.settings)
     try:
@@ -94,7 +98,7 @@ def _table(value: object, place: str, what: str) -> dict[str, Any]:
 def _verified(agent: Agent, before: str, after: str, entry: dict[str, Any] | None) -> str:
     """Return `after` if it reads back as `before` but for our entry."""
     try:
-        if _split(agent, after) == (entry, _split(agent, before)[1]):
+        if _entry_and_rest(agent, after) == (entry, _entry_and_rest(agent, before)[1]):
             return after
     except SourcetteError:
         pass

@@ -22,6 +22,7 @@ Offset = Annotated[int, Field(ge=0, le=10_000_000, description="From the end of 
 
 
 def one_line(text: str | None) -> str:
+    """Return `text` without line breaks, cut to the width of a line of `grep`."""
     return cut(" ".join((text or "").split()), 0)
 
 
@@ -38,6 +39,7 @@ def page_of(rows: Table | list[Row], offset: int, noun: str, line: Callable[[Row
 
 
 def some(names: Iterable[str], most: int) -> str:
+    """Return the first few names, and how many more there are."""
     listed = list(names)
     more = f", and {len(listed) - most} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more

@@ -4,12 +4,24 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sourcette.mcp.answers import Directory, Language, Offset, ProjectName, one_line, page_of, some
+from sourcette.mcp.answers import (
+    PAGE_ROWS,
+    Directory,
+    Language,
+    Offset,
+    ProjectName,
+    one_line,
+    page_of,
+    some,
+)
 from sourcette.mcp.fresh_index import FreshIndex
 from sourcette.queries import ranked
 from sourcette.queries.asking import FileFilter
 from sourcette.queries.files import listing
 from sourcette.queries.grep import compact_text
+
+_PAGE_LINES = 250
+"""The most lines on a page of `grep`, with their context."""
 
 
 def grep(
@@ -31,7 +43,7 @@ def grep(
     page = index.grep_page(
         pattern,
         cursor=cursor or None,
-        page_size=50 if context <= 2 else 250 // (2 * context + 1),
+        page_size=min(PAGE_ROWS, _PAGE_LINES // (2 * context + 1)),
         context=context,
         fixed=fixed,
         ignore_case=ignore_case,
@@ -100,7 +112,7 @@ def files(
     contains: Annotated[str | None, Field(description="Part of the path")] = None,
     extension: str | None = None,
     language: Language = None,
-    community: Annotated[str | None, Field(description="A subsystem, from overview")] = None,
+    community: Annotated[str | None, Field(description="A community's name, from overview")] = None,
     project: ProjectName = None,
     offset: Offset = 0,
 ) -> str:

@@ -59,7 +59,7 @@ def _definition(row: Row) -> str:
 
 
 def overview(index: FreshIndex, project: ProjectName = None) -> str:
-    """Start here: a project's size, languages, folders, subsystems, key files and cycles."""
+    """Start here: a project's size, languages, folders, communities, key files and cycles."""
     with index.connect("files", project=project) as db:
         projects = list_projects(db, project)
         if len(projects) != 1:
@@ -68,7 +68,7 @@ def overview(index: FreshIndex, project: ProjectName = None) -> str:
     if index.workspace.await_stages(["analysis"], _BRIEF_SECONDS):
         lines += _analysis_lines(index, projects[0].name)
     else:
-        lines.append("The code is still being analysed; ask again for subsystems and key files.")
+        lines.append("The code is still being analysed; ask again for communities and key files.")
     return "\n".join(map(printable, lines))
 
 

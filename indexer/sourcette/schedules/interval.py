@@ -6,9 +6,8 @@ from sourcette.core.errors import SourcetteError
 
 HOUR, DAY, WEEK = 60, 24 * 60, 7 * 24 * 60
 _UNITS = {"w": WEEK, "d": DAY, "h": HOUR, "m": 1}
-_PART = re.compile(
-    r"([0-9]{1,6})\s*(?:(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?|(w)(?:eeks?)?)\s*"
-)
+_PART = re.compile(r"([0-9]{1,6})\s*(min(?:ute)?s?|m|h(?:ou)?rs?|h|days?|d|weeks?|w)\s*")
+"""A count and its unit, such as `15m` or `2 hours`. The unit's first letter tells which it is."""
 _WORDS = {"hourly": "1h", "daily": "1d", "weekly": "1w"}
 
 # cron's steps start again with each hour and day, so only divisors are evenly spaced.
@@ -24,9 +23,11 @@ _CRON = {
 
 def parse_interval(text: str) -> int:
     """Return the minutes in `15m`, `2 hours`, `1h30m` or `daily`."""
-    spelled = _WORDS.get(text.strip().lower(), text.strip().lower())
-    minutes = sum(int(count) * _UNITS["".join(unit)] for count, *unit in _PART.findall(spelled))
-    if not minutes or _PART.sub("", spelled):
+    spelled = text.strip().lower()
+    spelled = _WORDS.get(spelled, spelled)
+    minutes = sum(int(count) * _UNITS[unit[0]] for count, unit in _PART.findall(spelled))
+    not_understood = _PART.sub("", spelled)
+    if not minutes or not_understood:
         raise SourcetteError(
             f"{text!r} is not an interval of a minute or more; write it like 15m, 2h, 1d or 1w"
         )
@@ -34,6 +35,7 @@ def parse_interval(text: str) -> int:
 
 
 def interval_text(minutes: int) -> str:
+    """Return an interval in the largest unit that divides it."""
     return next(f"{minutes // size}{unit}" for unit, size in _UNITS.items() if minutes % size == 0)
 
 

@@ -27,10 +27,10 @@ _COMMUNITIES_SHOWN = 20
 def explain_command(
     index: Index, paths: tuple[str, ...], project: str | None, style: str | None, **options: Any
 ) -> None:
-    """Write summaries of files and subsystems; with no PATH, of all.
+    """Write summaries of files and communities; with no PATH, of all.
 
     They are extracted from comments and definitions, unless you name a model. With no PATH
-    the largest subsystems are printed; --json and --csv print everything.
+    the largest communities are printed; --json and --csv print everything.
     """
     paths, project = locate_paths(index, paths, project)
     with progress_reporter() as index.reporter:

@@ -63,9 +63,8 @@ def _age(indexed_at: str | None) -> str:
 def _print_rows(status: IndexStatus, style: str) -> None:
     shared = {"location": status.location, "index_size": status.size}
     shared |= {"writer": status.writer, "watcher": status.watcher}
-    rows = [
-        {"project" if key == "name" else key: value for key, value in project.as_dict().items()}
-        | shared
-        for project in status.projects
-    ]
+    rows = []
+    for project in status.projects:
+        fields = project.as_dict()
+        rows.append({"project": fields.pop("name"), **fields, **shared})
     print_rows(rows, list(rows[0]) if rows else [], style)

@@ -19,6 +19,8 @@ _SUMMARY_BYTES = 4096
 
 
 class Relay:
+    """Copies the output of searches to stdout, and remembers what the exit status needs."""
+
     def __init__(self) -> None:
         self.matched = self.failed = False
         self._wrote = False
@@ -115,6 +117,7 @@ def _copy(output: IO[bytes], size: int, rename: Callable[[bytes], bytes] | None)
 
 
 def _sum(total: Any, more: Any) -> Any:
+    """Add one of ripgrep's JSON summaries, or a part of one, to the total so far."""
     if total is None or isinstance(more, str):
         return more
     if not isinstance(more, dict):
