@@ -4,14 +4,11 @@ import csv
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sourcette.core.decoding import printable
 from sourcette.core.spreadsheet import inert_cell
 from sourcette.core.table import Table
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _MAX_COLUMN_WIDTH = 70
 """A longer cell is printed whole, but does not widen its column for the other rows."""
@@ -42,10 +39,6 @@ def print_table(table: Table, style: str | None, shown: Sequence[str] = ()) -> N
     if "place" in columns:
         rows = (row | {"place": place(row["path"], row["line"])} for row in table)
     print_rows(rows, columns, None)
-
-
-def print_frame(frame: "pl.DataFrame", style: str | None, shown: Sequence[str] = ()) -> None:
-    print_table(Table.of_frame(frame), style, shown)
 
 
 def print_rows(
