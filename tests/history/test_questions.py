@@ -4,6 +4,7 @@ import pytest
 
 from repositories import BODY, Repository, synced
 from sourcette import SourcetteError
+from sourcette.cli import run
 from sourcette.queries.history import activity, log
 from sourcette.queries.hotspots import hotspots
 from sourcette.queries.people import authors, knowledge, owners
@@ -23,7 +24,12 @@ def team(tmp_path_factory):
     repo.commit({"new/c.py": BODY, "new-d.py": "d = 1\n"}, "bob", "Add the caches", days=800)
     repo.git("mv", "new/c.py", "new/cache.py")
     repo.commit(author="bob", subject="Rename it", days=10)
-    repo.commit({"new/cache.py": BODY + "c = 1\n"}, "cy", 'Fix the "cache" AND more', days=10)
+    repo.commit(
+        {"new/cache.py": BODY + "def cached():\n    pass\n"},
+        "cy",
+        'Fix the "cache" AND more',
+        days=10,
+    )
     repo.commit({"new-d.py": "d = 2\n"}, "tidy[bot]")
     return synced(repo.root)
 
@@ -132,3 +138,20 @@ def test_secrets_stay_out_of_every_revision(repo):
         assert "hunter2" not in str(index.ask(diff, sha).rows)
     with pytest.raises(SourcetteError, match="secrets"):
         index.ask(blame, ".env")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("hotspots --since 5d", "1.00  new/cache.py  1  1"),
+        ("hotspots new/cache.py", "new/cache.py:31  cached  1  1"),
+        ("owners new", "2022-03-25  ask first"),
+        ("owners --by folder", "ann (inactive)  100%  1  100%"),
+        ("log --author cy", 'cy  +2 -0  Fix the "cache" AND more'),
+        ("trends --measure files", "DATE        FILES\n2020-01-01  2"),
+    ],
+)
+def test_the_commands(team, capsys, arguments, expected):
+    team.sync(only=["history", "trends"])
+    assert run([*arguments.split(), "--db", team.location]) == 0
+    assert expected in capsys.readouterr().out

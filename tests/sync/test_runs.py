@@ -32,7 +32,7 @@ def test_a_clash_of_names_asks_for_one(cli, tmp_path):
 
 
 def test_skip_is_remembered_until_changed_and_only_is_not(indexed):
-    later = ["history", "analysis", "ranking", "embeddings"]
+    later = ["history", "analysis", "ranking", "embeddings", "trends"]
     index = indexed({"a.py": ""}, skip=["graph", *later])
     assert list(index.sync(only="files")[0].stage_ms) == ["files"]
     assert list(index.sync(rebuild=True)[0].stage_ms) == ["files", "text"]

@@ -1,5 +1,6 @@
 """`sourcette hotspots`, `owners`, `log` and `trends`."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -23,13 +24,21 @@ _since_option = click.option(
 
 
 def _print(
-    index: Index, table: Table, style: str | None, cells: Callable[[Row], Row], if_empty: str
+    index: Index,
+    table: Table,
+    style: str | None,
+    cells: Callable[[Row], Row],
+    if_empty: str,
+    *,
+    always_headed: bool = False,
 ) -> None:
     """Print every column as JSON or CSV; or for people, the `cells` of each row."""
     if style:
         print_table(table, style)
     elif shown := [{"project": row["project"]} | cells(row) for row in table]:
         rows = [list(row.values()) for row in shown]
+        if always_headed and not sys.stdout.isatty():  # A terminal gets a heading in any case.
+            rows.insert(0, [rows[0][0], *map(str.upper, list(shown[0])[1:])])
         print_table(Table(dict.fromkeys(shown[0], str), rows), None)
     else:
         index.reporter.notice(if_empty)
@@ -78,7 +87,7 @@ def _hotspot_cells(row: Row) -> Row:
 
 
 def _function_cells(row: Row) -> Row:
-    start = {"score": f"{row['score']:.2f}", "place": place(row["path"], row["line"])}
+    start = {"score": f"{row['score']:.2f}", "where": place(row["path"], row["line"])}
     return start | {name: row[name] for name in ("name", "commits", "fixes", "complexity", "lines")}
 
 
@@ -186,7 +195,9 @@ def trends_command(
         print_table(found.head(limit), style)
     else:
         by_date = side_by_side(found).head(limit)
-        _print(index, by_date, None, _snapshot_cells, "no snapshot is on record")
+        _print(
+            index, by_date, None, _snapshot_cells, "no snapshot is on record", always_headed=True
+        )
 
 
 def _snapshot_cells(row: Row) -> Row:
