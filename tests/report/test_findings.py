@@ -54,7 +54,10 @@ def test_history_gives_hotspots_coupling_and_authorship(with_history):
     start = {"user.py": "import core\n", "lonely.py": FUNCTION.format(0) * 5}
     commits = [("one", start), *((author, edit(n)) for n, author in enumerate(["one", "two"] * 3))]
     report = Hotspots(with_history(commits))
-    assert "The hottest file is core.py: 6 commits by 2 authors, 40 lines" in said(report)
+    assert (
+        "The hottest file is core.py: 6 commits (6 in the latest year) by 2 authors, 40 lines"
+        in said(report)
+    )
     assert report.coupled["path", "other", "commits"].rows() == [("core.py", "mirror.py", 6)]
     assert report.one_author["path"].to_list() == ["lonely.py", "user.py"]
 

@@ -1,4 +1,4 @@
-"""Where do change, size and centrality meet, and what else makes a change risky?"""
+"""Where does recent change meet complexity, and what else makes a change risky?"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -25,11 +25,16 @@ class Hotspots(Report):
 
     @cached_property
     def hotspots(self) -> pl.DataFrame:
-        """project, path, score, commits, authors, lines, importers, community, color."""
+        """The source files that change most and are hardest to change, the hottest first.
+
+        project, path, score, commits, recent_commits (of the last year), authors, lines,
+        complexity, importers, community, color.
+        """
+        measures = ["score", "commits", "recent_commits", "authors", "lines", "complexity"]
         scored = self.index.hotspots(project=self.project)
         return (
             self._with_users(scored)
-            .select("project", "path", "score", "commits", "authors", "lines", "importers")
+            .select("project", "path", *measures, "importers")
             .join(
                 self.files.select("project", "path", "community", "color"), on=["project", "path"]
             )
@@ -88,9 +93,13 @@ class Hotspots(Report):
 
     @cached_property
     def duplicates(self) -> pl.DataFrame:
-        """Nearly equal files: project, path, other, similarity, lines; most shared lines first."""
+        """Nearly equal files: project, path, other, similarity, lines, group, size.
+
+        A group of `size` files has the pairs that join it. Those that repeat most come first.
+        """
         pairs = self.index.duplicates(project=self.project)
-        return pairs.sort(-pl.col("similarity") * pl.col("lines"), "project", "path", "other")
+        repeated_lines = (pl.col("similarity") * pl.col("lines")).sum().over("project", "group")
+        return pairs.sort(-repeated_lines, "project", "group", maintain_order=True)
 
     @cached_property
     def _history(self) -> pl.DataFrame:
@@ -116,20 +125,27 @@ class Hotspots(Report):
         else:
             yield from self._from_history()
         yield from self._testing()
-        if self.duplicates.height:
-            count, first = self.duplicates.height, self.duplicates.row(0, named=True)
-            yield say(
-                "There {} {} of near-duplicate files{} {} and {} (about {} alike, {}).",
-                agreeing(count, "is", "are"),
-                counted(count, "pair"),
-                agreeing(count, ":", "; the largest is"),
-                code(first["path"]),
-                self._scope.path(first, "other"),
-                percent(first["similarity"], 1),
-                counted(first["lines"], "line"),
-            )
-        elif not self.lacks("communities"):
-            yield say("No near-duplicate files were found.")
+        yield from self._duplication()
+
+    def _duplication(self) -> Iterator[Markup]:
+        if self.duplicates.is_empty():
+            if not self.lacks("communities") and any(p.root for p in self._scope.projects):
+                yield say("No near-duplicate files were found.")
+            return
+        count = self.duplicates.n_unique(["project", "group"])
+        first = self.duplicates.row(0, named=True)
+        yield say(
+            "There {} {} of near-duplicate files. {} has {}{} {} and {} (about {} alike, {}).",
+            agreeing(count, "is", "are"),
+            counted(count, "group"),
+            agreeing(count, "It", "The one that repeats most"),
+            counted(first["size"], "file"),
+            ":" if first["size"] == 2 else ", such as",
+            code(first["path"]),
+            self._scope.path(first, "other"),
+            percent(first["similarity"], 1),
+            counted(first["lines"], "line"),
+        )
 
     def _from_history(self) -> Iterator[Markup]:
         if max(self._history["commits"]) == 1:
@@ -138,12 +154,14 @@ class Hotspots(Report):
             )
         elif self.hotspots.height:
             first, *rest = self.hotspots.head(3).rows(named=True)
+            recent = first["recent_commits"]
             names = listing(map(self._scope.path, rest))
             runners_up = say(" Next {} {}.", agreeing(len(rest), "is", "are"), names)
             yield say(
-                "The hottest file is {}: {} by {}, {}, used by {}.{}",
+                "The hottest file is {}: {}{} by {}, {}, used by {}.{}",
                 self._scope.path(first),
                 counted(first["commits"], "commit"),
+                f" ({recent:,} in the latest year)" if recent else "",
                 counted(first["authors"], "author"),
                 counted(first["lines"] or 0, "line"),
                 counted(first["importers"], "source file"),
@@ -183,12 +201,11 @@ class Hotspots(Report):
         elif self.files.filter(role="test").is_empty():
             yield say("There are no tests among the indexed files.")
         elif not count:
-            yield say("Every source file that defines a function or class has a test.")
+            yield say("Every source file that defines a function has a test.")
         else:
             unreached = count - int(self.untested["reached_indirectly"].sum())
             yield say(
-                "No test names {:,} of the {:,} source files that define functions or classes, such"
-                " as {}. {}",
+                "No test names {:,} of the {:,} source files that define functions, such as {}. {}",
                 count,
                 total,
                 self._scope.path(self.untested.row(0, named=True)),
