@@ -24,6 +24,7 @@ lint: install
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+	"$(BIN)/sourcette" check --db .venv/check.db
 
 # Every figure in docs/performance.md and docs/accuracy.md. BENCH=search runs one script.
 bench: install

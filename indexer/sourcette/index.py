@@ -747,6 +747,30 @@ class Index:
         options = {"measure": measure, "since": since}
         return self.ask(trends, scope, project=project, limit=limit, **options).frame()
 
+    # Rules
+
+    def check(self, *, since: str | None = None, project: str | None = None) -> pl.DataFrame:
+        """Return what breaks the rules in `sourcette.toml`: rule, project, path, line, message.
+
+        What the baseline accepts is left out, and with `since`, what that revision had already.
+        Where the check could pass by accident, as with no rules or a partial index, it raises.
+        """
+        from sourcette.rules.checking import check, violations_table
+
+        return violations_table(check([self], project, since)).frame()
+
+    def digest(self, since: str = "7d", *, project: str | None = None) -> pl.DataFrame:
+        """Return what has changed since an age, a date or a revision; what matters most first.
+
+        Columns: project, section (worse, news, better or review), kind, path, line, message.
+        """
+        from sourcette.rules.digest.gathering import changes_table, digest
+
+        table = changes_table(digest([self], since, project))
+        for notice in table.notices:
+            self.reporter.notice(notice)
+        return table.frame()
+
     # Exchange and summaries
 
     def export(

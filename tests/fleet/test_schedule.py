@@ -130,8 +130,50 @@ def test_a_weekly_github_job_outlasts_the_weeks_limit_on_caches_and_artifacts(co
     indexing, keeping = weekly["jobs"].values()
     assert indexing["if"] == f"github.event.schedule != '{midweek}'"
     assert keeping["if"] == f"github.event.schedule == '{midweek}'"
-    assert caches(keeping) == caches(indexing) != []
-    assert indexing["steps"][-1]["with"]["retention-days"] > 14
+    assert caches(keeping) == caches(indexing)[:2] != []
+    assert indexing["steps"][-2]["with"]["retention-days"] > 14
+
+
+def test_an_evicted_cache_is_made_up_for_by_the_last_artifact(command, project, tmp_path):
+    workflow = yaml.safe_load(command("schedule", "--format", "github").stdout)
+    [step] = [
+        step for step in workflow["jobs"]["index"]["steps"] if "gh run" in step.get("run", "")
+    ]
+    assert step["if"] == "steps.cache.outputs.cache-matched-key == ''"
+    # The newest run, 9, is this one, which has no artifact yet.
+    gh = 'gh() { if [ $2 = list ]; then echo 9 8 7; else [ $3 != 9 ] && echo "$3 $5 $7"; fi; }\n'
+    environment = {"RUNNER_TEMP": "/runner", "GITHUB_WORKFLOW": "sourcette"}
+    fetched = subprocess.check_output(["sh", "-ec", gh + step["run"]], env=environment, text=True)
+    assert fetched == "8 sourcette-index /runner/sourcette\n"
+
+
+@pytest.mark.parametrize("kind", ["systemd", "github", "pull-request"])
+def test_reports_a_digest_and_the_check_follow_the_refresh(command, project, tmp_path, kind):
+    extras = ["--report", "overview", "--digest", "--url", "https://example.org/i", "--check"]
+    assert (
+        command("schedule", "--format", kind, *extras, "--output", tmp_path / "j").returncode == 0
+    )
+    job = min((tmp_path / "j").iterdir())
+    commands = re.findall(r"sourcette (index|report|digest|check) (.*)", job.read_text())
+    names, arguments = zip(*commands[-4:], strict=True)
+    assert names == ("index", "report", "digest", "check")
+    since = '--since "$BASE"' if kind == "pull-request" else "--since 7d --by-clock"
+    assert arguments[2].startswith(f"{since} --url https://example.org/i --all --db ")
+    if kind != "systemd" and shutil.which("actionlint"):
+        subprocess.run(["actionlint", job], check=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--digest", "--every", "15m"], "whole hours or days"),
+        (["--report", "overveiw"], "overview"),
+        (["--digest", "--url", "example.org"], "is not an address"),
+    ],
+)
+def test_a_job_that_would_fail_every_time_is_refused(command, project, options, said):
+    done = command("schedule", *options)
+    assert (done.returncode, said in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

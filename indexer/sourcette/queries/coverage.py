@@ -213,6 +213,18 @@ def why_unread(db: Connection, file: int) -> str | None:
     return None
 
 
+def unread_files(db: Connection, project: Project) -> dict[str, str]:
+    """Return `why_unread` for each file of the project that was not parsed, by its path."""
+    rows = db.execute(
+        "SELECT id, path FROM files f WHERE id BETWEEN ? AND ? AND +kind = 'file' AND ("
+        " NOT EXISTS (SELECT 1 FROM coverage c"
+        "  WHERE c.project = f.project AND c.language = f.language AND parsed)"
+        " OR id IN (SELECT node FROM skipped WHERE node BETWEEN ?1 AND ?2))",
+        project.ids,
+    )
+    return {path: why for id, path in rows.fetchall() if (why := why_unread(db, id))}
+
+
 def unresolved_notices(
     db: Connection,
     projects: Iterable[Project],

@@ -160,11 +160,13 @@ def _projects_with(
     return chosen
 
 
-def whom_to_ask(db: Connection, project: Project, paths: Iterable[str]) -> list[str]:
+def whom_to_ask(
+    db: Connection, project: Project, paths: Iterable[str], but_not: Collection[str] = ()
+) -> list[str]:
     """Return up to three active people who know these files best, as for a review."""
     wanted = set(paths)
     files = [file for file in file_knowledge(db, project) if file.path in wanted]
-    return _people_to_ask(files, active_people(db, project))
+    return _people_to_ask(files, active_people(db, project).difference(but_not))
 
 
 def _people_to_ask(files: Sequence[FileKnowledge], active: frozenset[str]) -> list[str]:

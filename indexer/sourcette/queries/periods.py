@@ -51,14 +51,27 @@ def last_days(db: Connection, project: Project, days: float) -> Period:
     return Period(days_before(newest, days)) if newest else Period()
 
 
+def start_time(
+    db: Connection, project: Project, since: str, clock: datetime | None = None
+) -> str | None:
+    """Return the time that an age or a date means, or None if `since` is neither.
+
+    Given a `clock`, an age counts back from that, and not from the newest commit.
+    """
+    if age := _AGE.fullmatch(since.strip().lower()):
+        days = int(age[1]) * _DAYS[age[2][0]]
+        if clock is None:
+            return last_days(db, project, days).start
+        return days_before(clock.strftime(_FORMAT), days)
+    return _utc(since) if _DATE.fullmatch(since) else None
+
+
 def period_since(db: Connection, project: Project, since: str | None, location: str) -> Period:
     """Read an age such as `90d`, `6m` or `2y`, a date, or a git revision. None is all time."""
     if since is None:
         return Period()
-    if age := _AGE.fullmatch(since.strip().lower()):
-        return last_days(db, project, int(age[1]) * _DAYS[age[2][0]])
-    if _DATE.fullmatch(since):
-        return Period(_utc(since))
+    if (start := start_time(db, project, since)) is not None:
+        return Period(start)
     from sourcette.stages.history.changes import attached_repository
 
     remedy = "--since takes an age such as 90d, 6m or 2y, a date such as 2024-01-31, or a revision"

@@ -17,6 +17,8 @@ class LocalJob:
     minutes: int
     command: tuple[str, ...]
     environment: dict[str, str]
+    follow_ups: tuple[tuple[str, ...], ...] = ()
+    """The commands that come after `command`, the refresh."""
 
 
 def job_environment() -> dict[str, str]:

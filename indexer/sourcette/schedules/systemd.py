@@ -6,10 +6,8 @@ from sourcette.schedules.job import LocalJob, single_line
 
 
 def systemd_files(job: LocalJob) -> dict[str, str]:
-    # systemd refuses a program whose path has one of these characters, but not an argument.
-    prefix = ["/usr/bin/env"] if re.search(r"""["'\\$]""", job.command[0]) else []
     # A timer never starts a service that still runs, so --wait cannot pile up.
-    words = [_quoted(word.replace("$", "$$")) for word in [*prefix, *job.command, "--wait"]]
+    commands = [(*job.command, "--wait"), *job.follow_ups]
     service = [
         "[Unit]",
         "Description=Refresh a sourcette index",
@@ -17,7 +15,7 @@ def systemd_files(job: LocalJob) -> dict[str, str]:
         "[Service]",
         "Type=oneshot",
         *(f"Environment={_quoted(f'{name}={value}')}" for name, value in job.environment.items()),
-        f"ExecStart={' '.join(words)}",
+        *map(_exec_start, commands),
         "KillSignal=SIGINT",
         "Nice=10",
     ]
@@ -38,6 +36,13 @@ def systemd_files(job: LocalJob) -> dict[str, str]:
         f"{job.name}.{kind}": "\n".join([f"# ~/.config/systemd/user/{job.name}.{kind}", *lines, ""])
         for kind, lines in (("service", service), ("timer", timer))
     }
+
+
+def _exec_start(command: tuple[str, ...]) -> str:
+    # systemd refuses a program whose path has one of these characters, but not an argument.
+    prefix = ["/usr/bin/env"] if re.search(r"""["'\\$]""", command[0]) else []
+    words = [_quoted(word.replace("$", "$$")) for word in [*prefix, *command]]
+    return f"ExecStart={' '.join(words)}"
 
 
 def _quoted(word: str) -> str:

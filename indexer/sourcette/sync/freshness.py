@@ -57,6 +57,38 @@ def refresh(index: str, needed: Collection[str], name: str | None, reporter: Rep
     return _sync(index, due, needed, reporter) if due else True
 
 
+def require_current(
+    index: str, project: Project, stages: Collection[str], reporter: Reporter, *, may_sync: bool
+) -> None:
+    """Have these stages built and current for an attached project, or raise an error.
+
+    `refresh` makes do with what is stored. This is for answers that must not: it builds missing
+    stages, upgrades old ones, and waits for another writer.
+    """
+    from sourcette.sync.batch import sync_index
+    from sourcette.sync.options import SyncOptions
+
+    if project.origin != "scan":
+        raise SourcetteError(
+            f"{project.name} was imported; index its folder with `sourcette index DIR --rebuild`"
+        )
+    wanted = chosen_stages(["files", *stages], ())
+    with Reading(index) as db:
+        settings = project_settings(db, project)
+        stale = any(is_stale(db, project, settings, stage) for stage in wanted)
+        if not stale and next(changed_paths(db, index, project), None) is None:
+            return
+    if not may_sync or not is_writable(index):
+        raise SourcetteError(
+            f"the index is behind {project.name}, and may not be written to here; "
+            "run `sourcette index` first"
+        )
+    options = SyncOptions(only=tuple(wanted), trigger="query")
+    for summary in sync_index(index, [(project.root or "", None)], options, reporter, wait=True):
+        if summary.error:
+            raise SourcetteError(summary.error)
+
+
 def _sync(
     index: str, due: dict[Project, tuple[str, ...]], needed: Collection[str], reporter: Reporter
 ) -> bool:

@@ -40,6 +40,8 @@ COMMANDS = {
     "owners": ("history", "List who wrote a file or folder, and whom to ask"),
     "log": ("history", "List the commits of a file or folder"),
     "trends": ("history", "Show how size, complexity and cycles have moved"),
+    "check": ("rules", "Apply the rules in sourcette.toml"),
+    "digest": ("rules", "Say what got worse and what got better"),
     "report": ("report", "Run a notebook against the index"),
     "explain": ("explain", "Write summaries of files and subsystems"),
     "export": ("exchange", "Write the index in another format"),
