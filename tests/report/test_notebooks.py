@@ -52,6 +52,13 @@ KNOWN_IN_SAMPLE = {
         "No longer imported: httplib2.",
         "There is 1 new dependency cycle",
     ],
+    "brief": [
+        "orders and billing for a small bookshop",
+        "A dependency cycle",
+        "has no git history",
+    ],
+    "people": ["The index has no git history."],
+    "evolution": ["There is only one snapshot so far"],
     "explore": ["The index holds 53 files", "files on the map", "Money is called from"],
 }
 
@@ -90,7 +97,8 @@ def test_a_report_finds_what_is_in_the_sample(name, sample, earlier_sample, tmp_
     page = run(name, sample, earlier_sample, tmp_path)
     text = words(page)
     assert [finding for finding in KNOWN_IN_SAMPLE[name] if finding not in text] == []
-    assert page.index('class="findings"') < page.index("<svg")
+    assert 'class="findings"' in page.partition("<svg")[0]
+    assert "<svg" in page or name in ("brief", "people", "evolution"), "these draw only history"
     assert not re.findall(r'(?:src|href)="(?!#|data:)|url\((?!#)|@import|<script|<link', page)
     assert str(Path(sample.location).parent) not in page
     assert Path(sample.location).read_bytes() == before

@@ -58,7 +58,7 @@ def trends(
         ]
 
     columns = {"time": str, "sha": str, "scope": str, "measure": str, "value": float}
-    return per_project(periods, columns, rows_of, notices + _notices(db, projects))
+    return per_project(periods, columns, rows_of, notices + _what_is_lacking(db, projects))
 
 
 @needs("trends")
@@ -89,7 +89,7 @@ def movement(
 
     columns = {"scope": str, "measure": str, "before_time": str, "before": float}
     return per_project(
-        projects, columns | {"time": str, "value": float}, rows_of, _notices(db, projects)
+        projects, columns | {"time": str, "value": float}, rows_of, _what_is_lacking(db, projects)
     )
 
 
@@ -136,7 +136,7 @@ def _start(db: Connection, project: Project, period: Period) -> str:
     return str(first or recall(db, project, "history.head_time") or "")
 
 
-def _notices(db: Connection, projects: list[Project]) -> list[str]:
+def _what_is_lacking(db: Connection, projects: list[Project]) -> list[str]:
     notices = history_notices(db, projects)
     for project in projects:
         if lacking := recall(db, project, "trends.lacking"):

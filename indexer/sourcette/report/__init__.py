@@ -12,20 +12,26 @@ if TYPE_CHECKING:
     from sourcette.report.architecture import Architecture
     from sourcette.report.audit import Audit
     from sourcette.report.base import Report
+    from sourcette.report.brief import Brief
     from sourcette.report.changes import Changes
     from sourcette.report.dependencies import Dependencies
+    from sourcette.report.evolution import Evolution
     from sourcette.report.explore import Explore
     from sourcette.report.hotspots import Hotspots
     from sourcette.report.overview import Overview
+    from sourcette.report.people import People
 
 __all__ = [
     "Architecture",
     "Audit",
+    "Brief",
     "Changes",
     "Dependencies",
+    "Evolution",
     "Explore",
     "Hotspots",
     "Overview",
+    "People",
     "Report",
 ]
 

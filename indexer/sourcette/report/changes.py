@@ -10,6 +10,7 @@ from markupsafe import Markup
 from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted
 from sourcette.index import Index
+from sourcette.queries.complexity import COMPLEX_FROM, functions
 from sourcette.queries.inventory import digests
 from sourcette.queries.packages import imported_packages, package_imports
 from sourcette.report.base import Report
@@ -121,6 +122,27 @@ class Changes(Report):
         return frame.sort(pl.col("files_before") - pl.col("files"), "project", maintain_order=True)
 
     @cached_property
+    def functions(self) -> pl.DataFrame:
+        """Functions that are or were complex, and have changed in complexity; most grown first.
+
+        project, path, line, qualified_name, complexity, complexity_before, lines. One that is new
+        or gone has 0 on that side. One that only moved to another file is left out.
+        """
+        now, before = _functions(self), self._renamed(_functions(self._earlier))
+        measured = [name for name in now["project"].unique() if name in before["project"]]
+        same = ["project", "qualified_name", "complexity"]
+        both = now.join(before, on=same, how="anti").join(
+            before.join(now, on=same, how="anti"),
+            on=[*_KEY, "qualified_name"], how="full", coalesce=True, suffix="_before",
+        )  # fmt: skip
+        both = _only(both, measured).with_columns(pl.col("^complexity.*$").fill_null(0))
+        return (
+            both.filter(pl.max_horizontal("^complexity.*$") >= COMPLEX_FROM)
+            .select(*_KEY, "line", "qualified_name", "complexity", "complexity_before", "lines")
+            .sort(pl.col("complexity_before") - pl.col("complexity"), *_KEY, "qualified_name")
+        )
+
+    @cached_property
     def _earlier(self) -> Report:
         if not self.against:
             raise SourcetteError(
@@ -178,6 +200,7 @@ class Changes(Report):
             yield say("{}", self.lacks("files") or "No file has changed.")
             return
         yield from self._growth()
+        yield from self._complexity()
         if self._having("graph"):
             yield from self._dependencies()
         if self._with_like_graphs("analysis"):
@@ -215,6 +238,26 @@ class Changes(Report):
                 say("{} ({:+,})", self._scope.path(r, "folder"), r["lines_added"]) for r in rows
             )
             yield say("Most growth is in {}.", listing(places))
+
+    def _complexity(self) -> Iterator[Markup]:
+        grown = self.functions.filter(pl.col("complexity") > pl.col("complexity_before"))
+        if grown.height:
+            first = grown.row(0, named=True)
+            before = first["complexity_before"]
+            yield say(
+                "{} new or {} grown{} {} in {}, {}.",
+                counted(grown.height, "complex function is", "complex functions are"),
+                agreeing(grown.height, "has", "have"),
+                agreeing(grown.height, ":", ", most of all"),
+                code(first["qualified_name"]),
+                self._scope.path(first),
+                f"{f'from {before} to' if before else 'new with'} {first['complexity']} paths",
+            )
+        if simpler := self.functions.height - grown.height:
+            subject = counted(simpler, "complex function is", "complex functions are")
+            yield say("{} simpler or gone.", subject)
+        if _functions(self).height and _functions(self._earlier).is_empty():
+            yield say("Complexity cannot be compared: the earlier index has no measures of it.")
 
     def _dependencies(self) -> Iterator[Markup]:
         for change, words in (("added", "Newly imported"), ("removed", "No longer imported")):
@@ -261,6 +304,12 @@ def _only(frame: pl.DataFrame, projects: list[str]) -> pl.DataFrame:
 
 def _contents(report: Report) -> pl.DataFrame:
     return report.files.join(report._ask(digests), on=_KEY, how="left")
+
+
+def _functions(report: Report) -> pl.DataFrame:
+    """Return the source's functions; of overloads, the most complex."""
+    found = report._ask(functions, 1)
+    return found.unique([*_KEY, "qualified_name"], keep="first", maintain_order=True)
 
 
 def _packages(report: Report) -> pl.DataFrame:

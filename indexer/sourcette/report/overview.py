@@ -99,10 +99,13 @@ class Overview(Report):
             .rename({"users": "importers"})
         )
 
-    def _sentences(self) -> Iterator[Markup]:
+    def _what_it_is(self) -> Iterator[Markup]:
         yield from self._description()
         yield self._size()
         yield from self._languages()
+
+    def _sentences(self) -> Iterator[Markup]:
+        yield from self._what_it_is()
         if count := self.subsystems.height:
             largest = listing(map(self._scope.subsystem, self.subsystems.head(3).rows(named=True)))
             joint = "; the largest are" if count > 3 else ":"

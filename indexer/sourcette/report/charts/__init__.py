@@ -10,6 +10,7 @@ from sourcette.report.charts.flow_chart import flows
 from sourcette.report.charts.matrix_chart import matrix
 from sourcette.report.charts.network_chart import network
 from sourcette.report.charts.scatter_chart import scatter
+from sourcette.report.charts.timeline_chart import timeline
 from sourcette.report.charts.treemap_chart import treemap
 
-__all__ = ["bars", "flows", "matrix", "network", "scatter", "treemap"]
+__all__ = ["bars", "flows", "matrix", "network", "scatter", "timeline", "treemap"]

@@ -86,7 +86,9 @@ def _value(value: object, column: str) -> Markup:
         case int():
             return text(str(value) if column == "line" else f"{value:,}")
         case float():
-            return text(f"{value:.0%}" if column in ("share", "similarity") else f"{value:.2f}")
+            return text(
+                f"{value:.0%}" if column in ("share", "similarity", "orphaned") else f"{value:.2f}"
+            )
         case list():
             joint = " → " if column == "example" else ", "
             return text(joint).join(_value(item, column) for item in value[:_LONGEST_CELL])

@@ -21,6 +21,9 @@ _RESOLVING = 0.3
 """What a file costs that stays the same, as a share of one that is parsed."""
 
 
+_YEAR = 365 * 86_400
+
+
 class Point(NamedTuple):
     sha: str
     clock: int
@@ -37,20 +40,27 @@ def choose_points(run: Run, repository: Repository, head: str) -> list[Point]:
     # A few commits with dates from long before the rest must not stretch the whole.
     start, end = line[len(line) // 500].clock, line[-1].clock
     times = [start + (end - start) * step // (MOST_POINTS - 1) for step in range(MOST_POINTS - 1)]
+    if start < (year_ago := end - _YEAR):  # Reports compare the present with that.
+        times[min(range(1, len(times)), key=lambda step: abs(times[step] - year_ago))] = year_ago
     places = {bisect_right(line, time, key=lambda point: point.clock) - 1 for time in times}
     return [line[place] for place in sorted(places, reverse=True)]
 
 
+def nearest_to_a_year_ago(points: Sequence[Point], present: int) -> int:
+    return min(range(len(points)), key=lambda place: abs(present - _YEAR - points[place].clock))
+
+
 def affordable(
-    present: Mapping[int, int], past: Sequence[Mapping[int, int]], commits: int
+    present: Mapping[int, int], past: Sequence[Mapping[int, int]], commits: int, anchor: int
 ) -> range:
     """Return which of the past trees, given newest first, get a graph: all, or every so many.
 
     Each tree maps a key, for a path and its content, to the size of each file that is parsed.
+    The one at `anchor` is among the chosen, unless not even that alone can be afforded.
     """
     allowed = _PRESENT_TREES * sum(present.values()) + _BYTES_PER_COMMIT * commits
     for stride in range(1, len(past) + 1):
-        chosen = range(stride - 1, len(past), stride)
+        chosen = range(anchor % stride, len(past), stride)
         trees = [present, *(past[place] for place in chosen)]
         if sum(map(_work, trees, trees[1:])) <= max(allowed, _LEAST_BYTES):
             return chosen

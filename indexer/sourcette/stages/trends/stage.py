@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sourcette.stages.history.folders import folder_of, main_folders
 from sourcette.stages.history.git import GitError, Repository, find_repository
-from sourcette.stages.history.recording import iso_time
+from sourcette.stages.history.recording import clocks_of, iso_time
 from sourcette.stages.trends.measures import (
     Scopes,
     Values,
@@ -13,7 +13,13 @@ from sourcette.stages.trends.measures import (
     source_lines,
 )
 from sourcette.stages.trends.past_owners import past_knowers, present_knowers
-from sourcette.stages.trends.points import MOST_POINTS, Point, affordable, choose_points
+from sourcette.stages.trends.points import (
+    MOST_POINTS,
+    Point,
+    affordable,
+    choose_points,
+    nearest_to_a_year_ago,
+)
 from sourcette.store.run import Run
 from sourcette.store.writer import now
 
@@ -126,7 +132,9 @@ def _fill_past(run: Run, repository: Repository, head: str, scopes_of: Scopes) -
     knowers = past_knowers(run, (point.clock for point in wanted))
     with RevisionIndex(run.db, run.project, run.settings, repository, stop=run.stop) as past:
         present, *trees = (past.parsed_sizes(sha) for sha in (head, *(each.sha for each in points)))
-        with_graph = {points[place] for place in affordable(present, trees, _count_commits(run))}
+        anchor = nearest_to_a_year_ago(points, clocks_of(run, [head])[head])
+        chosen = affordable(present, trees, _count_commits(run), anchor)
+        with_graph = {points[place] for place in chosen}
         lacking = 0
         for done, point in enumerate(wanted):
             run.progress("trends", done, len(wanted))

@@ -1,0 +1,64 @@
+"""What the reports on people and time say of a repository whose story is known."""
+
+import pytest
+
+from repositories import Repository
+from sourcette import Index
+from sourcette.report import Brief, Evolution, People, charts
+
+BRANCHY = "def route(x):\n" + "".join(f"    if x == {n}:\n        return {n}\n" for n in range(20))
+
+
+@pytest.fixture(scope="module")
+def story(tmp_path_factory):
+    """Ann wrote `old/`, with a test, and left. A year on Bob added `web/`, and keeps mending it."""
+    repo = Repository(tmp_path_factory.mktemp("story") / "shop")
+    old = {f"old/part{n}.py": f"def part{n}():\n    return {n}\n" for n in range(20)}
+    repo.commit(old | {"tests/test_old.py": "from old.part0 import part0\n" + "part0()\n" * 39})
+    repo.commit({"README.md": "A shop.\n"}, days=30)
+    for number in range(12):
+        files = {
+            "web/app.py": f"from core.db import rows\n{BRANCHY}version = {number}\n",
+            "core/db.py": "from web.app import route\ndef rows():\n    return route(1)\n",
+        }
+        subject = "Fix routing" if number % 2 else "Route more"
+        repo.commit(files, "Bob Chen", subject, "bob@example.org", days=1 if number else 400)
+    repo.commit({"web/app.py": files["web/app.py"] + "\n"}, "tidy[bot]")
+    index = Index(repo.root.parent / "index.db")
+    index.sync(repo.root, skip=["embeddings", "ranking"])
+    return index
+
+
+def test_people(story):
+    report = People(story)
+    assert report.findings[:3] == [
+        "2 people have committed to shop since 2020, 1 of them in the year before its newest "
+        "commit.",
+        "The truck factor is 1: without ann (inactive), most source files would have nobody who "
+        "wrote a fifth of them.",
+        "For the code as a whole, ask Bob Chen.",
+    ]
+    assert report.orphaned.height == 20
+    assert report.sole["path"].to_list() == ["web/app.py", "core/db.py"]
+    assert report.folders.filter(folder="old").select("orphaned", "ask").row(0) == (1.0, [])
+
+
+def test_evolution(story):
+    report = Evolution(story)
+    assert "the source of shop rose from 40 to 86 lines (+115%)" in report.findings[0]
+    assert "tests' share of the code fell from 50% to 32%" in report.findings[1]
+    assert "the number of source files in cycles rose from 0 to 2" in report.findings[1]
+    commits = report.activity.filter(measure="Commits in a month")["value"].to_list()
+    assert commits == [2, *[0] * 13, 12]
+    drawn = charts.timeline(report.overall, "time", "value", panels="measure")._repr_svg_()
+    assert "Truck factor" in drawn
+
+
+def test_the_brief_ranks_risks_by_reach_and_gives_evidence(story):
+    risks = Brief(story).risks
+    evidence = dict(risks.select("risk", "evidence").rows())
+    assert risks.height == 5
+    assert risks["reach"].is_sorted(descending=True)
+    piling = evidence["Change piles up in a few files"]
+    assert "12 of the last year's 12 commits to it, and by 6 of its 6 fixes" in piling
+    assert evidence["A dependency cycle"].startswith("2 source files in 2 folders, with 54%")
