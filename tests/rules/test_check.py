@@ -173,10 +173,24 @@ def test_no_rules_a_partial_index_and_a_stale_one_are_errors(repo, sourcette):
     assert (status, "the index is behind shop" in messages) == (2, True)
 
 
+def test_a_facade_hides_what_it_re_exports_only_from_a_rule_on_imports(repo, places):
+    files = {
+        "web/__init__.py": "from core.money import Money\n",
+        "cli/main.py": "from web import Money\nMoney()\n",
+    }
+    rule = 'forbid = { from = "cli/**", to = "core/**" }'
+    set_rule(repo, rule, SHOP | files)
+    assert places() == ["cli/main.py:1"]
+    set_rule(repo, f"{rule}\nimports_only = true", {})
+    assert places() == []
+    write_tree(repo.root, {"cli/other.py": "import core.money\n"})
+    assert places() == ["cli/other.py:1"]
+
+
 def test_a_file_that_was_not_parsed_is_reported(repo, sourcette):
     set_rule(repo, FORBID, SHOP | {"core/legacy.cob": "IDENTIFICATION DIVISION.\n"})
     status, _, messages = sourcette("check")
-    assert (status, "could not look into core/legacy.cob" in messages) == (0, True)
+    assert (status, "into 1 file (1 cobol): core/legacy.cob" in messages) == (0, True)
 
 
 def test_a_fresh_checkout_gets_only_the_stages_that_it_needs_and_stays_clean(repo, places):

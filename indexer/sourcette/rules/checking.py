@@ -6,12 +6,14 @@ a rule that names nothing, and tells of each file that a rule is about but could
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.languages import CODE
 from sourcette.core.settings import FILE_NAME
 from sourcette.core.table import Table
 from sourcette.core.units import counted
@@ -162,28 +164,33 @@ def _projects_with_rules(
 
 
 def _validate(now: Version, rules: Sequence[Rule]) -> list[str]:
-    notices = []
+    """Refuse the rules that cannot fail, and return notices of what the others cannot see."""
+    notices: list[str] = []
+    unread = unread_files(now.db, now.project) if "graph" in stages_of(rules) else {}
+    unseen: set[str] = set()
     for rule in rules:
         notices += rule.validate(now)
         scope = rule.scope(now)
         if not scope:
             raise rule.error("its exceptions leave no file to check")
         if "graph" in rule.STAGES:
-            notices += _blind_spots(now, rule, scope)
+            if scope <= unread.keys():
+                why = unread[min(scope, key=lambda path: (not _is_code(now, path), path))]
+                raise rule.error(f"none of its files was parsed, so it cannot fail: {why}")
+            unseen.update(path for path in scope & unread.keys() if _is_code(now, path))
+    if unseen:
+        languages = Counter(now.files[path].language for path in sorted(unseen))
+        kinds = ", ".join(f"{count:,} {language}" for language, count in languages.most_common())
+        notices.append(
+            f"the rules of {now.project.name} could not look into "
+            f"{counted(len(unseen), 'file')} ({kinds}): {unread[min(unseen)]}"
+        )
     return notices
 
 
-def _blind_spots(now: Version, rule: Rule, scope: set[str]) -> list[str]:
-    unread = unread_files(now.db, now.project)
-    unseen = sorted(scope & unread.keys())
-    code = [path for path in unseen if now.files[path].role in ("source", "test")]
-    if len(unseen) == len(scope):
-        why = unread[(code or unseen)[0]]
-        raise rule.error(f"none of its files was parsed, so it cannot fail: {why}")
-    if not code:
-        return []
-    others = f", nor {counted(len(code) - 1, 'other file')}" if len(code) > 1 else ""
-    return [f"rule {rule.name!r} could not look into {code[0]}{others}: {unread[code[0]]}"]
+def _is_code(now: Version, path: str) -> bool:
+    file = now.files[path]
+    return file.role in ("source", "test") and file.language in CODE
 
 
 def _count_mended(baseline: Baseline, found: Baseline) -> int:

@@ -4,11 +4,11 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Sequence
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import sourcette
 from sourcette.core.decoding import printable
 from sourcette.core.markdown import code, plain
 from sourcette.core.units import counted
@@ -91,7 +91,13 @@ def _sarif_run(verdict: Verdict) -> dict[str, Any]:
     rules = [{"id": rule, "shortDescription": {"text": rule}} for rule in verdict.rules]
     notices = [{"level": "warning", "message": {"text": each}} for each in verdict.notices]
     return {
-        "tool": {"driver": {"name": "sourcette", "version": sourcette.__version__, "rules": rules}},
+        "tool": {
+            "driver": {
+                "name": "sourcette",
+                "version": metadata.version("sourcette"),
+                "rules": rules,
+            }
+        },
         "automationDetails": {"id": f"sourcette/{verdict.project.name}/"},
         "originalUriBaseIds": {"SRCROOT": {"uri": Path(top).as_uri().rstrip("/") + "/"}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notices}],

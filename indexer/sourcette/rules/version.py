@@ -83,12 +83,20 @@ class Version:
         return sorted(map(Use._make, rows), key=_ends)
 
     @cached_property
+    def imports(self) -> list[Use]:
+        """The files that each file's import statements name."""
+        return self._imports(external=False)
+
+    @cached_property
     def package_uses(self) -> list[Use]:
         """What each file imports from outside the project."""
+        return self._imports(external=True)
+
+    def _imports(self, *, external: bool) -> list[Use]:
         rows = self.db.execute(
             "SELECT source, target, 1, line, type_only, deferred FROM imports"
-            " WHERE source_id BETWEEN ? AND ? AND external",
-            self.project.ids,
+            " WHERE source_id BETWEEN ? AND ? AND external = ? AND source_id != target_id",
+            (*self.project.ids, external),
         )
         return sorted(map(Use._make, rows), key=_ends)
 

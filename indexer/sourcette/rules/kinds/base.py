@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any, ClassVar
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.units import counted
 from sourcette.rules.version import Earlier, Use, Version
 
 Globs = tuple[str, ...]
@@ -33,14 +34,15 @@ class Rule(ABC):
     STAGES: ClassVar[tuple[str, ...]] = ("graph",)
     OPTIONS: ClassVar[tuple[str, ...]] = ()
     """The keys that it takes besides its own and `COMMON_OPTIONS`."""
-    COMMON_OPTIONS = ("name", "except", "type_only", "deferred")
+    COMMON_OPTIONS = ("name", "except", "type_only", "deferred", "imports_only")
 
     def __init__(self, name: str, place: str, options: Mapping[str, Any], value: Any) -> None:
         self.name, self._place = name, place
         self._exceptions = self._globs("except", options["except"]) if "except" in options else ()
         self._files = self._globs("files", options["files"]) if "files" in options else ()
-        self._type_only = self._switch("type_only", options)
-        self._deferred = self._switch("deferred", options)
+        self._type_only = self._switch("type_only", options, default=True)
+        self._deferred = self._switch("deferred", options, default=True)
+        self._imports_only = self._switch("imports_only", options, default=False)
         self._read(value)
 
     @abstractmethod
@@ -82,6 +84,20 @@ class Rule(ABC):
     def _excepted(self, version: Version) -> set[str]:
         return version.matching(self._exceptions)
 
+    def _uses(self, version: Version) -> Iterator[Use]:
+        """Yield the uses between files that count for this rule."""
+        return self._counted(version, version.imports if self._imports_only else version.uses)
+
+    def _describe(self, version: Version, use: Use) -> tuple[int | None, str]:
+        """Return the line of a use, and words such as "uses render from web/view.py"."""
+        line, name = (use.line, None) if self._imports_only else version.reference(use)
+        words = f"uses {name} from {use.target}" if name else f"imports {use.target}"
+        if use.type_only:
+            words += " as a type"
+        if name and use.refs > 1:
+            words += f" ({counted(use.refs, 'reference')})"
+        return line, words
+
     def _counted(self, version: Version, uses: Iterable[Use]) -> Iterator[Use]:
         """Leave out the uses that the options except, at either end."""
         excepted = self._excepted(version).union(self._exceptions)
@@ -110,8 +126,8 @@ class Rule(ABC):
             raise self.error(f'{key} must be a glob such as "src/**", or a list of them')
         return tuple(map(_from_root, globs))
 
-    def _switch(self, key: str, options: Mapping[str, Any]) -> bool:
-        value = options.get(key, True)
+    def _switch(self, key: str, options: Mapping[str, Any], *, default: bool) -> bool:
+        value = options.get(key, default)
         if not isinstance(value, bool):
             raise self.error(f"{key} must be true or false")
         return value

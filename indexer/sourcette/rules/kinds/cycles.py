@@ -10,7 +10,6 @@ from dataclasses import replace
 from typing import Any
 
 from sourcette.rules.kinds.base import Rule, Violation
-from sourcette.rules.kinds.dependencies import describe_use
 from sourcette.rules.version import Use, Version
 
 _LONGEST_SHOWN_LOOP = 6
@@ -97,7 +96,7 @@ class NoCycles(Rule):
 
     def _in_cycles(self, version: Version) -> list[Use]:
         scope = self.scope(version)
-        uses = self._counted(version, version.uses)
+        uses = self._uses(version)
         return uses_in_cycles(version, [u for u in uses if u.source in scope and u.target in scope])
 
     def violations(self, version: Version) -> Iterator[Violation]:
@@ -114,7 +113,7 @@ class NoCycles(Rule):
         new_uses = [use for use in in_cycles if (use.source, use.target) in violations]
         graph, explained = UseGraph(list(version.files), in_cycles), []
         for use in uses_to_cut(in_cycles, new_uses, before):
-            line, words = describe_use(version, use)
+            line, words = self._describe(version, use)
             message = f"{words}, which closes the loop {describe_loop(graph.loop(use))}"
             violation = violations[use.source, use.target]
             explained.append(replace(violation, line=line, message=message))

@@ -6,23 +6,11 @@ from difflib import get_close_matches
 from typing import Any
 
 from sourcette.core.languages import language_of
-from sourcette.core.units import counted
 from sourcette.rules.kinds.base import Globs, Rule, Violation, nearest_folder
 from sourcette.rules.version import Use, Version
 
 _SEPARATORS = (".", "/", "::", "\\")
 """Between the name of a package and the name of a part of it, in one language or another."""
-
-
-def describe_use(version: Version, use: Use) -> tuple[int | None, str]:
-    """Return the line of a use, and words such as "uses render from web/view.py"."""
-    line, name = version.reference(use)
-    words = f"uses {name} from {use.target}" if name else f"loads {use.target}"
-    if use.type_only:
-        words += " as a type"
-    if name and use.refs > 1:
-        words += f" ({counted(use.refs, 'reference')})"
-    return line, words
 
 
 class _OnUses(Rule):
@@ -31,11 +19,11 @@ class _OnUses(Rule):
     def explain(
         self, version: Version, new: list[Violation], before: Version | None
     ) -> list[Violation]:
-        uses = {(use.source, use.target): use for use in version.uses} if new else {}
+        uses = {(use.source, use.target): use for use in self._uses(version)} if new else {}
         explained = []
         for violation in new:
             if use := uses.get((violation.path, violation.subject)):
-                line, words = describe_use(version, use)
+                line, words = self._describe(version, use)
                 explained.append(replace(violation, line=line, message=words + violation.message))
             else:
                 explained.append(violation)
@@ -77,7 +65,7 @@ class Forbid(_OnUses):
 
     def violations(self, version: Version) -> Iterator[Violation]:
         sources, targets = version.matching(self._from), version.matching(self._to)
-        for use in self._counted(version, version.uses):
+        for use in self._uses(version):
             # With `from = "**"`, the files of `to` may still use one another.
             inside = use.source in targets and targets < sources
             if use.source in sources and use.target in targets and not inside:
@@ -127,7 +115,7 @@ class _OnGroups(_OnUses):
 
     def _crossings(self, version: Version) -> Iterator[tuple[Use, int, int]]:
         positions = self._positions(version)
-        for use in self._counted(version, version.uses):
+        for use in self._uses(version):
             source, target = positions.get(use.source), positions.get(use.target)
             if source is not None and target is not None and source != target:
                 yield use, source, target
