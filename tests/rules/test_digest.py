@@ -82,7 +82,7 @@ def test_what_is_put_right_is_told_too(shop, changes):
         ("dependency removed", "core/ no longer uses web/"),
         ("violation mended", "2 violations of flat went"),
         ("cycle broken", "core/money.py and web/view.py are no longer in a cycle"),
-        ("simplified", "import_all in core/bulk.py shrank: complexity 1 to 1, and 600 to 2 lines"),
+        ("simplified", "import_all in core/bulk.py went from 600 to 2 lines"),
         ("tests added", "2 new test files: tests/test_tax.py and tests/test_view.py"),
     ]
 
@@ -119,7 +119,7 @@ def test_a_hotspot_heats_up_and_an_owner_leaves(shop, changes):
         (
             "hotspot",
             "web/view.py, hotspot number 1, had 4 commits (4 fixes),"
-            " against 0 in the rest of the year",
+            " and none in the rest of the year",
         ),
     ]
 

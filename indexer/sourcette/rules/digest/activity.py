@@ -35,7 +35,10 @@ def heated_hotspots(now: Version, period: Period, start: str) -> Iterator[Change
         if commits >= max(_LEAST_COMMITS, _TIMES_THE_USUAL_PACE * usual):
             mending = f" ({counted(fixes, 'fix', 'fixes')})" if fixes else ""
             words = [Name(path), f", hotspot number {rank}, had {commits:,} commits{mending}"]
-            words.append(f", against {others:,} in the rest of the year")
+            if others:
+                words.append(f", {commits / usual:.0f} times its pace in the rest of the year")
+            else:
+                words.append(", and none in the rest of the year")
             yield Change("hotspot", words, path, weight=commits + fixes - usual)
 
 

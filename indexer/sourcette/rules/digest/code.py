@@ -135,12 +135,17 @@ def _compare(new: Function, old: Function | None) -> Change | None:
     old_complexity, old_lines = (old.complexity or 0, old.lines) if old else (0, 0)
     growth = (complexity - old_complexity) / _MORE_COMPLEX, (lines - old_lines) / _LONGER
     subject = [Name(new.name), " in ", Name(new.path)]
-    figures = f"complexity {old_complexity} to {complexity}, and {old_lines:,} to {lines:,} lines"
+    moved = []
+    if complexity != old_complexity:
+        moved.append(f"from complexity {old_complexity} to {complexity}")
+    if lines != old_lines:
+        moved.append(f"from {old_lines:,} to {lines:,} lines")
+    figures = ", and ".join(moved)
     if (complexity >= _COMPLEX and growth[0] >= 1) or (lines >= _LONG and growth[1] >= 1):
-        how = f" grew: {figures}" if old else f" is new: complexity {complexity}, {lines:,} lines"
+        how = f" went {figures}" if old else f" is new: complexity {complexity}, {lines:,} lines"
         return Change("complexity", [*subject, how], new.path, new.line, max(growth))
     if (old_complexity >= _COMPLEX and growth[0] <= -1) or (old_lines >= _LONG and growth[1] <= -1):
-        words = [*subject, f" shrank: {figures}"]
+        words = [*subject, f" went {figures}"]
         return Change("simplified", words, new.path, new.line, -min(growth))
     return None
 
