@@ -6,9 +6,12 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
+from sourcette.core.errors import SourcetteError
 from sourcette.core.languages import language_title
 from sourcette.core.units import counted
+from sourcette.queries.complexity import functions
 from sourcette.queries.coverage import coverage
+from sourcette.queries.hotspots import hot_functions
 from sourcette.queries.inventory import commit_counts
 from sourcette.queries.untested import tested_files
 from sourcette.report.base import Report
@@ -18,6 +21,8 @@ _WEIGHT = (pl.col("importers") + 1) * pl.col("lines")
 """How much a file matters: more if it is long, and more if many use it."""
 _FEWEST_SHARED_COMMITS = 3
 _SMALLEST_SHARE = 0.5
+_FILES_LOOKED_INTO = 5
+_FUNCTIONS_IN_EACH = 3
 
 
 class Hotspots(Report):
@@ -27,10 +32,10 @@ class Hotspots(Report):
     def hotspots(self) -> pl.DataFrame:
         """The source files that change most and are hardest to change, the hottest first.
 
-        project, path, score, commits, recent_commits (of the last year), authors, lines,
+        project, path, score, commits, recent_commits and fixes (of the last year), authors, lines,
         complexity, importers, community, color.
         """
-        measures = ["score", "commits", "recent_commits", "authors", "lines", "complexity"]
+        measures = ["score", "commits", "recent_commits", "fixes", "authors", "lines", "complexity"]
         scored = self.index.hotspots(project=self.project)
         return (
             self._with_users(scored)
@@ -40,6 +45,41 @@ class Hotspots(Report):
             )
             .sort(-pl.col("score"), -pl.col("commits"), "project", "path")
         )
+
+    @property
+    def axes(self) -> tuple[str, str]:
+        """The columns of `hotspots` to draw, across and up: those of the score, if they are known."""
+        first = self.hotspots.head(_FILES_LOOKED_INTO)
+        if not first["complexity"].has_nulls() and first["recent_commits"].sum():
+            return "complexity", "recent_commits"
+        return "lines", "commits"
+
+    @cached_property
+    def functions(self) -> pl.DataFrame:
+        """What makes the first files hot: project, path, line, name, commits, complexity, lines.
+
+        `commits` are the last year's that `git blame` finds in the function. Without the repository
+        they are null, and the functions are the most complex.
+        """
+        columns = {"project": str, "path": str, "line": int, "name": str}
+        columns |= dict.fromkeys(("commits", "complexity", "lines"), int)
+        parts = [pl.DataFrame(schema=columns)]
+        for project, path in self.hotspots.head(_FILES_LOOKED_INTO)["project", "path"].rows():
+            try:
+                found = self.index.ask(hot_functions, path, project=project).frame()
+            except SourcetteError:
+                found = self._ask(functions, 2).filter(project=project, path=path)
+                found = found.with_columns(name="qualified_name", commits=pl.lit(None, int))
+            parts.append(found.head(_FUNCTIONS_IN_EACH).select(*columns))
+        return pl.concat(parts)
+
+    @cached_property
+    def complex_functions(self) -> pl.DataFrame:
+        """Those of complexity over 15, the most complex first.
+
+        project, path, line, qualified_name, complexity, nesting, lines, parameters.
+        """
+        return self._ask(functions).sort("complexity", descending=True, maintain_order=True)
 
     @cached_property
     def coupled(self) -> pl.DataFrame:
@@ -167,6 +207,9 @@ class Hotspots(Report):
                 counted(first["importers"], "source file"),
                 runners_up if rest else "",
             )
+            inside = self.functions.filter(project=first["project"], path=first["path"])
+            if names := listing(map(code, inside.drop_nulls("commits")["name"])):
+                yield say("What makes it hot is {}.", names)
         if self.coupled.height:
             count, first = self.coupled.height, self.coupled.row(0, named=True)
             yield say(
