@@ -1,5 +1,8 @@
 """Commits, their kinds, and the people behind them."""
 
+import gzip
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,7 +12,7 @@ from sourcette import SourcetteError
 from sourcette.stages.history.identities import Activity, group_people, signature_of
 from sourcette.stages.history.kinds import is_fix, looks_bulk
 from sourcette.stages.history.log import Change
-from trees import write_tree
+from trees import REPOSITORY, write_tree
 
 
 def names(index):
@@ -91,7 +94,14 @@ def test_an_ignored_revision_is_bulk_and_gives_no_ownership(repo):
         (["Ann Lee <a@x.org>", "ann lee <ann@y.org>", "al <ANN@y.org>"], ["Ann Lee"]),
         (["José Ruiz <j@x.org>", "jose.ruiz <r@y.org>"], ["José Ruiz"]),
         (["Ann Lee <7+ann77@users.noreply.github.com>", "ann77 <a@x.org>"], ["Ann Lee"]),
-        (["David <d@x.org>", "David <d@y.org>"], ["David", "David (2)"]),
+        (["David <d@x.org>", "David <d@y.org>"], ["David"]),
+        (["David Ng <d@x.org>", "David <d@y.org>", "David <d@x.org>"], ["David Ng", "David"]),
+        (
+            ["alee <a@x.org>", "bchen <b@x.org>", "drone <a@x.org>", "drone <b@x.org>"],
+            ["alee", "bchen"],
+        ),
+        (["Ann Lee <a@x.org>", "Tidy Bot <a@x.org>"], ["Ann Lee", "Tidy Bot"]),
+        (["root <a@x.org>", "root <b@x.org>"], ["root", "root (2)"]),
         (["Ann Lee <unknown@unknown>", "Bo Chen <unknown@unknown>"], ["Ann Lee", "Bo Chen"]),
         (["Ann Lee <a@x.org>", "root <a@x.org>", "root <b@y.org>"], ["Ann Lee", "root"]),
         (["ann@example.org <ann@example.org>"], ["ann"]),
@@ -160,3 +170,17 @@ def test_a_wrong_choice_of_authors_is_refused(repo):
     write_tree(repo.root, {"sourcette.toml": 'authors = "anonymous"\n'})
     with pytest.raises(SourcetteError, match='neither "names" nor "pseudonyms"'):
         synced(repo.root)
+
+
+def test_a_project_of_format_1_keeps_pseudonyms_until_its_user_chooses(repo):
+    old = repo.root.parent / "index.db"
+    old.write_bytes(gzip.decompress((REPOSITORY / "tests/formats/v1.db.gz").read_bytes()))
+    with closing(sqlite3.connect(old)) as db, db:
+        db.execute("UPDATE projects SET root = ?", (str(repo.root),))
+    notices = []
+    hidden = names(synced(repo.root, notices=notices))
+    assert [name.partition("-")[0] for name in hidden] == ["author", "author"]
+    assert any("--authors names" in notice for notice in notices)
+    assert names(synced(repo.root, rebuild=True)) == hidden
+    assert names(synced(repo.root, authors="names")) == ["ann", "bob"]
+    assert names(synced(repo.root, rebuild=True)) == ["ann", "bob"]

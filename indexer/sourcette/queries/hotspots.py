@@ -153,11 +153,14 @@ def hot_functions(
     condition, values = period.where()
     sql = f"SELECT sha, is_fix FROM commits c WHERE project = ? AND NOT is_bulk AND {condition}"
     is_fix = dict(db.execute(sql, (project.name, *values)))
+    notices = history_notices(db, [project])
     functions = db.execute(
         "SELECT qualified_name, line, end_line, complexity, nesting, parameters FROM nodes"
         " WHERE file = ? AND kind IN ('function', 'method') ORDER BY line, end_line DESC",
         (file["id"],),
     ).fetchall()
+    if not functions:
+        notices.append(f"the index knows no function in {file['path']}")
     innermost = {line: each for each in functions for line in range(each[1], each[2] + 1)}
     commits_in = defaultdict(set)
     blamed = commit_of_each_line(db, project, file["path"], location, period.start)
@@ -174,7 +177,7 @@ def hot_functions(
     columns |= dict.fromkeys(("line", "commits", "fixes", "complexity", "lines"), int)
     columns |= {"nesting": int, "parameters": int}
     ranked = [(project.name, file["path"], score / rows[0][0], *rest) for score, *rest in rows]
-    return Table(columns, ranked, history_notices(db, [project]))
+    return Table(columns, ranked, notices)
 
 
 @needs("history", optional=("graph",))

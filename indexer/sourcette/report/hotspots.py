@@ -48,7 +48,7 @@ class Hotspots(Report):
 
     @property
     def axes(self) -> tuple[str, str]:
-        """The columns of `hotspots` to draw, across and up: those of the score, if they are known."""
+        """The columns of `hotspots` to draw, across and up: the score's, if they are known."""
         first = self.hotspots.head(_FILES_LOOKED_INTO)
         if not first["complexity"].has_nulls() and first["recent_commits"].sum():
             return "complexity", "recent_commits"

@@ -40,7 +40,7 @@ def _print(
         if always_headed and not sys.stdout.isatty():  # A terminal gets a heading in any case.
             rows.insert(0, [rows[0][0], *map(str.upper, list(shown[0])[1:])])
         print_table(Table(dict.fromkeys(shown[0], str), rows), None)
-    else:
+    elif click.get_current_context().params["limit"] != 0:
         index.reporter.notice(if_empty)
 
 
@@ -68,7 +68,7 @@ def hotspots_command(
         of_file = path is not None and is_file(db, project, path)
     if of_file:
         found = index.ask(hot_functions, path, project=project, **options)
-        _print(index, found, style, _function_cells, f"no function of {path} has changed lately")
+        _print(index, found, style, _function_cells, f"no changed function was found in {path}")
     else:
         found = index.ask(hotspots, path, project=project, **options)
         _print(index, found, style, _hotspot_cells, "no change to code is on record")

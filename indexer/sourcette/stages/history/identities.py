@@ -2,8 +2,9 @@
 
 A `Signature` is one pair of name and address, after `.mailmap`. It keeps hashes in place of the
 address, and of the name too if the project keeps pseudonyms. Signatures that share an address,
-a telling name or a GitHub login are one `Person`. Names and addresses that many people use, such
-as `root` or `nobody@localhost`, join nothing.
+a name or a GitHub login are one `Person`. Joining two people by mistake is worse than missing a
+join, because it spreads. So names and addresses that many use, such as `root` or
+`nobody@localhost`, join nothing; nor does a first name where its address has a more usual one.
 """
 
 import hashlib
@@ -11,7 +12,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,6 +48,8 @@ class Signature(NamedTuple):
     login_key: int | None
     name: str | None
     is_bot: bool
+    name_is_short: bool
+    """Several people may have it, as with a lone first name."""
 
 
 class Activity(NamedTuple):
@@ -64,31 +67,24 @@ class Person:
 
 
 def signature_of(name: str, address: str, *, pseudonyms: bool) -> Signature:
-    address = address.strip().lower()
+    address = (address.lower().split() or [""])[-1]  # Old importers put the name in front.
     name = unicodedata.normalize("NFC", " ".join(_ADDRESS.sub(r"\1", name).split()))
     login = _GITHUB_ADDRESS.fullmatch(address)
+    letters = _letters(name)
     return Signature(
         key=_hashed(f"{name}\0{address}"),
-        name_key=_name_key(name),
+        name_key=None if letters in _SHARED_NAMES else _hashed(letters),
         address_key=None if _SHARED_ADDRESS.fullmatch(address) else _hashed(address),
         login_key=_hashed(_letters(login[1])) if login else None,
         name=None if pseudonyms else name or "unknown",
         is_bot=bool(_BOT_NAME.search(name) or _BOT_ADDRESS.search(address)),
+        name_is_short=(name.isalpha() and name.istitle()) or (name.isascii() and len(letters) < 5),
     )
 
 
 def without_addresses(text: str) -> str:
     """Return a commit's subject with the email addresses taken out."""
     return _ADDRESS.sub("[address]", text) if "@" in text else text
-
-
-def _name_key(name: str) -> int | None:
-    """Hash a name, unless it is likely to be several people's, as a lone first name is."""
-    letters = _letters(name)
-    is_first_name = name.isalpha() and name.istitle()
-    if letters in _SHARED_NAMES or is_first_name or (name.isascii() and len(letters) < 5):
-        return None
-    return _hashed(letters)
 
 
 def _letters(name: str) -> str:
@@ -104,12 +100,11 @@ def group_people(activity: dict[Signature, Activity]) -> list[Person]:
     """Return the people behind these signatures, each under a name that no other has."""
     in_order = sorted(activity, key=lambda each: (activity[each].first, each.key))
     people, taken = [], set()
-    for group in _groups(in_order):
+    for group in _groups({each: activity[each] for each in in_order}):
         commits = Counter[str]()
         for each in group:
             commits[each.name or ""] += activity[each].commits
-        as_bot = sum(activity[each].commits for each in group if each.is_bot)
-        is_bot = 2 * as_bot > commits.total()
+        is_bot = group[0].is_bot
         # A full name before a handle, then the most used.
         name = max(commits, key=lambda each: (" " in each, commits[each], each))
         name = name or f"{'bot' if is_bot else 'author'}-{group[0].key % 16**6:06x}"
@@ -126,19 +121,41 @@ def _numbered(name: str) -> Iterator[str]:
     yield from (f"{name} ({number})" for number in itertools.count(2))
 
 
-def _groups(signatures: Sequence[Signature]) -> list[list[Signature]]:
-    """Join the signatures that share something, keeping their order."""
-    names_at = defaultdict(set)
-    for each in signatures:
-        names_at[each.address_key].add(each.name_key)
-    crowded = {key for key, names in names_at.items() if len(names) > _MOST_NAMES_FOR_AN_ADDRESS}
+def _groups(activity: Mapping[Signature, Activity]) -> list[list[Signature]]:
+    """Join the signatures that share something, keeping their order. A bot never joins a person."""
+    names_at: dict[int | None, Counter[int | None]] = defaultdict(Counter)
+    for each in activity:
+        names_at[each.address_key][each.name_key] += activity[each].commits
+    usual_name: dict[int | None, int | None] = {
+        address: names.most_common(1)[0][0]
+        for address, names in names_at.items()
+        if address is not None and len(names) <= _MOST_NAMES_FOR_AN_ADDRESS
+    }
+    borrowers = _names_that_borrow_addresses(activity, usual_name)
     links = []
-    for each in signatures:
-        address = None if each.address_key in crowded else each.address_key
-        keys = (each.name_key, each.login_key, address)
-        links += [(each.key, key) for key in keys if key is not None]
+    for each in activity:
+        keys = [each.login_key, each.address_key if each.address_key in usual_name else None]
+        is_usual = usual_name.get(each.address_key, each.name_key) == each.name_key
+        if each.name_key not in borrowers and (is_usual or not each.name_is_short):
+            keys.append(each.name_key)
+        links += [(each.key, -key if each.is_bot else key) for key in keys if key is not None]
     leader = leaders(links)
     groups = defaultdict(list)
-    for each in signatures:
+    for each in activity:
         groups[leader.get(each.key, each.key)].append(each)
     return list(groups.values())
+
+
+def _names_that_borrow_addresses(
+    activity: Mapping[Signature, Activity], usual_name: Mapping[int | None, int | None]
+) -> set[int | None]:
+    """Return the names that mostly commit under others' addresses, as a build server may."""
+    lenders, balance = defaultdict(set), Counter[int | None]()
+    for each, (commits, _, _) in activity.items():
+        lender = usual_name.get(each.address_key, each.name_key)
+        if lender == each.name_key:
+            balance[each.name_key] -= commits
+        else:
+            balance[each.name_key] += commits
+            lenders[each.name_key].add(lender)
+    return {name for name in lenders if len(lenders[name]) > 1 and balance[name] > 0}

@@ -198,7 +198,7 @@ class Recorder:
         id = self._new_id()
         self._db.execute(
             f"INSERT INTO _signatures (id, {', '.join(Signature._fields)})"
-            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (id, *signature),
         )
         return id

@@ -98,7 +98,8 @@ CREATE TABLE _signatures (
     first_commit TEXT,
     last_commit TEXT,
     author TEXT,  -- the name in authors
-    author_is_bot INTEGER
+    author_is_bot INTEGER,
+    name_is_short INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX _signatures_key ON _signatures (key);
 
