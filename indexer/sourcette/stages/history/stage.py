@@ -40,6 +40,7 @@ def update(run: Run) -> None:
             kept = "; what is stored stays" if _has_history(run) else ""
             run.reporter.notice(f"cannot read the history of {run.project.name}: {error}{kept}")
             run.remember("history.problem", str(error))
+            run.postpone()
             _derive(run, Recorder(run, pseudonyms=pseudonyms))
 
 

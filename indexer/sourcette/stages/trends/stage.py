@@ -52,6 +52,7 @@ def update(run: Run) -> None:
             run.remember("trends.filled", coverage)
     except GitError as error:
         run.reporter.notice(f"cannot fill in the past of {run.project.name}: {error}")
+        run.postpone()
 
 
 def _count_commits(run: Run) -> int:
