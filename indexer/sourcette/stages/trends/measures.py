@@ -1,11 +1,15 @@
 """What a snapshot measures, of the present index and of an index of the past alike."""
 
+import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
+from xxhash import xxh3_128_digest
+
 from sourcette.stages.history.knowledge import key_people
 from sourcette.store.projects import Project
+from sourcette.store.run import Run
 from sourcette.store.source_code import IS_OWN_CODE, IS_SOURCE
 
 COMPLEX_FROM = 16
@@ -51,8 +55,9 @@ def measure_files(
     return values | {(scope, "truck_factor"): len(key_people(known[scope])) for scope in known}
 
 
-def measure_graph(db: sqlite3.Connection, project: Project, scopes_of: Scopes) -> Values:
+def measure_graph(run: Run, scopes_of: Scopes) -> Values:
     """Return complexity, cycles and dependencies, for each scope that has source that is parsed."""
+    db, project = run.db, run.project
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     scopes = {}
     for id, path, complexity, complex_functions in db.execute(
@@ -65,7 +70,7 @@ def measure_graph(db: sqlite3.Connection, project: Project, scopes_of: Scopes) -
         scopes[id] = scopes_of(path)
         for scope in scopes[id]:
             totals[scope].update(complexity=complexity, complex_functions=complex_functions)
-    for cycle in _cycles(db, project):
+    for cycle in _cycles(run):
         members = Counter(scope for file in cycle for scope in scopes.get(file, ()))
         for scope, count in members.items():
             totals[scope].update(cycles=1, files_in_cycles=count)
@@ -82,15 +87,25 @@ def measure_graph(db: sqlite3.Connection, project: Project, scopes_of: Scopes) -
     return {(scope, name): total[name] for scope, total in totals.items() for name in names}
 
 
-def _cycles(db: sqlite3.Connection, project: Project) -> list[list[int]]:
-    """Return the files of each cycle, as `sourcette cycles` finds them."""
-    import numpy as np
+def _cycles(run: Run) -> list[list[int]]:
+    """Return the files of each cycle, as `sourcette cycles` finds them.
 
-    from sourcette.stages.analysis.cycles import find_cycles
-
+    The last answer is kept, because loading igraph takes longer than the rest of a small sync.
+    """
     sql = "SELECT source_id, target_id FROM _uses WHERE source_id BETWEEN ? AND ?"
-    uses = db.execute(sql, project.ids).fetchall()
+    uses = run.db.execute(sql, run.project.ids).fetchall()
     if not uses:
         return []
-    files, ends = np.unique(np.array(uses).ravel(), return_inverse=True)
-    return [files[cycle].tolist() for cycle in find_cycles(len(files), ends[::2], ends[1::2])]
+    digest = xxh3_128_digest(repr(uses).encode())
+    if run.recall("trends.uses") != digest:
+        import numpy as np
+
+        from sourcette.stages.analysis.cycles import find_cycles
+
+        files, ends = np.unique(np.array(uses).ravel(), return_inverse=True)
+        found = find_cycles(len(files), ends[::2], ends[1::2])
+        with run.transaction():
+            run.remember("trends.cycles", json.dumps([files[cycle].tolist() for cycle in found]))
+            run.remember("trends.uses", digest)
+    cycles: list[list[int]] = json.loads(run.recall("trends.cycles"))
+    return cycles

@@ -74,6 +74,7 @@ class RevisionIndex:
         self._is_secret = secret_test(settings.secrets)
         self._left_out = _left_out_today(db, project, repository)
         self._declarations = read_declarations(Run(db, project, settings))
+        self._bytes_read = 0
         self._blobs: dict[str, str] = {}
         self._sizes: dict[str, int | None] = {}
         self._folder = tempfile.TemporaryDirectory(prefix="sourcette-")
@@ -209,7 +210,8 @@ class RevisionIndex:
         }
 
     def _read(self, paths: Sequence[str], files: dict[str, Unread]) -> None:
-        count_lines = line_counter(sum(files[path].size for path in paths))
+        self._bytes_read += sum(files[path].size for path in paths)
+        count_lines = line_counter(self._bytes_read)
         for batch in self._contents(paths):
             found = [self._facts(path, files[path], data, count_lines) for path, data in batch]
             record_facts(self._run, [facts for facts in found if facts])

@@ -95,7 +95,7 @@ def _occasion(head: str | None) -> str:
 def _record_present(run: Run, head: str | None, scopes_of: Scopes) -> None:
     """A scheduled run's snapshot stays. Any other is replaced by the next of its commit or day."""
     values = measure_files(run.db, run.project, scopes_of, present_knowers(run))
-    values |= measure_graph(run.db, run.project, scopes_of)
+    values |= measure_graph(run, scopes_of)
     with run.transaction():
         if run.trigger == "schedule":
             _store(run, now(), head, "schedule", values)
@@ -146,7 +146,7 @@ def _fill_past(run: Run, repository: Repository, head: str, scopes_of: Scopes) -
             values = measure_files(past.db, past.project, scopes_of, knowers[point.clock])
             if point in with_graph:
                 past.build_graph()
-                values |= measure_graph(past.db, past.project, scopes_of)
+                values |= measure_graph(Run(past.db, past.project, run.settings), scopes_of)
             with run.transaction():
                 _store(run, iso_time(point.clock), point.sha, "past", values)
     run.remember("trends.lacking", lacking)
