@@ -20,16 +20,23 @@ from harness import (
 from sourcette import Index
 
 STAGE = ("--only", "analysis")
+GRAPHS = ("analysis.inputs", "analysis.file_graph", "analysis.own_code_graph")
+EDITS = {
+    "only content changed": (),
+    "a call or a definition changed": GRAPHS[:1],
+    "a use by a test changed": GRAPHS[:2],
+    "a use between source files changed": GRAPHS,
+}
+"""What the stage must forget to do the work that each kind of edit causes."""
 
 
-def cost_of_stage(name, path, *forgotten):
-    """Run the stage again after forgetting that it has run; return its seconds and peak memory."""
+def cost_of_stage(name, path, forgotten):
+    """Run the stage again after it forgets some states; return its seconds and peak memory."""
     with closing(sqlite3.connect(path)) as db, db:
-        db.executemany("DELETE FROM _state WHERE key = ?", [(key,) for key in forgotten])
-        if "analysed" in forgotten and "sketched" in forgotten:
-            db.execute("DELETE FROM _seen WHERE stage = 'analysis'")
+        db.executemany("DELETE FROM _state WHERE key = ?", zip(forgotten))
+        db.execute("UPDATE _state SET value = '' WHERE key = 'stage.analysis.inputs'")
     cost, _ = measure([SOURCETTE, "index", corpus(name), "--db", path, *STAGE])
-    query = "SELECT stage_ms ->> 'analysis' FROM sync_runs ORDER BY id DESC LIMIT 1"
+    query = "SELECT json_extract(stage_ms, '$.analysis') FROM sync_runs ORDER BY id DESC LIMIT 1"
     return Index(path).sql(query).item() / 1000, cost.peak_mb
 
 
@@ -44,6 +51,7 @@ def questions(index):
         "path to the top file": lambda: index.path(leaf, hub),
         "impact of the top file": lambda: index.impact(hub),
         "duplicates": index.duplicates,
+        "untested": index.untested,
     }
 
 
@@ -51,15 +59,11 @@ def main(names):
     stages, answers = [], []
     for name in names:
         scan, path = scan_seconds(corpus(name)), corpus_index(name, *STAGE)
-        for title, forgotten in (
-            ("first run", ("analysed", "sketched")),
-            ("edges changed", ("analysed",)),
-            ("only content changed", ("sketched",)),
-        ):
-            seconds, peak = cost_of_stage(name, path, *forgotten)
+        for title, forgotten in EDITS.items():
+            seconds, peak = cost_of_stage(name, path, forgotten)
             stages.append([name, title, f"{seconds:.2f}", f"{seconds / scan:.2f}", f"{peak:.0f}"])
         for title, ask in questions(Index(path, auto_sync=False)).items():
-            seconds = median_seconds(ask)
+            seconds = median_seconds(ask, repeats=1)  # A second answer may come from memory.
             answers.append([name, title, f"{seconds * 1000:.0f}", f"{seconds / scan:.2f}"])
     print_table("Analysis stage", ["Corpus", "Run", "Seconds", "rg scans", "Peak MB"], stages)
     print_table("Graph questions", ["Corpus", "Question", "ms", "rg scans"], answers)
