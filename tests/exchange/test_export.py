@@ -234,3 +234,19 @@ def test_the_commands(sample, cli, tmp_path):
     again = cli("export", "--format", "graph-json", "--output", "new/folder/again.json")
     assert again.stderr == "graph-json -> new/folder/again.json\n"
     assert (tmp_path / "new/folder/again.json").read_text() == printed.stdout
+
+
+def test_variables_fields_and_overrides_are_written_and_read(imported, exported, tmp_path):
+    kinds = {"LIMIT": "variable", "A": "class", "A.size": "field", "A.f": "method", "B.f": "method"}
+    nodes = [{"key": f"a.py::{name}", "attributes": {"kind": kind}} for name, kind in kinds.items()]
+    edge = {"source": "a.py::B.f", "target": "a.py::A.f"}
+    edge["attributes"] = {"relationship": "overrides"}
+    index = imported({"nodes": [{"key": "a.py"}, *nodes], "edges": [edge]})
+    graph = networkx.parse_graphml(exported(index, "graphml"))
+    assert {"variable", "field"} <= {kind for _, kind in graph.nodes(data="kind")}
+    assert "overrides" in {kind for _, _, kind in graph.edges(data="kind")}
+    assert b"LIMIT" in exported(index, "graph-html")
+    index.export("parquet", tmp_path / "tables")
+    assert "overrides" in pl.read_parquet(tmp_path / "tables/edges.parquet")["kind"]
+    first = exported(index, "graph-json")
+    assert b"overrides" in first and exported(imported(first), "graph-json") == first
