@@ -1,7 +1,22 @@
-"""One module per ecosystem, each with three functions.
+"""Reading manifests: the files in which a project lists its packages. None is ever run.
 
-`read(path, text)` returns what a manifest says, or None if it says nothing: the lists
-`declares` and `publishes`, and whatever else the resolver needs. `is_standard(name)` tells
-whether an imported package comes with the language. `providers(name, known)` returns the
-declared names that can supply it, the likeliest first.
+Each ecosystem has a module with two functions. `is_standard(name)` tells whether an imported
+package comes with the language. `read(path, text)` returns what a manifest says as a dict that
+JSON can hold, or None if it says nothing, and raises `formats.Unreadable` if it is malformed.
+
+Any of these keys may be absent. `requirements.declaring` builds the first three.
+
+    publishes      the names under which others depend on this package
+    requirements   a `Requirement` for each package that it asks for
+    declares       their names, less those that are there only for another package's sake
+    versions       by name, the versions that it sets for manifests that leave them out
+    properties     the values of the variables that versions refer to
+    siblings       the project's other modules, whose packages this one inherits
+    needed         of a lock file: the packages that other packages ask for
+    named          the words in its scripts and tool settings
+    home           the folder that it governs, relative to its own, if that is another
+    incomplete     why it may ask for more packages than could be read
+
+The other keys are for the resolvers in `languages`, and each module's docstring lists its own.
+Paths in them are relative to the manifest's folder.
 """

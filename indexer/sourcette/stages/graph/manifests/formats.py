@@ -1,4 +1,4 @@
-"""JSON, TOML and XML as people save them, and picking values out of them without trust."""
+"""JSON, TOML, YAML and XML as people save them, and picking values out of them without trust."""
 
 import json
 import re
@@ -33,6 +33,18 @@ def read_toml(text: str) -> dict[str, Any]:
         raise Unreadable(str(error)) from None
 
 
+def read_yaml(text: str) -> Any:
+    """Read YAML with every value as text, so that version 1.10 is not the number 1.1."""
+    import yaml
+
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise Unreadable(f"line {mark.line + 1}: {cause}" if mark else cause) from None
+
+
 def read_xml(text: str) -> ElementTree.Element:
     """Read XML, with the namespaces taken off its tags."""
     try:
@@ -55,11 +67,22 @@ def table(value: Any, *keys: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+def items(value: Any, *keys: str) -> list[Any]:
+    found = at(value, *keys)
+    return found if isinstance(found, list) else []
+
+
+def string(value: Any, *keys: str) -> str:
+    """Return the one piece of text at `keys`, or ""."""
+    found = at(value, *keys)
+    return found if isinstance(found, str) and found.isprintable() else ""
+
+
 def strings(value: Any, *keys: str) -> list[str]:
     """Return the text at `keys`, whether there is one piece or a list."""
     found = at(value, *keys)
-    items = found if isinstance(found, list) else [found]
-    return [item for item in items if isinstance(item, str) and item.isprintable()]
+    listed = found if isinstance(found, list) else [found]
+    return [item for item in listed if isinstance(item, str) and item.isprintable()]
 
 
 def names(value: Any, *keys: str) -> list[str]:

@@ -1,0 +1,185 @@
+"""What each format of manifest is read as. A requirement is (name, version, scope, line)."""
+
+import pytest
+
+from sourcette.stages.graph.manifests import dart, elixir, lua, sbt, swift
+from sourcette.stages.graph.manifests.formats import Unreadable
+
+PACKAGE_SWIFT = """// swift-tools-version:5.9
+import PackageDescription
+let package = Package(
+    name: "Shop",
+    products: [.library(name: "ShopKit", targets: ["Core"])],
+    dependencies: [
+        .package(url: "https://example.org/apple/swift-log.git", from: "1.5.0"),
+        // .package(url: "https://example.org/old.git", from: "1.0.0"),
+        .package(url: "https://example.org/Quick/Nimble", .upToNextMajor(from: "13.0.0")),
+        .package(path: "../Shared"),
+    ],
+    targets: [
+        .target(name: "Core", dependencies: [
+            .product(name: "Logging", package: "swift-log"), .target(name: "Base"), "Shared",
+        ], path: "Source", exclude: ["Info.plist"]),
+        .testTarget(name: "CoreTests", dependencies: ["Core", "Nimble"]),
+    ]
+)
+"""
+PODFILE = """platform :ios, '15.0'
+target 'Shop' do
+  pod 'Firebase/Auth', '~> 10.0'  # it's pinned
+  pod 'Kit', :path => '../Kit'
+  target 'ShopTests' do
+    pod 'Quick'
+  end
+  pod 'SnapKit',
+      '5.6'
+end
+"""
+PUBSPEC = """name: shop
+dependencies:
+  flutter:
+    sdk: flutter
+  http: 1.10
+  kit:
+    path: ../kit
+dev_dependencies:
+  test: ^1.24.0
+"""
+MIX = """defmodule Shop.MixProject do
+  def project, do: [app: :shop, deps: deps(), aliases: [{:setup, "deps.get"}]]
+  defp deps do
+    [
+      {:phoenix, "~> 1.7"},
+      # {:old, "~> 0.1"},
+      {:credo, "~> 1.6", only: [:dev, :test], runtime: false},
+      {:jason, "~> 1.0", optional: true},
+      {:core, in_umbrella: true}
+    ]
+  end
+end
+"""
+ROCKSPEC = """package = "shop"
+description = { detailed = [[It's a shop {]] }
+dependencies = {
+  "lua >= 5.1", -- "old",
+  "penlight ~> 1.13",
+}
+test_dependencies = { "busted" }
+build = { modules = { shop = "src/init.lua", ["shop.cart"] = "src/cart.lua" } }
+"""
+SBT = """val catsVersion = "2.10.0"
+organization := "org.demo"
+name := "shop"
+lazy val core = (project in file("modules/core")).settings(
+  libraryDependencies ++= Seq(
+    "org.typelevel" %% "cats-core" % catsVersion,
+    "org.scalameta" %% "munit" % "1.0.0" % Test,
+  )
+)
+lazy val web = project.dependsOn(core)
+"""
+
+MANIFESTS = {
+    "Package.swift": (
+        swift,
+        PACKAGE_SWIFT,
+        [
+            ("swift-log", "from: 1.5.0", "runtime", 7),
+            ("Nimble", ".upToNextMajor(from: 13.0.0)", "development", 9),
+            ("Shared", "", "runtime", 10),
+        ],
+        {
+            "publishes": ["Shop", "ShopKit"],
+            "products": {"Logging": "swift-log"},
+            "links": {"Shared": "../Shared"},
+            "targets": [
+                {
+                    "name": "Core",
+                    "kind": "target",
+                    "path": "Source",
+                    "exclude": ["Info.plist"],
+                    "dependencies": ["Logging", "Base", "Shared"],
+                },
+                {
+                    "name": "CoreTests",
+                    "kind": "testTarget",
+                    "path": "",
+                    "exclude": [],
+                    "dependencies": ["Core", "Nimble"],
+                },
+            ],
+        },
+    ),
+    "Podfile": (
+        swift,
+        PODFILE,
+        [
+            ("Firebase", "~> 10.0", "runtime", 3),
+            ("Kit", "", "runtime", 4),
+            ("Quick", "", "development", 6),
+            ("SnapKit", "5.6", "runtime", 8),
+        ],
+        {"links": {"Kit": "../Kit"}},
+    ),
+    "pubspec.yaml": (
+        dart,
+        PUBSPEC,
+        [
+            ("flutter", "", "runtime", 3),
+            ("http", "1.10", "runtime", 5),
+            ("kit", "", "runtime", 6),
+            ("test", "^1.24.0", "development", 9),
+        ],
+        {"name": "shop", "links": {"kit": "../kit"}},
+    ),
+    "mix.exs": (
+        elixir,
+        MIX,
+        [
+            ("phoenix", "~> 1.7", "runtime", 5),
+            ("credo", "~> 1.6", "development", 7),
+            ("jason", "~> 1.0", "optional", 8),
+            ("core", "", "runtime", 9),
+        ],
+        {"name": "shop", "links": {"core": "../core"}},
+    ),
+    "rockspecs/shop-1.0-1.rockspec": (
+        lua,
+        ROCKSPEC,
+        [("penlight", "~> 1.13", "runtime", 5), ("busted", "", "development", 7)],
+        {
+            "publishes": ["shop"],
+            "modules": {"shop": "src/init.lua", "shop.cart": "src/cart.lua"},
+            "home": "..",
+        },
+    ),
+    "build.sbt": (
+        sbt,
+        SBT,
+        [
+            ("org.typelevel:cats-core", "2.10.0", "runtime", 6),
+            ("org.scalameta:munit", "1.0.0", "development", 7),
+        ],
+        {"publishes": ["org.demo:shop"], "projects": {"core": "modules/core", "web": "web"}},
+    ),
+}
+
+
+@pytest.mark.parametrize("path", MANIFESTS)
+def test_a_manifest_gives_its_requirements(path):
+    module, text, requirements, others = MANIFESTS[path]
+    manifest = module.read(path, text)
+    assert [each[:4] for each in manifest["requirements"]] == requirements
+    assert {key: manifest[key] for key in others} == others
+
+
+@pytest.mark.parametrize(
+    ("module", "path", "text", "cause"),
+    [
+        (swift, "Package.swift", '\n.package(url: "a"', "line 2: this bracket is never closed"),
+        (dart, "pubspec.yaml", "name: a\n\tb: c", "line 2: found character"),
+    ],
+)
+def test_a_malformed_manifest_names_its_line(module, path, text, cause):
+    with pytest.raises(Unreadable, match=cause):
+        module.read(path, text)
