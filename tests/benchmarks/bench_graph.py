@@ -18,7 +18,8 @@ from pathlib import Path
 from harness import SOURCETTE, WORK, corpus, measure, peer, print_table
 
 from sourcette.core.settings import Settings
-from sourcette.stages.graph import parsing, table
+from sourcette.stages.graph import table
+from sourcette.stages.graph.parsing.grammars import parser_for
 
 
 def index(root, db, *options):
@@ -56,8 +57,8 @@ def bare_parse(files):
     seconds = 0.0
     for location, language in files:
         source = Path(location).read_bytes()
-        grammar = table.language_module(language).Extraction(location, source).grammar()
-        parser, _ = parsing.compiled(*grammar)
+        grammar = table.language_module(language).Extraction(location, source).grammar
+        parser = parser_for(grammar)
         started = time.process_time()
         parser.parse(source)
         seconds += time.process_time() - started

@@ -24,6 +24,24 @@ class Graph:
         )
         return {f"{source} -> {target}" for source, target in rows}
 
+    def refs(self):
+        """Return `path:line:col kind target`, with `?` after the kind of a possible one."""
+        rows = self.rows(
+            "SELECT refs.path, refs.line, col, refs.kind, certain, qualified_name"
+            " FROM refs JOIN nodes ON id = target"
+        )
+        return {
+            f"{path}:{line}:{col} {kind}{'' if certain else '?'} {target}"
+            for path, line, col, kind, certain, target in rows
+        }
+
+    def uses(self):
+        rows = self.rows("SELECT source, target, type_only, deferred FROM uses")
+        return {
+            f"{source} -> {target}{' type_only' * type_only}{' deferred' * deferred}"
+            for source, target, type_only, deferred in rows
+        }
+
     def packages(self):
         return dict(self.rows("SELECT name, status FROM packages"))
 
@@ -31,6 +49,14 @@ class Graph:
         """Return all that the stage makes public, without ids."""
         return [
             *(self.edges(kind) for kind in ("contains", "imports", "calls", "inherits")),
+            self.edges("overrides"),
+            self.rows(
+                "SELECT r.path, r.line, col, r.name, r.kind, certain, s.qualified_name,"
+                " t.path, t.line FROM refs r"
+                " JOIN nodes s ON s.id = source JOIN nodes t ON t.id = target"
+            ),
+            self.rows("SELECT source, target, refs, line, type_only, deferred FROM uses"),
+            self.rows("SELECT * FROM coverage"),
             self.rows("SELECT count(*), sum(line) FROM edges"),
             self.rows("SELECT kind, qualified_name, path, line, signature, doc, digest FROM nodes"),
             self.rows("SELECT source, target, line, specifier, type_only, deferred FROM imports"),

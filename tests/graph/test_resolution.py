@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-EXPECTATIONS = ("imports", "packages", "calls", "inherits")
+EXPECTATIONS = ("imports", "packages", "calls", "inherits", "overrides", "refs", "uses")
 
 
-def read_cases(name):
-    text = Path(__file__).with_name(name).read_text()
-    for case in text.split("\n=== ")[1:]:
+def read_cases(pattern):
+    texts = [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob(pattern))]
+    for case in [case for text in texts for case in text.split("\n=== ")[1:]]:
         title, *sections = re.split(r"(?m)^--- (.*)\n?", case)
         files = dict(zip(sections[::2], sections[1::2], strict=True))
         expected = {key: files.pop(key).split("\n") for key in EXPECTATIONS if key in files}
@@ -21,6 +21,8 @@ def read_cases(name):
 
 CALL_CASES = list(read_cases("call_cases.txt"))
 IMPORT_CASES = list(read_cases("import_cases.txt"))
+REFERENCE_CASES = list(read_cases("references/*.txt"))
+ALL_CASES = CALL_CASES + IMPORT_CASES + REFERENCE_CASES
 
 
 def check(graph, expected):
@@ -28,13 +30,20 @@ def check(graph, expected):
     if "calls" in expected:
         assert graph.edges("calls") == expected["calls"]
         assert graph.edges("inherits") == expected.get("inherits", set())
+    if "refs" in expected:
+        targets = {line.split()[-1] for line in expected["refs"]}
+        assert {line for line in graph.refs() if line.split()[-1] in targets} == expected["refs"]
+    if "uses" in expected:
+        assert graph.uses() == expected["uses"]
+    if "overrides" in expected:
+        assert graph.edges("overrides") == expected["overrides"]
     if "imports" in expected:
         assert graph.edges("imports") == expected["imports"]
     if "packages" in expected:
         assert set(map(" ".join, graph.packages().items())) == expected["packages"]
 
 
-@pytest.mark.parametrize(("files", "expected"), CALL_CASES + IMPORT_CASES)
+@pytest.mark.parametrize(("files", "expected"), ALL_CASES)
 def test_a_tree_gives_exactly_its_edges(graph_of, files, expected):
     check(graph_of(files), expected)
 
@@ -61,7 +70,7 @@ def test_edges_come_back_after_each_file_is_deleted_or_emptied(graph_of, tmp_pat
 @pytest.mark.parametrize("seed", range(3))
 def test_mangled_files_never_stop_a_run(graph_of, seed):
     draw, files = random.Random(seed), {}
-    for number, case in enumerate((CALL_CASES + IMPORT_CASES) * 3):
+    for number, case in enumerate(ALL_CASES * 2):
         for path, text in case.values[0].items():
             words = re.findall(r"\w+|\W", text)
             for _ in range(draw.randrange(4) if words else 0):

@@ -12,8 +12,9 @@ from threading import Event
 import pytest
 
 from sourcette.core.reporter import Reporter
-from sourcette.stages.graph import parsing, pool
 from sourcette.stages.graph.links import link_projects
+from sourcette.stages.graph.parsing import files as parsing
+from sourcette.stages.graph.parsing import grammars, pool
 from sourcette.store.projects import list_projects
 from sourcette.store.writer import writing
 from sourcette.sync.options import SyncOptions
@@ -182,7 +183,7 @@ def test_a_large_file_is_skipped_until_the_limit_allows_it(graph_of, monkeypatch
 
 
 def test_a_slow_file_is_skipped(graph_of, monkeypatch):
-    monkeypatch.setattr(parsing, "PARSE_SECONDS", 0)
+    monkeypatch.setattr(grammars, "PARSE_SECONDS", 0)
     assert [row[:2] for row in graph_of({"a.py": "import os"}).skipped()] == [("a.py", "too slow")]
 
 
@@ -245,10 +246,10 @@ def test_a_file_that_turns_binary_loses_its_definitions(graph_of):
     assert soft == graph_of({}, rebuild=True).snapshot()
 
 
-@pytest.mark.parametrize("task", ["graph", "imports", "calls"])
+@pytest.mark.parametrize("task", ["graph", "imports", "references"])
 def test_the_next_run_completes_a_cancelled_one(graph_of, indexed, monkeypatch, task):
     monkeypatch.setattr("sourcette.stages.graph.stage._FILES_PER_COMMIT", 1)
-    monkeypatch.setattr("sourcette.stages.graph.edges._FILES_PER_COMMIT", 1)
+    monkeypatch.setattr("sourcette.stages.graph.storing.linking._FILES_PER_COMMIT", 1)
     files = {f"m{n}.py": f"import m{n + 1}\ndef f(): m{n + 1}.f()" for n in range(4)}
     location, stop = indexed(files, only=["files"]).location, Event()
 
@@ -274,7 +275,7 @@ def test_workers_give_what_this_process_gives(graph_of, monkeypatch, parsed):
 
 def test_a_parser_crash_costs_one_file(graph_of, monkeypatch):
     crashing = (
-        "import os, sourcette.stages.graph.worker as w; parse = w.parse_file;"
+        "import os, sourcette.stages.graph.parsing.worker as w; parse = w.parse_file;"
         "w.parse_file = lambda t, **k: os._exit(9) if t.path == 'b.py' else parse(t, **k); w.main()"
     )
     monkeypatch.setattr(pool, "IN_PROCESS_BYTES", 0)
@@ -296,7 +297,7 @@ def test_workers_import_nothing_from_the_working_directory(graph_of, monkeypatch
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_worker_ends_when_its_parent_is_killed():
     script = (
-        "import time; from sourcette.stages.graph.pool import _Worker; worker = _Worker();"
+        "import time; from sourcette.stages.graph.parsing.pool import _Worker; worker = _Worker();"
         "worker.parse([]); print(worker._process.pid, flush=True); time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

@@ -1,4 +1,58 @@
-"""The graph stage: definitions, imports, calls and inheritance."""
+"""The graph stage: definitions, imports, and every reference to a definition.
 
-VERSION = 1
+A file passes through three packages, and docs/languages.md follows an example through them:
+
+- `parsing` reads one file alone, and gives its `facts`: what it defines, what it imports, and
+  an expression (see `expressions`) for each name that it uses.
+- `resolving` works out what those expressions mean, from the facts of all files.
+- `storing` writes both into the index, and knows which files a change affects.
+
+What is particular to a language is in `languages`, and to its package manager in `manifests`.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+from functools import cache
+from importlib.machinery import PathFinder
+
+from sourcette.stages.graph.table import LANGUAGES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sourcette.core.settings import Settings
+    from sourcette.store.projects import Project
+
+VERSION = 2
 INPUTS = ("files",)
+
+
+def basis(project: Project, settings: Settings) -> str:
+    # The root's name is the name of a Python package that starts at the root.
+    root = os.path.basename(project.root or "")
+    table = zlib.crc32(repr(LANGUAGES).encode())
+    return f"{settings.max_parse_bytes} {root!a} {table:x} {_program_checksum():x}"
+
+
+@cache
+def _program_checksum() -> int:
+    """Sum up this stage's code and its grammars' versions, so that any mend reaches an index."""
+    paths = []
+    for folder, subfolders, names in os.walk(os.path.dirname(__file__)):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        paths += [os.path.join(folder, name) for name in names]
+    checksum = zlib.crc32(" ".join(_installed_grammars()).encode())
+    for path in sorted(paths):
+        with open(path, "rb") as file:
+            checksum = zlib.crc32(file.read(), checksum)
+    return checksum
+
+
+def _installed_grammars() -> list[str]:
+    """The folders' names hold the versions, and `importlib.metadata` is slow to import."""
+    parser = PathFinder.find_spec("tree_sitter")
+    if parser is None or parser.origin is None:
+        return []
+    names = os.listdir(os.path.dirname(os.path.dirname(parser.origin)))
+    return sorted(name for name in names if name.startswith("tree_sitter") and "-" in name)

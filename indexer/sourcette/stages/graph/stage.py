@@ -1,66 +1,95 @@
 """The graph stage: parse what has changed, then resolve what that affects."""
 
 import gc
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 
+from sourcette.core.batches import batches
 from sourcette.stages.graph.facts import Parsed
-from sourcette.stages.graph.recording import STAGE, record, track_paths
+from sourcette.stages.graph.parsing.files import Task, allow_deep_recursion
+from sourcette.stages.graph.parsing.pool import parse_all
+from sourcette.stages.graph.storing.linking import resolve
+from sourcette.stages.graph.storing.recording import STAGE, record, track_paths
 from sourcette.stages.graph.table import LANGUAGES, manifest_ecosystem
 from sourcette.store.run import Run, SourceFile
 
 _FILES_PER_COMMIT = 500
+_TABLES = ("imports", "packages", "coverage", "_refs", "_uses", "_unresolved")
+_PRIVATE_TABLES = ("_facts", "_exports", "_reads", "_read_groups")
 
 
 def update(run: Run) -> None:
-    # The root's name is the name of a Python package that starts at the root.
-    setting = f"{run.settings.max_parse_bytes} {os.path.basename(run.project.root or '')!a}"
-    state = f"{run.recall('revision', 0)} {setting}"
-    if run.recall("graph.finished") == state:
-        return
-    from sourcette.stages.graph.edges import resolve
-
     with run.transaction():
-        if run.recall("graph.setting") != setting:
-            sql = "UPDATE _seen SET digest = NULL WHERE stage = ? AND file BETWEEN ? AND ?"
-            run.db.execute(sql, (STAGE, *run.project.ids))
-            run.remember("graph.setting", setting)
         if run.recall("graph.paths_revision") != (paths := run.recall("paths_revision", 0)):
             track_paths(run)
             run.remember("graph.paths_revision", paths)
         sql = "SELECT file, path FROM _facts WHERE file = ?"
         no_longer_text = [run.db.execute(sql, (file,)).fetchone() for file in run.departed(STAGE)]
         record(run, [(row[0], row[1], Parsed()) for row in no_longer_text if row])
+    allow_deep_recursion()
     with _rare_collections():
         _parse_pending(run)
         resolve(run)
-    run.remember("graph.finished", state)
+    with run.transaction():
+        _count_coverage(run)
+
+
+def reset(run: Run) -> None:
+    db, ids = run.db, run.project.ids
+    run.clear(*_TABLES, *_PRIVATE_TABLES)
+    db.execute(
+        "DELETE FROM edges WHERE source BETWEEN ? AND ? AND (kind != 'contains'"
+        " OR NOT EXISTS (SELECT 1 FROM files WHERE id = target))",
+        ids,
+    )
+    is_file = "EXISTS (SELECT 1 FROM files WHERE files.id = nodes.id)"
+    db.execute(f"DELETE FROM nodes WHERE id BETWEEN ? AND ? AND NOT {is_file}", ids)
+    db.execute(
+        "UPDATE nodes SET doc = NULL, signature = NULL"
+        " WHERE id BETWEEN ? AND ? AND coalesce(doc, signature) IS NOT NULL",
+        ids,
+    )
+    sql = "UPDATE files SET complexity = NULL WHERE id BETWEEN ? AND ? AND complexity IS NOT NULL"
+    db.execute(sql, ids)
+    run.bump("edges_revision")
+    run.bump("uses_revision")
 
 
 def _parse_pending(run: Run) -> None:
-    from sourcette.stages.graph.parsing import Task
-    from sourcette.stages.graph.pool import parse_all
-
     files: list[SourceFile] = []
     others: list[SourceFile] = []
     for file in run.pending(STAGE):
         wanted = file.language in LANGUAGES or manifest_ecosystem(file.path)
         (files if wanted else others).append(file)
     with run.transaction():
+        # A file may have been in a language that is parsed, and have turned out not to be.
+        record(run, [(file.id, file.path, Parsed()) for file in others])
         run.mark_seen(STAGE, others)
     limit = run.settings.max_parse_bytes
     tasks = [Task(file.path, file.language, file.size, file.location, limit) for file in files]
+    done = 0
     with closing(parse_all(tasks, run.settings.workers)) as results:
-        for start in range(0, len(files), _FILES_PER_COMMIT):
-            batch, found = files[start : start + _FILES_PER_COMMIT], []
-            for file, parsed in zip(batch, islice(results, len(batch)), strict=True):
+        for batch in batches(files, max_items=_FILES_PER_COMMIT):
+            found, seen = [], []
+            for file, parsed in zip(batch, results, strict=False):
                 found.append((file.id, file.path, parsed))
-                run.progress("graph", start + len(found), len(files))
+                seen.append(file if parsed.digest is None else file._replace(digest=parsed.digest))
+                done += 1
+                run.progress("graph", done, len(files))
             with run.transaction():
                 record(run, found)
-                run.mark_seen(STAGE, batch)
+                run.mark_seen(STAGE, seen)
+
+
+def _count_coverage(run: Run) -> None:
+    run.clear("coverage")
+    run.db.execute(
+        "INSERT INTO coverage SELECT project, language, count(*), count(file),"
+        " coalesce(sum(refs), 0), coalesce(sum(unresolved), 0)"
+        " FROM files LEFT JOIN _reads ON file = id"
+        " WHERE id BETWEEN ? AND ? AND +language IS NOT NULL GROUP BY +language",
+        run.project.ids,
+    )
 
 
 @contextmanager

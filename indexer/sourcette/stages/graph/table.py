@@ -1,8 +1,32 @@
 """The languages and manifests that the graph stage reads. Their modules load on first use."""
 
+from __future__ import annotations
+
 import importlib
 import re
-from types import ModuleType
+from functools import cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+    from typing import Any, Protocol
+
+    from sourcette.stages.graph.parsing.extractor import Extractor
+    from sourcette.stages.graph.resolving.resolver import Resolver
+
+    class LanguageModule(Protocol):
+        """A module in `languages`. Only an ecosystem's first language needs a `Resolution`."""
+
+        Extraction: type[Extractor]
+        Resolution: type[Resolver]
+
+    class ManifestModule(Protocol):
+        """A module in `manifests`, whose docstring says what these do."""
+
+        def read(self, path: str, text: str) -> dict[str, Any] | None: ...
+        def is_standard(self, name: str) -> bool: ...
+        def providers(self, name: str, known: Collection[str]) -> list[str]: ...
+
 
 LANGUAGES = {
     # Name in core/languages.py: module in languages/, ecosystem
@@ -22,7 +46,7 @@ LANGUAGES = {
     "html": ("web", "web"),
     "css": ("web", "web"),
 }
-"""A module has an `Extraction` class. The first one of an ecosystem has its `Resolution`."""
+"""The languages of one ecosystem can refer to each other's definitions."""
 
 _MANIFESTS = {
     "python": r"pyproject\.toml|setup\.cfg|setup\.py|pipfile"
@@ -38,26 +62,29 @@ _MANIFESTS = {
     # A tsconfig can extend a file of any name. This comes last, so that the others win.
     "npm": r"[^/]*\.json|pnpm-workspace\.yaml",
 }
-_MANIFEST = re.compile(
-    "(?:^|/)(?:" + "|".join(f"(?P<{name}>{names})" for name, names in _MANIFESTS.items()) + ")$",
-    re.I,
-)
 
 
-def language_module(language: str) -> ModuleType:
-    return importlib.import_module(f"sourcette.stages.graph.languages.{LANGUAGES[language][0]}")
+def language_module(language: str) -> LanguageModule:
+    return importlib.import_module(f"{__package__}.languages.{LANGUAGES[language][0]}")
 
 
-def resolution_module(ecosystem: str) -> ModuleType:
-    return language_module(next(name for name, row in LANGUAGES.items() if row[1] == ecosystem))
+def resolver_class(ecosystem: str) -> type[Resolver]:
+    first = next(name for name, row in LANGUAGES.items() if row[1] == ecosystem)
+    return language_module(first).Resolution
+
+
+def manifest_module(ecosystem: str) -> ManifestModule:
+    return importlib.import_module(f"{__package__}.manifests.{ecosystem}")
 
 
 def manifest_ecosystem(path: str) -> str | None:
     """Return the ecosystem that a file of this name may be a manifest of."""
-    found = _MANIFEST.search(path, max(0, path.rfind("/", 0, max(0, path.rfind("/")))))
-    return found and found.lastgroup
+    folder_and_name = "/".join(path.rsplit("/", 2)[-2:])
+    found = _manifest_pattern().search(folder_and_name)
+    return found.lastgroup if found else None
 
 
-def manifest_module(ecosystem: str) -> ModuleType:
-    """Return the module with the ecosystem's `read`, `is_standard` and `providers`."""
-    return importlib.import_module(f"sourcette.stages.graph.manifests.{ecosystem}")
+@cache
+def _manifest_pattern() -> re.Pattern[str]:
+    groups = "|".join(f"(?P<{ecosystem}>{names})" for ecosystem, names in _MANIFESTS.items())
+    return re.compile(f"(?:^|/)(?:{groups})$", re.I)

@@ -20,7 +20,9 @@ CREATE TABLE nodes (
     name_line INTEGER,  -- where a definition's name stands
     name_col INTEGER,
     decorators TEXT,  -- JSON: each decorator, annotation or attribute, as written
-    exported INTEGER  -- whether the language lets code outside its module or package use it
+    exported INTEGER,  -- whether the language lets code outside its module or package use it
+    modifiers TEXT,  -- as written, with spaces between: public, static, override, async, ...
+    bases TEXT  -- JSON: each supertype as written, also those from outside the project
 );
 CREATE INDEX nodes_file ON nodes (file) WHERE file IS NOT NULL;
 
@@ -165,12 +167,20 @@ CREATE TABLE _exports (
 ) WITHOUT ROWID;
 CREATE INDEX _exports_file ON _exports (file);
 
--- What resolving each file looked at: see graph/staleness.py.
+-- What resolving each file looked at: see graph/storing/staleness.py.
 CREATE TABLE _reads (
     file INTEGER PRIMARY KEY,
-    stale INTEGER NOT NULL,  -- 2: imports and calls are to be resolved; 1: calls; 0: neither
+    stale INTEGER NOT NULL,  -- 2: imports and references are to be resolved; 1: references; 0: neither
     keys BLOB NOT NULL,
     refs INTEGER NOT NULL DEFAULT 0,  -- the file's part of `coverage`
     unresolved INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX _reads_stale ON _reads (stale, file) WHERE stale > 0;
+
+-- Keys that many files have read together, so that each keeps one key for all of them.
+CREATE TABLE _read_groups (
+    project TEXT NOT NULL,
+    digest INTEGER NOT NULL,
+    keys BLOB NOT NULL,
+    PRIMARY KEY (project, digest)
+);

@@ -1,95 +1,214 @@
 """Ruby: constants are global, classes are open, and `require` searches the load path."""
 
 import re
+from collections.abc import Sequence
 from typing import ClassVar
 
 from tree_sitter import Node
 
-from sourcette.stages.graph.extraction import Parts
-from sourcette.stages.graph.facts import (
-    CALL,
-    DEFERRED,
-    FILE,
-    INSTANCE,
-    SUPER,
-    TYPES,
-    Import,
-    dotted,
-)
-from sourcette.stages.graph.namespaces import NamespaceExtractor, NamespaceResolver
+from sourcette.stages.graph.expressions import CALL, NOTHING, TYPE, UNKNOWN, VALUE, Expr, Op
+from sourcette.stages.graph.facts import DEFERRED, FILE, TYPES, Import, dotted
+from sourcette.stages.graph.parsing import rules
+from sourcette.stages.graph.parsing.namespaces import NamespaceExtractor
+from sourcette.stages.graph.parsing.walker import all_ruled, parts
 from sourcette.stages.graph.paths import folder_of, join, name_of, upwards
-from sourcette.stages.graph.resolution import Target, remembered
-from sourcette.stages.graph.scopes import Scope, child, text
-from sourcette.stages.graph.tree import UNKNOWN, Value
+from sourcette.stages.graph.resolving.names import Target, remembered
+from sourcette.stages.graph.resolving.namespaces import NamespaceResolver
+from sourcette.stages.graph.resolving.values import Value, space
 
 _ROOT = "::"
 _LITERAL = re.compile(r"""["']((?:#\{__dir__\})?[^"'#]+)["']""")
 _EXPANDED = re.compile(r"""File\.expand_path\(["']([^"'#]+)["'], *(__dir__|__FILE__)\)""")
+_MIXINS = ("include", "prepend", "extend")
+_LOADERS = ("require", "require_relative", "load", "autoload")
 
 
 class Extraction(NamespaceExtractor):
+    grammar = "tree_sitter_ruby.language"
     comment_marker = b"#"
-    declares = False
     defers = True
-    shapes: ClassVar = {"constant": "name", "self": "this", "parenthesized_statements": "-1"}
+    tuple_patterns = ("left_assignment_list", "destructured_parameter")
+    branches = ("if", "unless", "while", "until", "for", "rescue")
+    decisions = (
+        *("elsif", "when", "in_clause", "conditional", "if_modifier", "unless_modifier"),
+        *("while_modifier", "until_modifier", "rescue_modifier"),
+    )
+    nests = ("case", "case_match")
+    rules: ClassVar = {
+        **all_ruled(rules.lambda_(), "block do_block lambda"),
+        **all_ruled(rules.branch, "then else do"),
+        **all_ruled(
+            rules.parameter("name", default="value"), "optional_parameter keyword_parameter"
+        ),
+        **all_ruled(rules.parameter("name", collected="Array"), "splat_parameter"),
+        **all_ruled(rules.parameter("name"), "block_parameter hash_splat_parameter"),
+        "constant": rules.name,
+        "self": rules.this,
+        "nil": rules.nothing,
+        "string": rules.template("String"),
+        "integer": rules.literal("Integer"),
+        "array": rules.collection("Array"),
+        "parenthesized_statements": rules.through(-1),
+        "element_reference": rules.subscript("object"),
+        "binary": rules.binary,
+        "superclass": rules.bases,
+        "for": rules.for_each("pattern", "value", scoped=False),
+    }
 
-    def grammar(self) -> tuple[str, tuple[str, ...]]:
-        return "tree_sitter_ruby.language", ("ruby",)
+    def is_exported(self, position: int, modifiers: Sequence[str]) -> bool:
+        return self.definitions[position].kind != "field" or self.rows[position].name[0].isupper()
 
-    def on_definition(self, node: Node, parts: Parts, kind: str) -> None:
-        *owner, name = text(parts["_name"][0]).lstrip(":").split("::")
-        self.define(node, parts, kind, name, " ".join(owner))
+    def on_class(self, node: Node, use: int) -> Expr:
+        outer, named = self.scope, self.child(node, "name")
+        if named is None:
+            return self.descend(node)
+        *owner, name = self.text(named).lstrip(":").split("::")
+        self.visit(self.child(named, "scope"))
+        last = self.child(named, "name") or named
+        self.define(node, node.type, last, name=name, owner=".".join(owner))
+        self.scope.parent = None  # No local is seen inside.
+        self.visit_rest(node, named)
+        self.scope = outer
+        return NOTHING
 
-    def on_directive(self, node: Node, parts: Parts) -> None:
-        name, arguments = text(parts["_name"][0]), parts["_arguments"][0].named_children
-        if name in ("include", "prepend", "extend") and self.kind_of(self.scope) in TYPES:
-            mixins = [self.chain(each, self.scope, INSTANCE) for each in reversed(arguments)]
-            self.bases[self.scope.position][:0] = filter(None, mixins)
-        elif name in ("require", "require_relative", "load", "autoload") and arguments:
-            written, flags = text(arguments[-1]), DEFERRED if name == "autoload" else 0
-            if found := _EXPANDED.fullmatch(written):
-                path = ("./" if found[2] == "__dir__" else "_/") + found[1]
-                self.add_import(node, join("", path), form="relative", flags=flags)
-            elif found := _LITERAL.fullmatch(written):
-                path = found[1].replace("#{__dir__}", ".")
-                relative = name == "require_relative" or path != found[1]
-                self.add_import(node, path, form="relative" if relative else "", flags=flags)
+    on_module = on_class
 
-    def unusual(self, node: Node, scope: Scope, use: str, depth: int) -> str:
-        if node.type == "scope_resolution":
-            left = child(node, "scope")
-            holder = self.chain(left, scope, INSTANCE, depth) if left else _ROOT
-            return holder and f"{holder} {text(child(node, 'name'))}"
-        if node.type == "instance_variable":
-            return scope.this and f"{scope.this} {INSTANCE} {text(node)}"
-        if node.type == "identifier" and (
-            local := self.named(text(node), node, scope, "", depth)
-        ) != text(node):
-            return local
-        called = self.callee(node, scope, depth) if node.type in ("call", "identifier") else ""
-        return called and f"{called} {CALL}"
+    def on_method(self, node: Node, use: int) -> Expr:
+        outer, name = self.scope, self.child(node, "name")
+        if name is None:
+            return self.descend(node)
+        position = self.define(node, "function", name)
+        self.scope.parent = None
+        self.function(position, self.child(node, "parameters"), None, self.child(node, "body"))
+        self.scope = outer
+        return NOTHING
 
-    def callee(self, node: Node, scope: Scope, depth: int = 0) -> str:
-        method, receiver = child(node, "method") or node, child(node, "receiver")
-        name = text(method)
-        if method.type == "super":
-            in_method = scope.this and self.kind_of(scope) == "method"
-            return (
-                f"{scope.this} {SUPER} {self.definitions[scope.position].name}" if in_method else ""
-            )
-        if method.type not in ("identifier", "constant"):
-            return ""
-        if receiver is None:
-            if node.type == "identifier" and self.named(name, node, scope, "", depth) != name:
-                return ""
-            return scope.this if name == "new" else name
-        holder = self.chain(receiver, scope, "", depth + 1)
-        return holder if name == "new" or not holder else f"{holder} {name}"
+    on_singleton_method = on_method
+
+    def on_body_statement(self, node: Node, use: int) -> Expr:
+        values = [self.visit(each) for each in parts(node)]
+        return values[-1] if values else NOTHING
+
+    on_block_body = on_body_statement
+
+    def on_return(self, node: Node, use: int) -> Expr:
+        return rules.returned(self, self.child(node, 0) or node, use)
+
+    def on_destructured_parameter(self, node: Node, use: int) -> Expr:
+        return self.parameter(node)
+
+    def on_exception_variable(self, node: Node, use: int) -> Expr:
+        self.bind_pattern(node, UNKNOWN)
+        return NOTHING
+
+    def declare(self, name: Node, value: Expr, typed: bool = False) -> None:
+        self.set_local(self.text(name), value)
+
+    def on_assignment(self, node: Node, use: int) -> Expr:
+        left, right = self.child(node, "left"), self.child(node, "right")
+        if left is None:
+            return self.descend(node)
+        outer, name = self.scope, self.text(left)
+        if left.type == "constant" and outer.shared:
+            kind = "field" if self.kind_at(outer.position) in TYPES else "variable"
+            position = self.define(node, kind, left, right)
+            self.definitions[position].type = self.visit(right)
+            self.scope = outer
+            return self.definition(position)
+        value = self.visit(right)
+        if left.type == "identifier" and (scope := self.scope_of(name)):
+            is_plain = node.type == "assignment"
+            self.assign(scope, name, value if is_plain else self.either((scope.names[name], value)))
+        elif left.type in ("identifier", "left_assignment_list"):
+            self.bind_pattern(left, value)
+        elif (
+            left.type != "instance_variable"
+            or (holder := self.this_position()) is None
+            or not self.assign_member(holder, node, left, value)
+        ):
+            self.visit(left)
+        return value
+
+    on_operator_assignment = on_assignment
+
+    def on_instance_variable(self, node: Node, use: int) -> Expr:
+        return self.use_member(self.instance(self.scope.this), node, VALUE)
+
+    def on_scope_resolution(self, node: Node, use: int) -> Expr:
+        left = self.child(node, "scope")
+        holder = self.visit(left) if left else self.global_name(_ROOT, FILE)
+        return self.use_member(holder, self.child(node, "name"), use)
+
+    def on_identifier(self, node: Node, use: int) -> Expr:
+        """A name alone is a call unless it is a variable."""
+        name = self.text(node)
+        if scope := self.scope_of(name):
+            return scope.names[name]
+        if name == "new":
+            return self._construct(node, self.scope.this)
+        return self.result(self.use_name(node, CALL))
+
+    def on_super(self, node: Node, use: int) -> Expr:
+        if self.kind_at(self.scope.position) != "method":
+            return UNKNOWN
+        name = self.definitions[self.scope.position].name
+        method = self.member(self.super_of(self.scope.this), name, CALL)
+        self.note(node, method, "super", CALL)
+        return self.result(method)
+
+    def _construct(self, node: Node, type: Expr) -> Expr:
+        if self.table[type][0] == Op.DEFINITION:
+            self.note(node, type, "new", CALL)
+        return self.constructed(type)
+
+    def on_call(self, node: Node, use: int) -> Expr:
+        receiver, method = self.child(node, "receiver"), self.child(node, "method")
+        name, arguments = self.text(method), parts(self.child(node, "arguments"))
+        if receiver is None and name in _MIXINS and self.kind_at(self.scope.position) in TYPES:
+            self._mix_in(arguments)
+            return NOTHING
+        if receiver is None and name in _LOADERS and arguments:
+            self._load(node, name, self.text(arguments[-1]))
+        since = len(self.sites)
+        if method is None or method.type == "super" or name == "new":
+            made = self.visit_as(receiver, VALUE, CALL) if receiver else UNKNOWN
+            value = self.constructed(made) if receiver else self.visit(method)
+            self.arguments(UNKNOWN, arguments)
+        elif receiver is None:
+            callee = self.global_name(name, self.scope.lookup, CALL)
+            self.note(method, callee, name, CALL)
+            value = self.call(callee, arguments, since)
+        else:
+            value = self.call(self.use_member(self.visit(receiver), method, CALL), arguments, since)
+        self.visit(self.child(node, "block"))
+        return value
+
+    def _mix_in(self, modules: list[Node]) -> None:
+        """A mixin comes before the superclass, and may be defined inside the class."""
+        definition = self.definitions[self.scope.position]
+        earlier, definition.bases = definition.bases, ()
+        for each in reversed(modules):
+            self.base(each, self.scope.position)
+        definition.bases = [*definition.bases, *earlier]
+
+    def _load(self, node: Node, loader: str, written: str) -> None:
+        flags = DEFERRED if loader == "autoload" else 0
+        if found := _EXPANDED.fullmatch(written):
+            path = ("./" if found[2] == "__dir__" else "_/") + found[1]
+            self.add_import(node, join("", path), form="relative", flags=flags)
+        elif found := _LITERAL.fullmatch(written):
+            path = found[1].replace("#{__dir__}", ".")
+            relative = loader == "require_relative" or path != found[1]
+            self.add_import(node, path, form="relative" if relative else "", flags=flags)
 
 
 class Resolution(NamespaceResolver):
     ecosystem = "ruby"
     open_types = True
+    constructor_names = ("initialize",)
+
+    def loads(self, entry: Import) -> bool:
+        return True
 
     def target(self, file: int, entry: Import) -> Target:
         name, folder = entry.specifier, self.tree.folder(file)
@@ -118,9 +237,9 @@ class Resolution(NamespaceResolver):
             roots += [join(folder_of(path), root) for root in manifest["roots"]]
         return [root for root in dict.fromkeys(roots) if self.tree.is_folder(root)]
 
-    def lookup(self, file: int, scope: int, name: str, use: str) -> Value:
+    def lookup(self, file: int, scope: int, name: str, use: int) -> Value | None:
         if name == _ROOT:
-            return Value("namespace", file)
+            return space("", file)
         unit, types = self.tree.unit(file), []
         while scope != FILE:
             if unit.definitions[scope].kind in TYPES:
@@ -128,31 +247,24 @@ class Resolution(NamespaceResolver):
             scope = unit.definitions[scope].parent
         if name[0].isupper():  # A constant: through the lexical scopes, then the ancestors.
             for each in types:
-                if found := self.find(file, dotted(self.prefix(file, each), name), INSTANCE):
+                if found := self.in_type(unit.value(each), name, use):
                     return found
         found = self.member(unit.value(types[0]), name, use) if types else None
         if name[0].isupper():
-            return found or self.find(file, name, INSTANCE) or UNKNOWN
-        return found or self.in_scope(file, FILE, name, use) or UNKNOWN
+            return found or self.find(file, name, VALUE)
+        return found or self.in_scope(file, FILE, name, use)
 
-    def outer(self, file: int, scope: int, name: str, use: str) -> Value | None:
+    def outer(self, file: int, scope: int, name: str, use: int) -> Value | None:
         """A top-level method is there once its file is required."""
-        if not (methods := self.declared(name)):
+        if not (methods := self.exported(name)):
             return None
         targets = [self.target(file, entry) for entry in self.tree.unit(file).imports]
         required = {each for target in targets if not isinstance(target, str) for each in target}
         return self.closest(file, [method for method in methods if method.file in required])
 
-    def in_type(self, holder: Value, name: str, use: str) -> Value | None:
+    def in_type(self, holder: Value, name: str, use: int) -> Value | None:
         if name[0].isupper():
             qualified = dotted(self.prefix(holder.file, holder.position), name)
-            return self.find(holder.file, qualified, INSTANCE)
+            if found := self.find(holder.file, qualified, TYPE):
+                return found
         return super().in_type(holder, name, use)
-
-    def bases(self, value: Value) -> list[Value]:
-        each = self.tree.unit(value.file).definitions[value.position]
-        bases = []
-        for chain in each.bases:  # A mixin may be defined inside the class that includes it.
-            inner = self.find(value.file, dotted(each.qualified_name, *chain.split()), INSTANCE)
-            bases.append(inner or self.evaluate(value.file, each.parent, chain, INSTANCE))
-        return [base for base in bases if base.kind in TYPES and base != value]

@@ -7,11 +7,12 @@ from urllib.parse import unquote
 from tree_sitter import Node
 
 from sourcette.core.jsonc import without_comments
-from sourcette.stages.graph.extraction import Extractor, Parts
+from sourcette.stages.graph.expressions import NOTHING, Expr
 from sourcette.stages.graph.facts import Import
+from sourcette.stages.graph.parsing.extractor import Extractor
 from sourcette.stages.graph.paths import join, upwards
-from sourcette.stages.graph.resolution import Resolver, Target
-from sourcette.stages.graph.scopes import child, text
+from sourcette.stages.graph.resolving.names import Target
+from sourcette.stages.graph.resolving.resolver import Resolver
 
 _REMOTE = re.compile(r"[A-Za-z][\w+.-]*:|//")
 _IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s);]+))""", re.I)
@@ -21,35 +22,45 @@ _LOADED = {"stylesheet", "modulepreload"}
 
 
 class Extraction(Extractor):
-    _base = ""
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self.grammar = f"tree_sitter_{'css' if path.lower().endswith('.css') else 'html'}.language"
+        self._base = ""
 
-    def grammar(self) -> tuple[str, tuple[str, ...]]:
-        name = "css" if self.path.lower().endswith(".css") else "html"
-        return f"tree_sitter_{name}.language", (name,)
-
-    def on_import(self, node: Node, parts: Parts) -> None:
-        for forms in _IMPORT.findall(_CSS_COMMENT.sub("", text(node))):
+    def on_import_statement(self, node: Node, use: int) -> Expr:
+        for forms in _IMPORT.findall(_CSS_COMMENT.sub("", self.text(node))):
             self._add(node, "".join(forms))
+        return NOTHING
 
-    def on_tag(self, node: Node, parts: Parts) -> None:
-        name = text(node.named_child(0)).lower() if node.named_child_count else ""
+    def on_rule_set(self, node: Node, use: int) -> Expr:
+        return NOTHING
+
+    def on_start_tag(self, node: Node, use: int) -> Expr:
+        name = self.text(node.named_child(0)).lower() if node.named_child_count else ""
         if name not in ("script", "link", "base", "style"):
-            return
+            return NOTHING
         given = {
-            text(child(each, "0")).lower(): html.unescape(text(child(each, "1")).strip("\"'"))
+            self.text(self.child(each, 0)).lower(): html.unescape(
+                self.text(self.child(each, 1)).strip("\"'")
+            )
             for each in node.named_children[1:]
         }
         if name == "script":
             self._add(node, given.get("src", ""))
             if given.get("type", "").lower() == "module":
-                for address in _MODULE.findall(without_comments(text(node.next_named_sibling))):
+                for address in _MODULE.findall(
+                    without_comments(self.text(node.next_named_sibling))
+                ):
                     self._add(node, address)
         elif name == "link" and _LOADED & set(given.get("rel", "").lower().split()):
             self._add(node, given.get("href", ""))
         elif name == "base":
             self._base = given.get("href", "")[: given.get("href", "").rfind("/") + 1]
         elif name == "style" and (content := node.next_named_sibling):
-            self.on_import(content, parts)
+            self.on_import_statement(content, use)
+        return NOTHING
+
+    on_self_closing_tag = on_start_tag
 
     def _add(self, node: Node, address: str) -> None:
         if (address := address.strip()) and not _REMOTE.match(address):

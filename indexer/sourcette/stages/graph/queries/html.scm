@@ -1,1 +1,0 @@
-[(start_tag) (self_closing_tag)] @tag

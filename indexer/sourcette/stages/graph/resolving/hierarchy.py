@@ -1,0 +1,106 @@
+"""The `inherits` and `overrides` edges that start in one file."""
+
+from collections.abc import Iterator, Sequence
+
+from sourcette.stages.graph import keys
+from sourcette.stages.graph.expressions import CALL
+from sourcette.stages.graph.facts import EXTENSION, PRIVATE, STATIC, TYPES
+from sourcette.stages.graph.resolving.names import remembered
+from sourcette.stages.graph.resolving.resolver import Resolver
+from sourcette.stages.graph.resolving.values import Value
+
+Edge = tuple[int, str, int]
+
+
+def hierarchy_edges(resolver: Resolver, file: int, position: int) -> Iterator[Edge]:
+    unit = resolver.tree.unit(file)
+    definition, value = unit.definitions[position], unit.value(position)
+    if definition.kind in TYPES:
+        for base in (*resolver.bases(value), *_satisfied(resolver, value)):
+            if base.kind in TYPES and base.node:
+                yield value.node, "inherits", base.node
+    elif definition.kind == "method" and not definition.flags & (STATIC | PRIVATE | EXTENSION):
+        for method in _overridden(resolver, value):
+            if method.kind == "method" and method.node and method.node != value.node:
+                yield value.node, "overrides", method.node
+
+
+def _overridden(resolver: Resolver, method: Value) -> Iterator[Value]:
+    """Yield the nearest method of the same name along each of its type's supertypes."""
+    definition, owner = resolver.definition(method), resolver.owner(method)
+    if definition.bases:
+        bases: Sequence[Value] = [resolver.evaluate(method.file, each) for each in definition.bases]
+    elif (
+        owner.kind not in TYPES
+        or owner.file < 0
+        or definition.name in (*resolver.constructor_names, resolver.definition(owner).name)
+    ):
+        return
+    else:
+        bases = _all_bases(resolver, owner)
+    for base in bases:
+        found = resolver.member(base, definition.name, CALL)
+        if found and found.kind == "method" and resolver.has_overloads:
+            found = _with_same_parameters(resolver, method, resolver.overloads(found, base))
+        if found:
+            yield found
+
+
+@remembered(())
+def _all_bases(resolver: Resolver, type: Value) -> Sequence[Value]:
+    return [*resolver.inherited(type), *_satisfied(resolver, type)]
+
+
+def _with_same_parameters(
+    resolver: Resolver, method: Value, candidates: Sequence[Value]
+) -> Value | None:
+    own = resolver.parameter_types(method.file, method.position)
+    best, best_score = None, -1
+    for candidate in candidates:
+        types = resolver.parameter_types(candidate.file, candidate.position)
+        if len(types) == len(own):
+            score = sum(map(resolver.suitability, own, types))
+            if score > best_score:
+                best, best_score = candidate, score
+    return best
+
+
+def _satisfied(resolver: Resolver, type: Value) -> Sequence[Value]:
+    """Return the project's interfaces that a type implements without saying so."""
+    if not resolver.implicit_interfaces or type.kind == "interface":
+        return ()
+    return _satisfied_by(resolver, type)
+
+
+@remembered(())
+def _satisfied_by(resolver: Resolver, type: Value) -> Sequence[Value]:
+    methods = _methods(resolver, type)
+    requiring = [resolver.exported(keys.required_method(name)) for name in methods]
+    found = []
+    for interface in dict.fromkeys(each for group in requiring for each in group):
+        required = _methods(resolver, interface)
+        if required.keys() <= methods.keys() and all(
+            _same_shape(resolver, methods[name], each) for name, each in required.items()
+        ):
+            found.append(interface)
+    return found
+
+
+@remembered({})
+def _methods(resolver: Resolver, type: Value) -> dict[str, Value]:
+    """Return all the methods of a type by name, with those that it inherits."""
+    methods: dict[str, Value] = {}
+    for holder in resolver.supertypes(type):
+        if holder.kind in TYPES:
+            unit = resolver.tree.unit(holder.file)
+            inside = map(unit.value, unit.children.get(holder.position, ()))
+            outside = resolver.methods_outside(holder.bare()) if holder.file > 0 else ()
+            for each in (*inside, *outside):
+                if each.kind == "method":
+                    methods.setdefault(resolver.definition(each).name, each)
+    return methods
+
+
+def _same_shape(resolver: Resolver, one: Value, other: Value) -> bool:
+    first, second = resolver.signature(one), resolver.signature(other)
+    return len(first) == len(second) and min(map(resolver.suitability, first, second)) >= 0

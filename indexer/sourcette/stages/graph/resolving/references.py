@@ -1,0 +1,221 @@
+"""All that one file refers to: its references, its edges, and the files that it uses."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from sourcette.core.languages import language_of
+from sourcette.core.roles import file_roles
+from sourcette.stages.graph import keys
+from sourcette.stages.graph.expressions import CALL, TYPE, Op, Row
+from sourcette.stages.graph.facts import (
+    DEFERRED,
+    ERASED,
+    IMPORT,
+    NAMESPACE,
+    TYPE_ONLY,
+    TYPES,
+    Sites,
+)
+from sourcette.stages.graph.paths import name_of
+from sourcette.stages.graph.resolving.evaluation import Frame
+from sourcette.stages.graph.resolving.hierarchy import Edge, hierarchy_edges
+from sourcette.stages.graph.resolving.names import remembered
+from sourcette.stages.graph.resolving.resolver import Resolver
+from sourcette.stages.graph.resolving.values import CHOICE, UNBOUND, UNKNOWN, Value
+
+MAX_POSSIBLE = 5
+"""A use that could mean more definitions than this says too little to be worth recording."""
+
+HARD, WHEN_RUN, FOR_TYPES, IMPLIED = range(4)
+"""How firmly a reference binds its file to another. The last is for a use of a module that one
+of the file's imports may speak for."""
+
+
+class Reference(NamedTuple):
+    """Several uses of one name that all mean one target."""
+
+    target: int
+    alias: str
+    """The name as written, unless that is the target's own."""
+    kind: int
+    certain: bool
+    places: Sequence[int]
+    scopes: Sequence[int]
+
+
+@dataclass(slots=True)
+class Use:
+    strength: int
+    place: int
+    """Of the first reference that is as strong."""
+    refs: int
+
+
+@dataclass
+class Links:
+    width: int
+    """A place is `line * width + column`."""
+    sources: Sequence[int]
+    """By the position of a scope, its node. The last is the file's, so `FILE` finds it."""
+    references: list[Reference] = field(default_factory=list)
+    edges: dict[Edge, int | None] = field(default_factory=dict)
+    uses: dict[int, Use] = field(default_factory=dict)
+    unresolved: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """By name: how often, and how often with possible references."""
+    certain: int = 0
+
+
+def link(resolver: Resolver, file: int) -> Links:
+    return _Linker(resolver, file).link()
+
+
+class _Linker:
+    def __init__(self, resolver: Resolver, file: int) -> None:
+        self.resolver, self.file = resolver, file
+        self.unit, self.body = resolver.tree.unit(file), resolver.tree.body(file)
+        self.frame = Frame(resolver, self.unit, self.body.expressions)
+        self.links = Links(self.body.width, [*self.unit.nodes, file])
+        self._implied: dict[int, int] = {}
+        """For the files whose use is `IMPLIED`, the strength that this comes to."""
+
+    def link(self) -> Links:
+        self._link_loaded_files()
+        doubtful = []
+        for sites in self.body.sites:
+            try:
+                value = self.frame.target(sites[0])
+            except RecursionError:  # Hundreds of aliases in a row.
+                value = UNKNOWN
+            if value.kind == CHOICE and len({each.node for each in value.arguments}) == 1:
+                value = value.arguments[0]
+            if value.node and not value.role and value.kind != NAMESPACE:
+                self._add_certain(sites, value)
+            elif value.kind in ("unknown", "nothing", CHOICE):
+                doubtful.append((sites, value))
+        for sites, value in doubtful:  # Last, as it matters which files are certainly used.
+            self._add_doubtful(sites, value)
+        for file, strength in self._implied.items():
+            use = self.links.uses[file]
+            use.strength = strength if use.strength == IMPLIED else use.strength
+        for position, each in enumerate(self.unit.definitions):
+            if each.kind == "method" or each.kind in TYPES:
+                with suppress(RecursionError):
+                    edges = hierarchy_edges(self.resolver, self.file, position)
+                    self.links.edges.update(dict.fromkeys(edges))
+        return self.links
+
+    def _link_loaded_files(self) -> None:
+        """An import that loads one file is a reference to that file."""
+        seen = set()
+        for position, entry in enumerate(self.unit.imports):
+            place = self.body.import_places[position]
+            target = self.resolver.target(self.file, entry) if self.resolver.loads(entry) else ()
+            if isinstance(target, str) or len(target) != 1 or target[0] == self.file:
+                continue
+            is_new = (place, target[0]) not in seen
+            self._use(target[0], self._import_strength(position), place, is_new)
+            if is_new:
+                seen.add((place, target[0]))
+                places, scopes = [place], [entry.scope]
+                reference = Reference(target[0], entry.specifier, IMPORT, True, places, scopes)
+                self.links.references.append(reference)
+                self.links.certain += 1
+
+    def _add_certain(self, sites: Sites, target: Value) -> None:
+        expr, name, kind, places, scopes = sites
+        links = self.links
+        alias = "" if self.resolver.tree.node_name(target.node) == name else name
+        if name:
+            links.references.append(Reference(target.node, alias, kind, True, places, scopes))
+            links.certain += len(places)
+        if kind == CALL:
+            edges, sources, width = links.edges, links.sources, links.width
+            for place, scope in zip(places, scopes, strict=True):
+                edge, line = (sources[scope], "calls", target.node), place // width
+                if line < (edges.get(edge) or line + 1):
+                    edges[edge] = line
+        if name and target.file != self.file:
+            strength = self._strength(self.frame.naming_row(expr), kind, target)
+            self._use(target.file, strength, min(places), len(places))
+
+    def _strength(self, row: Row, kind: int, target: Value) -> int:
+        if not self.resolver.loads_modules:
+            return FOR_TYPES if kind in (TYPE, IMPORT) else HARD
+        if kind == IMPORT and row[0] == Op.IMPORT:
+            return self._import_strength(row[1])
+        strength = FOR_TYPES if kind == TYPE else HARD
+        if row[0] == Op.MEMBER and self.frame.content(row[2]).kind not in ("file", NAMESPACE):
+            strength = FOR_TYPES
+        while row[0] == Op.MEMBER:
+            row = self.frame.table[row[2]]
+        if row[0] == Op.IMPORT:
+            strength = max(strength, self._import_strength(row[1]))
+        self._implied[target.file] = min(strength, self._implied.get(target.file, strength))
+        return IMPLIED
+
+    def _import_strength(self, position: int) -> int:
+        flags = self.resolver.import_flags(self.file, position)
+        if flags & (TYPE_ONLY | ERASED):
+            return FOR_TYPES
+        return WHEN_RUN if flags & DEFERRED else HARD
+
+    def _use(self, file: int, strength: int, place: int, count: int) -> None:
+        use = self.links.uses.setdefault(file, Use(strength, place, 0))
+        use.refs += count
+        if (strength, place) < (use.strength, use.place):
+            use.strength, use.place = strength, place
+
+    def _add_doubtful(self, sites: Sites, value: Value) -> None:
+        expr, name, kind, places, scopes = sites
+        candidates: Sequence[Value] = ()
+        if value.kind == CHOICE:
+            candidates = list({each.node: each for each in value.arguments if each.node}.values())
+            if not candidates:
+                return
+        elif value == UNBOUND or self.frame.naming_row(expr)[0] != Op.MEMBER:
+            if not self.resolver.is_defined(name):
+                return
+        elif self.resolver.exported(keys.member_name(name)):
+            candidates = self._within_reach(name, kind == CALL)
+        else:
+            return  # No member in the project has this name.
+        if len(candidates) > MAX_POSSIBLE:
+            candidates = ()
+        for each in candidates:
+            self.links.references.append(Reference(each.node, "", kind, False, places, scopes))
+        uses, possible = self.links.unresolved.get(name, (0, 0))
+        possible += len(places) if candidates else 0
+        self.links.unresolved[name] = uses + len(places), possible
+
+    def _within_reach(self, name: str, called: bool) -> Sequence[Value]:
+        """Return the members of this name; if there are many, those in the files at hand."""
+        in_tests = _is_test(self.resolver.tree.path(self.file))
+        everywhere, by_file = _members_named(self.resolver, name, called, in_tests)
+        if len(everywhere) <= MAX_POSSIBLE:
+            return everywhere
+        near = by_file.keys() & {self.file, *self.links.uses}
+        return [each for file in near for each in by_file[file]]
+
+
+@remembered()
+def _members_named(
+    resolver: Resolver, name: str, called: bool, with_tests: bool
+) -> tuple[list[Value], dict[int, list[Value]]]:
+    members = resolver.exported(keys.member_name(name))
+    if not with_tests:
+        members = [each for each in members if not _is_test(resolver.tree.path(each.file))]
+    if called:
+        members = [each for each in members if each.kind != "field"] or members
+    by_file: dict[int, list[Value]] = {}
+    for each in members:
+        by_file.setdefault(each.file, []).append(each)
+    return members, by_file
+
+
+@lru_cache(20_000)
+def _is_test(path: str) -> bool:
+    language = language_of(name_of(path))
+    return file_roles(path, language.name if language else None).is_test

@@ -1,0 +1,104 @@
+"""What an expression comes to.
+
+A `Value` whose kind is a definition's kind stands for that definition. A type's value with the
+role `INSTANCE` stands for any value of the type. The other kinds are listed below.
+"""
+
+from collections.abc import Iterable
+from typing import Final, NamedTuple
+
+from sourcette.stages.graph.facts import FILE, NAMESPACE
+
+INSTANCE: Final = "instance"
+SUPER: Final = "super"
+MODULE: Final = "module"
+"""The role of what an import takes from outside the project."""
+
+EXTERNAL: Final = "external"
+"""Something outside the project, known by its name and its type arguments."""
+UNION: Final = "union"
+INTERSECTION: Final = "intersection"
+TUPLE: Final = "tuple"
+CALLABLE: Final = "callable"
+"""A function type. Its arguments are the result, then the parameters."""
+RECORD: Final = "record"
+"""Its position is a row of the file's expressions: the body's if its role is `IN_BODY`."""
+IN_BODY: Final = "body"
+PARAMETER: Final = "parameter"
+"""A type parameter. Its one argument is its bound."""
+PROJECTION: Final = "projection"
+GUARD: Final = "guard"
+HELD: Final = "held"
+"""A member that is no definition, as of a tuple. Its one argument is what it holds."""
+CHOICE: Final = "choice"
+"""A member of a union whose alternatives define it apart. Its arguments are the candidates."""
+
+_MAX_ALTERNATIVES = 40
+
+
+class Value(NamedTuple):
+    kind: str
+    file: int = 0
+    """Negative for a language's library."""
+    position: int = FILE
+    node: int = 0
+    name: str = ""
+    """Of a namespace, a type parameter or something external."""
+    role: str = ""
+    arguments: tuple["Value", ...] = ()
+    bindings: "Bindings" = ()
+    """For a member of a generic type: what the type's parameters stand for."""
+
+    def with_role(self, role: str) -> "Value":
+        return Value(self[0], self[1], self[2], self[3], self[4], role, self[6], self[7])
+
+    def with_arguments(self, arguments: tuple["Value", ...]) -> "Value":
+        return Value(self[0], self[1], self[2], self[3], self[4], self[5], arguments, self[7])
+
+    def with_bindings(self, bindings: "Bindings") -> "Value":
+        return Value(self[0], self[1], self[2], self[3], self[4], self[5], self[6], bindings)
+
+    def bare(self) -> "Value":
+        """Return the definition itself, without a role or type arguments."""
+        return Value(self[0], self[1], self[2], self[3], self[4])
+
+
+Bindings = tuple[tuple[str, Value], ...]
+
+UNKNOWN: Final = Value("unknown")
+"""A value that could be anything. As a receiver it gives possible references."""
+UNBOUND: Final = Value("unknown", role="unbound")
+"""A name that was looked for in a scope or module, and not found there."""
+NOTHING: Final = Value("nothing")
+"""Null. It is also what a value that depends on itself adds to a union."""
+
+
+def space(name: str, file: int = 0) -> Value:
+    """Return a namespace. `file` is the one that asks, to choose between equal names."""
+    return Value(NAMESPACE, file, name=name)
+
+
+def external(name: str, role: str = "") -> Value:
+    return Value(EXTERNAL, name=name, role=role)
+
+
+def held(value: Value) -> Value:
+    return Value(HELD, arguments=(value,))
+
+
+def union(values: Iterable[Value]) -> Value:
+    distinct: dict[Value, None] = {}
+    for value in values:
+        if value.kind == UNION:
+            distinct.update(dict.fromkeys(value.arguments))
+        elif value.kind != "nothing":
+            distinct[value] = None
+    if len(distinct) <= 1:
+        return next(iter(distinct), NOTHING)
+    return (
+        Value(UNION, arguments=tuple(distinct)) if len(distinct) <= _MAX_ALTERNATIVES else UNKNOWN
+    )
+
+
+def alternatives(value: Value) -> tuple[Value, ...]:
+    return value.arguments if value.kind == UNION else (value,)

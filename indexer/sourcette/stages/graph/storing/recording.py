@@ -1,0 +1,162 @@
+"""Storing what parsing found, and noting what that changes for other files."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+
+from sourcette.stages.graph import keys
+from sourcette.stages.graph.facts import NAMESPACE, NODE_COLUMNS, Parsed
+from sourcette.stages.graph.paths import folder_of, name_of
+from sourcette.stages.graph.storing.staleness import IMPORTS, invalidate
+from sourcette.stages.graph.storing.visibility import invalidate_includers
+from sourcette.stages.graph.table import manifest_ecosystem
+from sourcette.store.run import Run
+
+STAGE = "graph"
+PACKAGES_STALE = "graph.packages_stale"
+
+
+def track_paths(run: Run) -> None:
+    """Catch up with the files and folders that came and went."""
+    db, ids = run.db, run.project.ids
+    gone = db.execute(
+        "SELECT file, path FROM _facts WHERE file BETWEEN ? AND ?"
+        " AND NOT EXISTS (SELECT 1 FROM files WHERE id = file)",
+        ids,
+    ).fetchall()
+    record(run, [(file, path, Parsed()) for file, path in gone])
+    db.executemany("DELETE FROM _facts WHERE file = ?", [(file,) for file, _ in gone])
+    new = db.execute(
+        "SELECT id, path FROM files WHERE id BETWEEN ? AND ?"
+        " AND NOT EXISTS (SELECT 1 FROM _facts WHERE file = id)",
+        ids,
+    ).fetchall()
+    db.executemany("INSERT INTO _facts (file, path) VALUES (?, ?)", new)
+    changed = {keys.path_key(path) for _, path in gone + new}
+    changed |= {keys.listing_key(folder_of(path)) for _, path in gone + new}
+    invalidate(run, list(map(keys.hashed, changed)))
+    run.remember(PACKAGES_STALE, True)
+
+
+def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
+    """Replace what is stored about each file, given with its id and path."""
+    db, changed, stale_packages = run.db, set[int](), False
+    for file, path, parsed in results:
+        before = db.execute(
+            "SELECT manifest, nodes, interface, body FROM _facts WHERE file = ?", (file,)
+        ).fetchone()
+        run.unsee(STAGE, [file])
+        if parsed.skip:
+            run.skip(STAGE, file, path, *parsed.skip)
+        if not any(before) and not parsed.ecosystem:
+            continue
+        ids = _replace_nodes(run, file, path, parsed)
+        if exports := _replace_exports(run, file, parsed, ids):
+            changed |= exports
+            stale_packages = True
+        nodes = json.dumps(ids, separators=(",", ":"))
+        if before[0] != parsed.manifest:
+            changed.add(keys.hashed(keys.manifest_key(path)))
+            changed.add(keys.hashed(keys.manifests_key(name_of(path))))
+            changed.add(keys.hashed(keys.manifests_key(manifest_ecosystem(path) or "")))
+            stale_packages = True
+        if before[1:3] != (nodes, parsed.interface):
+            changed.add(keys.hashed(keys.interface_key(file)))
+        if before[3] != parsed.body:
+            changed.add(keys.hashed(keys.body_key(file)))
+        db.execute(
+            "UPDATE _facts SET ecosystem = ?, manifest = ?, nodes = ?, interface = ?, body = ?"
+            " WHERE file = ?",
+            (parsed.ecosystem, parsed.manifest, nodes, parsed.interface, parsed.body, file),
+        )
+        sql = "UPDATE nodes SET doc = ?, signature = ? WHERE id = ?"
+        db.execute(sql, (parsed.doc, parsed.signature, file))
+        db.execute("UPDATE files SET complexity = ? WHERE id = ?", (parsed.complexity, file))
+        if parsed.interface:
+            db.execute(
+                "INSERT INTO _reads (file, stale, keys) VALUES (?1, ?2, x'')"
+                " ON CONFLICT (file) DO UPDATE SET stale = ?2",
+                (file, IMPORTS),
+            )
+        elif before[2]:
+            _forget_links(run, file)
+    invalidate(run, changed)
+    if stale_packages:
+        run.remember(PACKAGES_STALE, True)
+
+
+def _forget_links(run: Run, file: int) -> None:
+    invalidate_includers(run, [file])
+    for table in ("_reads", "_refs", "_unresolved"):
+        run.db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
+    for table in ("imports", "_uses"):
+        run.db.execute(f"DELETE FROM {table} WHERE source_id = ?", (file,))
+    run.db.execute("DELETE FROM edges WHERE source = ?", (file,))
+    run.bump("edges_revision")
+    run.bump("uses_revision")
+    run.remember(PACKAGES_STALE, True)
+
+
+def _replace_nodes(run: Run, file: int, path: str, parsed: Parsed) -> list[int]:
+    """Return the node of each definition. One that was there before keeps its id and edges."""
+    db = run.db
+    spare: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    sql = "SELECT kind, name, qualified_name, id FROM nodes WHERE file = ? ORDER BY id DESC"
+    for row in db.execute(sql, (file,)):
+        spare[row[:3]].append(row[3])
+    is_new = not spare
+    ids = []
+    for row in parsed.nodes:
+        if row[0] == NAMESPACE:
+            ids.append(file)
+        else:
+            same = spare.get(row[:3])
+            ids.append(same.pop() if same else 0)
+    added, removed = ids.count(0), [(id,) for same in spare.values() for id in same]
+    fresh = iter(run.new_ids(added) if added else ())
+    ids = [id or next(fresh) for id in ids]
+    for sql in ("nodes WHERE id", "edges WHERE source", "edges WHERE target") if removed else ():
+        db.executemany(f"DELETE FROM {sql} = ?", removed)
+    db.executemany(
+        f"REPLACE INTO nodes (id, project, path, file, {', '.join(NODE_COLUMNS)})"
+        f" VALUES (?, ?, ?, ?{', ?' * len(NODE_COLUMNS)})",
+        [
+            (id, run.project.name, path, file, *row)
+            for id, row in zip(ids, parsed.nodes, strict=True)
+            if id != file
+        ],
+    )
+    wanted = {
+        (ids[container] if container >= 0 else file, id)
+        for id, container in zip(ids, parsed.containers, strict=True)
+        if id != file
+    }
+    sql = (
+        "SELECT source, target FROM nodes CROSS JOIN edges"
+        " ON target = id AND edges.kind = 'contains' WHERE file = ?"
+    )
+    stored = set() if is_new else set(db.execute(sql, (file,)))
+    sql = "DELETE FROM edges WHERE source = ? AND kind = 'contains' AND target = ?"
+    db.executemany(sql, stored - wanted)
+    db.executemany("INSERT INTO edges VALUES (?, ?, 'contains', NULL)", sorted(wanted - stored))
+    if removed or stored != wanted:
+        run.bump("edges_revision")
+    return ids
+
+
+def _replace_exports(run: Run, file: int, parsed: Parsed, ids: list[int]) -> set[int]:
+    """Return the keys that now lead somewhere else."""
+    sql = "SELECT file, key, position, kind, node FROM _exports WHERE file = ?"
+    stored = set(run.db.execute(sql, (file,)))
+    rows = {
+        (key, at): (file, key, at, kind, ids[at] if at >= 0 else file)
+        for key, at, kind in parsed.exports
+    }
+    wanted = set(rows.values())
+    sql = "DELETE FROM _exports WHERE file = ? AND key = ? AND position = ?"
+    run.db.executemany(sql, [row[:3] for row in stored - wanted])
+    run.db.executemany("INSERT INTO _exports VALUES (?, ?, ?, ?, ?)", sorted(wanted - stored))
+    # Whoever looks closer than kind and node reads the file's interface, which has the position.
+    before = {(key, kind, node) for _, key, _, kind, node in stored}
+    after = {(key, kind, node) for _, key, _, kind, node in wanted}
+    return {key for key, _, _ in before ^ after}
