@@ -1,14 +1,12 @@
-"""Imports against grimp, madge and `go list`, and calls against jedi.
+"""Imports against grimp, madge and `go list`. bench_references.py scores references.
 
-About a minute, and one more the first time, for the answers of jedi.
+About a minute.
 
-python tests/benchmarks/bench_graph_accuracy.py [--misses] [grimp] [madge] [go] [jedi]
+python tests/benchmarks/bench_graph_accuracy.py [--misses] [grimp] [madge] [go]
 """
 
-import ast
 import json
 import os
-import random
 import shutil
 import sqlite3
 import subprocess
@@ -17,46 +15,13 @@ from pathlib import Path
 
 from harness import SOURCETTE, WORK, corpus, peer, print_table
 
-from sourcette.stages.graph.languages.python import Resolution
-from sourcette.stages.graph.parsing import extract
-from sourcette.stages.graph.tree import Tree
-from sourcette.store.projects import list_projects
-
 SHOW_MISSES = "--misses" in sys.argv
-SAMPLE = 500
 
 GRIMP = """
 import grimp, json, sys
 sys.path.insert(0, sys.argv[1])
 graph = grimp.build_graph(sys.argv[2], cache_dir=None)
 print(json.dumps({m: sorted(graph.find_modules_directly_imported_by(m)) for m in graph.modules}))
-"""
-
-JEDI = """
-import jedi, json, signal, sys
-root, wanted, found = sys.argv[1], int(sys.argv[3]), []
-project = jedi.Project(sys.argv[2])
-environment = jedi.InterpreterEnvironment()
-jedi.settings.dynamic_params = False  # Its search for a parameter's callers takes seconds a site.
-signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-for path, line, column in json.load(sys.stdin):
-    try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 2, 0.1)
-        script = jedi.Script(path=f"{root}/{path}", project=project, environment=environment)
-        targets = [
-            (str(n.module_path)[len(root) + 1 :], n.name, n.line)
-            for n in script.goto(line, column, follow_imports=True)
-            if n.type in ("function", "class") and str(n.module_path).startswith(root + "/")
-        ]
-    except (Exception, KeyboardInterrupt):
-        continue  # On a few sites jedi fails or never ends, and so has not resolved them.
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-    if targets:
-        found.append([path, line, column, targets])
-    if len(found) == wanted:
-        break
-print(json.dumps(found))
 """
 
 
@@ -129,75 +94,12 @@ def against_go_list():
     return compare("go-stdlib", "go list", edges, set(files))
 
 
-def call_sites(root):
-    """Yield the place of the last character of the name in every call, found without us."""
-    for path in sorted(root.rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
-                yield (
-                    path.relative_to(root).as_posix(),
-                    node.func.end_lineno,
-                    node.func.end_col_offset,
-                )
-
-
-def jedi_sample(root):
-    """Return the first sites, in a seeded order, that jedi resolves into the project."""
-    kept = WORK / f"jedi-django-{SAMPLE}.json"
-    if not kept.exists():
-        sites = list(call_sites(root))
-        random.Random(0).shuffle(sites)
-        command = [peer("jedi", "python"), "-c", JEDI, root, root.parent, str(SAMPLE)]
-        kept.write_text(output(command, input=json.dumps(sites)))
-    return json.loads(kept.read_text())
-
-
-def against_jedi():
-    root, db = corpus("django"), graph("django")
-    sample = jedi_sample(root)
-    tree = Tree(db, list_projects(db)[0])
-    resolved = agreed = 0
-    for path, line, column, targets in sample:
-        # An edge keeps only the line of its first call, so the site is resolved again here.
-        extractor, _ = extract(path, "python", (root / path).read_bytes())
-        file, ours = tree.file(path), None
-        for node, scope, chain, arity in extractor.call_sites():
-            function = node.child_by_field_name("function")
-            if function and tuple(function.end_point) == (line - 1, column):
-                ours = Resolution(tree).callee(file, scope, chain, arity)
-                source = tree.unit(file).nodes[scope] if scope >= 0 else file
-        found = (
-            ours
-            and db.execute(
-                "SELECT path, name, nodes.line FROM edges JOIN nodes ON id = target"
-                " WHERE source = ? AND target = ? AND edges.kind = 'calls'",
-                (source, ours.node),
-            ).fetchone()
-        )
-        agrees = bool(found) and list(found) in targets
-        resolved += bool(found)
-        agreed += agrees
-        if SHOW_MISSES and not agrees:
-            code = (root / path).read_text().split("\n")[line - 1][:column].strip()
-            print(path, line, code[-60:], "ours:", found, "jedi:", targets[0])
-    shares = f"{resolved} ({resolved / len(sample):.1%})", f"{agreed} ({agreed / resolved:.1%})"
-    header = ["Corpus", "Sites that jedi resolves", "We resolve", "Of those, agree"]
-    print_table("Calls against jedi", header, [["django", len(sample), *shares]])
-
-
 def main():
     WORK.mkdir(parents=True, exist_ok=True)
-    chosen = [word for word in sys.argv[1:] if word != "--misses"] or [
-        "grimp",
-        "madge",
-        "go",
-        "jedi",
-    ]
+    chosen = [word for word in sys.argv[1:] if word != "--misses"] or ["grimp", "madge", "go"]
     peers = {"grimp": against_grimp, "madge": against_madge, "go": against_go_list}
     header = ["Corpus", "Peer", "Files", "Peer's edges", "Ours", "Precision", "Recall"]
     print_table("Import edges", header, [peers[name]() for name in chosen if name in peers])
-    if "jedi" in chosen:
-        against_jedi()
 
 
 if __name__ == "__main__":
