@@ -336,18 +336,21 @@ class Index:
         language: str | None = None,
         contains: str | None = None,
         community: str | None = None,
+        definitions: bool = False,
     ) -> pl.DataFrame:
-        """Return the files that best answer a question, a name or a path. Any text will do.
+        """Return the files, or else the `definitions`, that best answer a question, name or path.
 
-        Columns: project, path, score (at most 1), then the line and text that best explain the
-        hit (null if only its path does), and the file's summary. Filters are those of `files`.
+        Columns: project, path, score (at most 1), the line and text that best explain the hit
+        (null if none does), the file's summary, and the definition that holds that line, with its
+        kind, start_line and end_line. Any text will do. Filters are those of `files`.
 
         >>> index.find("where are failed payments retried", limit=5)
         """
         from sourcette.queries.ranked import find
 
         chosen = FileFilter(project, directory, extension, language, contains, community)
-        return self.ask(find, query, chosen, project=project, limit=limit).frame()
+        found = self.ask(find, query, chosen, definitions=definitions, project=project, limit=limit)
+        return found.frame()
 
     def symbols(
         self,

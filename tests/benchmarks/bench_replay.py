@@ -22,13 +22,21 @@ def mean(values):
 
 
 def measure_find(replay):
-    first, five = [], []
+    first, five, definitions = [], [], []
     for change in replay.changes():
         if change.is_question:
             found = replay.index.find(change.subject, limit=5)["path"].to_list()
             first.append(any(path in change.sources for path in found[:1]))
             five.append(any(path in change.sources for path in found))
-    return {"questions": len(five), "find_first": mean(first), "find_in_five": mean(five)}
+            if changed := replay.changed_definitions(change):
+                found = replay.index.find(change.subject, limit=5, definitions=True)
+                definitions.append(bool(changed & set(found.select("path", "start_line").rows())))
+    return {
+        "questions": len(five),
+        "find_first": mean(first),
+        "find_in_five": mean(five),
+        "definition_in_five": mean(definitions),
+    }
 
 
 def measure_impact(replay):

@@ -6,7 +6,9 @@ them, and `fit_ranking.py` fits the weights of `find` to them.
 
 import re
 import subprocess
+from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from sourcette import Index
@@ -18,6 +20,7 @@ CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|swift|vue|svelte|
 TEST = re.compile(r"(^|/)test_[^/]*\.py$|[._](test|spec)\.\w+$|(Tests?|IT)\.\w+$")
 NEAR_TESTS = re.compile(r"(^|/)(tests?|spec|__tests__|testdata|examples?|benchmarks?)/")
 FIX = re.compile(r"\b(fix(e[sd])?|bug|crash|regression)\b", re.I)
+UPGRADE = re.compile(r"\b(bump|deps|dependency|translations?|locales?|release)\b", re.I)
 CHORE = re.compile(
     r"^(chore|build|ci|docs?|style|bump|release|revert)\b|\b(lint|typos?|format)", re.I
 )
@@ -28,12 +31,17 @@ def git(folder, *arguments, check=True):
     return done.stdout.decode(errors="replace")
 
 
-def log(folder, *revisions):
-    """Yield the subject and the files of each commit that is not a merge."""
-    options = ("--no-merges", "--no-renames", "--name-only", "--format=%x00%s")
+def commits_in(folder, *revisions):
+    """Yield the id, the subject and the files of each commit that is not a merge."""
+    options = ("--no-merges", "--no-renames", "--name-only", "--format=%x00%H%n%s")
     for entry in git(folder, "log", *options, *revisions).split("\0")[1:]:
-        subject, *paths = entry.splitlines()
-        yield subject, [path for path in paths if path]
+        sha, subject, *paths = entry.split("\n")
+        yield sha, subject, [path for path in paths if path]
+
+
+def log(folder, *revisions):
+    for _, subject, paths in commits_in(folder, *revisions):
+        yield subject, paths
 
 
 def check_out(repository, commits, tree):
@@ -59,6 +67,7 @@ class Change:
     subject: str
     sources: list[str]
     tests: set[str]
+    sha: str
 
     @property
     def is_question(self):
@@ -93,10 +102,50 @@ class Replay:
 
     def changes(self):
         sources, tests = self.code_files()
-        cut = git(self.tree, "rev-parse", "HEAD").strip()
         found = []
-        for subject, paths in log(self.repository, f"{cut}..HEAD"):
+        for sha, subject, paths in self._later_commits():
             changed = [path for path in paths if path in sources]
             if 1 <= len(changed) <= 3 and len(paths) <= 10 and not CHORE.search(subject):
-                found.append(Change(subject, changed, tests.intersection(paths)))
+                found.append(Change(subject, changed, tests.intersection(paths), sha))
         return found
+
+    def other_changes(self):
+        """Yield the subject and files of each small commit that changed no source file."""
+        known = set(self.index.files()["path"]) - self.code_files()[0]
+        for _, subject, paths in self._later_commits():
+            is_worded = len(subject.split()) >= 4 and not UPGRADE.search(subject)
+            if is_worded and 1 <= len(paths) <= 3 and known.issuperset(paths):
+                yield subject, paths
+
+    def changed_definitions(self, change):
+        """Return the path and first line of each innermost definition that a commit changed.
+
+        The file may have changed since the checkout, so a line is recognised by its text: one that
+        the commit removed, or the one before an addition, if the checkout has it exactly once.
+        """
+        found = set()
+        for path in change.sources:
+            text = (self.tree / path).read_bytes().decode(errors="replace")
+            lines = [line.strip() for line in text.split("\n")]
+            numbers, times = {line: n for n, line in enumerate(lines, 1)}, Counter(lines)
+            diff = git(
+                self.repository, "show", "-U1", "--format=", change.sha, "--", path, check=False
+            )
+            touched = [
+                line[1:].strip()
+                for line, following in pairwise([*diff.split("\n"), ""])
+                if line[:1] == "-" or (line[:1] == " " and following[:1] == "+")
+            ]
+            spans = self.index.sql(
+                "SELECT line, end_line FROM nodes WHERE kind != 'field'"
+                " AND file IN (SELECT id FROM files WHERE path = ?)",
+                [path],
+            ).rows()
+            for number in (numbers[line] for line in touched if line and times[line] == 1):
+                if around := [first for first, last in spans if first <= number <= last]:
+                    found.add((path, max(around)))
+        return found
+
+    def _later_commits(self):
+        cut = git(self.tree, "rev-parse", "HEAD").strip()
+        return commits_in(self.repository, f"{cut}..HEAD")

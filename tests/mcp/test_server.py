@@ -78,6 +78,7 @@ def ask(root):
 
 
 CASES = {
+    "context": ({"task": "format a price"}, "shop/money.py:25-28  function format_price"),
     "grep": ({"pattern": r"def format_\w+"}, "shop/money.py\n  25: def format_price("),
     "find": ({"query": "retry with backoff", "limit": 1}, "shop/billing/retry.py:"),
     "symbols": ({"text": "format_price"}, "shop/money.py:25  function format_price"),

@@ -14,7 +14,8 @@ from sourcette import Index
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import Settings
 from sourcette.search.embeddings import stage as embedding_stage
-from sourcette.search.ranked import building, stage
+from sourcette.search.ranked import stage
+from sourcette.search.ranked.postings import building
 from sourcette.search.symbols import names
 from sourcette.store.projects import list_projects
 from sourcette.store.run import Run
@@ -63,7 +64,7 @@ def execute(index, script):
         ("HTTPAdaptre", "web/adapters.py", 1),
         ("Client.follow_redirects", "web/client.py", 5),
         ("tests of following redirects", "tests/test_client.py", 1),
-        ("doubling delays", "lib/retry.go", 3),
+        ("doubling delays", "lib/retry.go", 4),
         ("grosse", "docs/notes.md", 1),
         ("搜索", "docs/notes.md", 3),
         ("zeppelins", "docs/wide.txt", 1),

@@ -108,8 +108,8 @@ def fold(text: bytes) -> bytes:
     return folded.tobytes().translate(None, b"\x00\x01")
 
 
-def _bounds(text: bytes, lowered: bytes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Return where words start and end, in a text that has a separator first and two last."""
+def _edges(text: bytes, lowered: bytes) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Tell where words start and end, from the second byte of a text with separators around it."""
     raw, low = np.frombuffer(text, np.uint8), np.frombuffer(lowered, np.uint8)
     inside = low != 0
     capital = (raw - 65) < 26
@@ -117,9 +117,12 @@ def _bounds(text: bytes, lowered: bytes) -> tuple[NDArray[np.intp], NDArray[np.i
     small &= inside
     # A capital starts a word after a small letter, or before two: `URLs` and `IPv6` stay whole.
     joint = capital[1:-2] & inside[:-3] & (small[:-3] | small[2:-1] & small[3:])
-    starts = np.flatnonzero((inside[1:-2] > inside[:-3]) | joint) + 1
-    ends = np.flatnonzero((inside[1:-2] < inside[:-3]) | joint) + 1
-    return starts, ends
+    return (inside[1:-2] > inside[:-3]) | joint, (inside[1:-2] < inside[:-3]) | joint
+
+
+def _bounds(text: bytes, lowered: bytes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    is_start, is_end = _edges(text, lowered)
+    return np.flatnonzero(is_start) + 1, np.flatnonzero(is_end) + 1
 
 
 def split(text: bytes) -> list[bytes]:
@@ -128,6 +131,30 @@ def split(text: bytes) -> list[bytes]:
     lowered = padded.translate(_LOWER)
     starts, ends = _bounds(padded, lowered)
     return [lowered[a:b][:16] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def find_prefixes(
+    text: bytes, prefixes: Sequence[bytes]
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+    """Find the words of a folded text that start with any of `prefixes`.
+
+    Only the first 8 bytes of a prefix count, and one of a single byte must be the whole word.
+    Return, for each find: which prefix, the word's number among all words, and its offset.
+    """
+    padded = b" " + text + b" " * 16
+    lowered = padded.translate(_LOWER)
+    starts = np.flatnonzero(_edges(padded, lowered)[0]) + 1
+    # Two bytes rule out nearly all words, so that only the rest meet every prefix.
+    is_likely = np.zeros((256, 256), bool)
+    for prefix in prefixes:
+        is_likely[prefix[1] if len(prefix) > 1 else 0, prefix[0]] = True
+    twos = np.ndarray(len(lowered) - 1, "<u2", lowered, strides=(1,))
+    numbers = np.flatnonzero(is_likely.take(twos[starts]))
+    heads = np.ndarray(len(lowered) - 7, "<u8", lowered, strides=(1,))[starts[numbers]]
+    wanted = np.array([prefix[:8] for prefix in prefixes], "S8").view("<u8")
+    masks = _MASKS.take([len(prefix) for prefix in prefixes], mode="clip")
+    which, places = np.nonzero(heads & masks[:, None] == wanted[:, None])
+    return which, numbers[places], starts[numbers[places]] - 1
 
 
 def squeeze(name: str) -> bytes:

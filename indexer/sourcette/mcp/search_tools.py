@@ -10,6 +10,7 @@ from sourcette.mcp.answers import (
     Language,
     Offset,
     ProjectName,
+    Row,
     one_line,
     page_of,
     some,
@@ -70,12 +71,16 @@ def find(
     """Rank files by relevance. Use it when you do not know the exact words in the code."""
     chosen = FileFilter(language=language or None, **index.within(directory, project))
     found = index.ask(ranked.find, query, chosen, project=chosen.project, limit=limit)
-    lines = [
-        f"{index.place(row['project'], row['path'], row['line'])}  "
-        f"{one_line(row['text'] or row['summary'])}".rstrip()
-        for row in found
-    ]
+    lines = []
+    for row in found:
+        inside = f"in {one_line(row['definition'])}: " if _is_statement(row) else ""
+        place = index.place(row["project"], row["path"], row["line"])
+        lines.append(f"{place}  {inside}{one_line(row['text'] or row['summary'])}".rstrip())
     return "\n".join(lines) or "[no files]"
+
+
+def _is_statement(hit: Row) -> bool:
+    return hit["definition"] is not None and hit["line"] != hit["start_line"]
 
 
 def symbols(

@@ -14,6 +14,7 @@ import sourcette
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.mcp.answers import bounded
+from sourcette.mcp.context_tool import context
 from sourcette.mcp.finding_tools import cycles, duplicates, unreferenced, untested
 from sourcette.mcp.fresh_index import FreshIndex
 from sourcette.mcp.graph_tools import dependents, deps, impact
@@ -24,7 +25,7 @@ from sourcette.mcp.summary_tools import file, overview, status
 from sourcette.mcp.workspace import Workspace
 
 TOOLS: tuple[Callable[..., str], ...] = (
-    *(grep, find, symbols, files, file),
+    *(context, grep, find, symbols, files, file),
     *(definition, refs, callers, callees, implementations),
     *(deps, dependents, impact),
     *(cycles, duplicates, unreferenced, untested),
@@ -33,8 +34,9 @@ TOOLS: tuple[Callable[..., str], ...] = (
 )
 _INSTRUCTIONS = (
     "An index of this codebase, checked against the files before every answer. Use overview to "
-    "get your bearings, grep for exact text, find for a topic, symbols for a definition, refs "
-    "for its uses, and impact before a change. Paths are relative to the project's root."
+    "get your bearings, context to start a task, grep for exact text, find for a topic, symbols "
+    "for a definition, refs for its uses, and impact before a change. Paths are relative to the "
+    "project's root."
 )
 _MAX_NOTICES = 10
 

@@ -52,13 +52,19 @@ def _place(row: dict[str, Any]) -> str:
 # It has no short option, or click would find a `-h` in a query such as `-hash`.
 @click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option("--definitions", is_flag=True, help="Rank functions, types and the like, not files.")
 @filters_files
 @limit_option(10)
 @lists_rows
 @_asks_indexes
 @click.help_option("--help")
 def find_command(
-    index: Index | Registered, words: tuple[str, ...], limit: int, style: str | None, **filters: Any
+    index: Index | Registered,
+    words: tuple[str, ...],
+    definitions: bool,
+    limit: int,
+    style: str | None,
+    **filters: Any,
 ) -> None:
     """Rank files for QUERY: a question, a name or a path, even a misspelt one."""
     if "-h" in words:
@@ -66,21 +72,34 @@ def find_command(
         return
     query = _query_of(words)
     if isinstance(index, Registered):
-        found = Table.of_frame(index.find(query, limit=limit, **filters))
+        found = Table.of_frame(index.find(query, limit=limit, definitions=definitions, **filters))
     else:
         chosen = FileFilter(**filters)
-        found = index.ask(ranked.find, query, chosen, project=chosen.project, limit=limit)
+        found = index.ask(
+            ranked.find, query, chosen, definitions=definitions, project=chosen.project, limit=limit
+        )
     if style:
         print_table(found, style)
         return
     rows = []
     for hit in found:
-        rows.append({"project": hit["project"], "place": _place(hit), "text": hit["text"]})
-        if hit["summary"]:
+        text = _text_of(hit, named=definitions)
+        rows.append({"project": hit["project"], "place": _place(hit), "text": text})
+        if hit["summary"] and not definitions:
             rows.append({"project": "", "place": "", "text": " ".join(hit["summary"].split())})
     print_rows(rows, _shown(index, found.column("project"), "place", "text"), None)
     if not found and limit:
-        index.reporter.notice("no file matches; try other words, or fewer filters")
+        noun = "definition" if definitions else "file"
+        index.reporter.notice(f"no {noun} matches; try other words, or fewer filters")
+
+
+def _text_of(hit: dict[str, Any], *, named: bool) -> str | None:
+    """Return the hit's line, after the name of its definition wherever the line does not say."""
+    if hit["definition"] is None or (hit["line"] == hit["start_line"] and not named):
+        text: str | None = hit["text"]
+        return text
+    name = ".".join(hit["definition"].split(".")[-2:])
+    return f"{name}: {hit['text']}"
 
 
 def _query_of(words: tuple[str, ...]) -> str:

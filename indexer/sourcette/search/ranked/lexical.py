@@ -1,4 +1,4 @@
-"""Scoring files by their words: BM25 over four fields, times what names and roles suggest."""
+"""Lexical evidence: BM25 over four fields, times what names and roles suggest."""
 
 import math
 import sqlite3
@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sourcette.core.words import squeeze
-from sourcette.search.ranked.corpus import Corpus, Hits
-from sourcette.search.ranked.documents import Role
+from sourcette.search.ranked.postings.corpus import Corpus, Hits
+from sourcette.search.ranked.postings.documents import Role
+from sourcette.search.ranked.postings.terms import Field, stems
 from sourcette.search.ranked.query_expansion import expand, frequency
 from sourcette.search.ranked.question import Question
-from sourcette.search.ranked.terms import Field, stems
 
 Scores = NDArray[np.float64]
 
@@ -53,11 +53,24 @@ _SPARE_FOLDERS = 0.3
 _BEST_PER_IDF = 12
 
 
+class WordScores(NamedTuple):
+    stem: bytes
+    scores: Scores
+    """Of each document, for the best expansion of this one word."""
+    idf: float
+    """0 if no document has the word."""
+
+
 @dataclass(frozen=True)
 class Evidence:
     """Arrays have an item for each document."""
 
     scores: Scores
+    words: list[WordScores]
+    coverage: Scores
+    """The share of the question's words that a document has, by their weight."""
+    in_names: Scores
+    """The same for the names of its definitions."""
     ceiling: float
     """About the score of a file that has every word in every field, and defines the name."""
     priors: Scores
@@ -70,56 +83,71 @@ class Evidence:
     """The stems that were found, corrected ones included, with their weights."""
 
 
+def idf(having: int, total: int) -> float:
+    """Lucene's, which stays above zero when most files have the word, as in small projects."""
+    return math.log(1 + (total - having + 0.5) / (having + 0.5))
+
+
+def relative(scores: Scores) -> Scores:
+    """Return `scores` as shares of the highest."""
+    return np.asarray(scores / (scores.max(initial=0) or 1))
+
+
 class Scorer:
     def __init__(self, db: sqlite3.Connection, corpus: Corpus, question: Question) -> None:
         self._corpus, self._question, self._size = corpus, question, len(corpus.files)
         self._look_up = cache(partial(corpus.look_up, db))
         self._terms: dict[bytes, float] = {}
         self._in_path = np.zeros(self._size)
+        self._in_names = np.zeros(self._size)
         self._called = np.zeros(self._size)
         """The weight of the word that each file is called after."""
 
     def evidence(self) -> Evidence:
-        scores, covered, total = np.zeros(self._size), np.zeros(self._size), 0.0
-        ceiling = 0.0
-        for stem in self._question.words:
-            by_word, weight = self._score_word(stem)
-            scores += by_word
-            covered += weight * (by_word > 0)
-            total += weight
-            ceiling += _BEST_PER_IDF * (weight or self._idf({}))
+        words = [self._score_word(stem) for stem in self._question.words]
+        total = sum(word.idf for word in words)
+        scores, coverage = np.zeros((2, self._size))
+        for word in words:
+            scores += word.scores
+            coverage += (word.scores > 0) * (word.idf / (total or 1))
         # Having all the words counts for more than having a few of them often.
-        scores *= np.sqrt(covered / (total or 1))
+        scores *= np.sqrt(coverage)
         priors = self._priors()
         scores *= priors * self._corpus.substance * (1 + self._file_names(total) + self._defined())
-        return Evidence(scores, ceiling, priors, self._named(), self._in_path, self._terms)
+        return Evidence(
+            scores=scores,
+            words=words,
+            coverage=coverage,
+            in_names=self._in_names / (total or 1),
+            ceiling=_BEST_PER_IDF * sum(word.idf or idf(0, self._size) for word in words),
+            priors=priors,
+            named=self._named(),
+            in_path=self._in_path,
+            terms=self._terms,
+        )
 
-    def _score_word(self, stem: bytes) -> tuple[Scores, float]:
-        """Return each document's score for the word's best expansion, and the word's IDF."""
+    def _score_word(self, stem: bytes) -> WordScores:
         best, weight = np.zeros(self._size), 0.0
         for term, trust, paths_only in expand(self._corpus, self._look_up, self._question, stem):
             hits = self._look_up(term)
             fields = [field for field in ([Field.PATH] if paths_only else _FIELDS) if field in hits]
             if not fields:
                 continue
-            idf = min(
-                self._idf(hits), weight or math.inf
-            )  # A guess is worth no more than the word.
-            weight = weight or idf
+            # A guess is worth no more than the word.
+            rarity = min(idf(frequency(hits), self._size), weight or math.inf)
+            weight = weight or rarity
             documents, saturated = self._saturated(hits, fields)
-            best[documents] = np.maximum(best[documents], trust * idf * saturated)
+            best[documents] = np.maximum(best[documents], trust * rarity * saturated)
             if not paths_only:
-                self._terms.setdefault(term, trust * idf)
+                self._terms.setdefault(term, trust * rarity)
             if Field.PATH in hits and not paths_only and self._question.is_path:
-                self._in_path[hits[Field.PATH][0]] += trust * idf
+                self._in_path[hits[Field.PATH][0]] += trust * rarity
+            if Field.NAMES in hits and term == stem:
+                self._in_names[hits[Field.NAMES][0]] += rarity
             if Field.FILE_STEM in hits:
                 documents = hits[Field.FILE_STEM][0]
                 self._called[documents] = np.maximum(self._called[documents], trust * weight)
-        return best, weight
-
-    def _idf(self, hits: Hits) -> float:
-        """Lucene's, which stays above zero when most files have the word, as in small projects."""
-        return math.log(1 + (self._size - frequency(hits) + 0.5) / (frequency(hits) + 0.5))
+        return WordScores(stem, best, weight)
 
     def _saturated(self, hits: Hits, fields: list[Field]) -> tuple[NDArray[np.intp], Scores]:
         """Return the documents with a term, and its saturated frequency summed over `fields`."""

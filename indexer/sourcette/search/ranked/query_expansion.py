@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from sourcette.search.ranked.corpus import Corpus, Hits
+from sourcette.search.ranked.postings.corpus import Corpus, Hits
+from sourcette.search.ranked.postings.terms import Field, stems
 from sourcette.search.ranked.question import Question
-from sourcette.search.ranked.terms import Field, stems
 
 _TRUST_JOINED = 0.8
 _TRUST_NEAR = 0.6

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from sourcette.core.words import fold, split, squeeze
-from sourcette.search.ranked.terms import stems
+from sourcette.search.ranked.postings.terms import stems
 
 MAX_WORDS = 32
 """Of a longer question, the first so many different words count."""
@@ -18,6 +18,8 @@ _STOP_WORDS = frozenset(
     b" work works would you".split()
 )
 _NAME = re.compile(r"\w+")
+_IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*(?:[.-]\w+)*", re.ASCII)
+_MAX_IDENTIFIERS = 6
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Question:
     joined: dict[bytes, tuple[bytes, ...]]
     """Stems of neighbouring words written as one, and the stems of those words."""
     names: list[Name]
+    identifiers: list[bytes]
+    """Several words written as one, such as `maxSize` or `x-api-key`, in lower case."""
     path: str
     """The question as a path: in lower case, with forward slashes and no line number."""
     is_phrase: bool
@@ -58,7 +62,14 @@ def read_question(text: str) -> Question:
     joined = {stem: tuple(stems(group)) for stem, group in zip(together, groups, strict=True)}
     path = text.strip("\"'`").replace("\\", "/").lower()
     path = re.sub(r"^(?:\.?/)+|(?::\d+)+:?$", "", path)
-    return Question(text, words, joined, _names(text, is_phrase), path, is_phrase)
+    names = _names(text, is_phrase)
+    return Question(text, words, joined, names, _identifiers(text), path, is_phrase)
+
+
+def _identifiers(text: str) -> list[bytes]:
+    tokens = dict.fromkeys(_IDENTIFIER.findall(text))
+    compounds = (token for token in tokens if len(split(token.encode())) > 1)
+    return [token.lower().encode() for token in compounds][:_MAX_IDENTIFIERS]
 
 
 def _names(text: str, is_phrase: bool) -> list[Name]:

@@ -1,61 +1,109 @@
-"""How near in meaning each file's path is to a question."""
+"""Semantic evidence: how near the vectors of each file and its definitions are to a question's."""
 
 import sqlite3
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import load_settings
+from sourcette.core.words import words
 from sourcette.search.embeddings.encoders import Encoder, encoder_at_hand
 from sourcette.search.embeddings.models import FALLBACK, Model
-from sourcette.search.embeddings.vectors import Matrix, load_matrix
-from sourcette.search.ranked.corpus import Corpus
+from sourcette.search.embeddings.vectors import (
+    DefinitionMatrix,
+    Matrix,
+    load_definitions,
+    load_matrix,
+)
+from sourcette.search.ranked.postings.corpus import Corpus
 from sourcette.store.cache import Snapshot
 
-_Placed = tuple[Matrix, NDArray[np.intp]]
-"""A project's vectors, and the document of each."""
+
+class _ProjectVectors(NamedTuple):
+    paths: Matrix
+    path_documents: NDArray[np.intp]
+    definitions: DefinitionMatrix
+    definition_documents: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Cosines:
+    """The first two have an item for each document, which is NaN if it has no vector."""
+
+    of_path: NDArray[np.float64]
+    best: NDArray[np.float64]
+    """The highest among the file's path and definitions."""
+    documents: NDArray[np.intp]
+    nodes: NDArray[np.int64]
+    of_nodes: NDArray[np.float32]
+
+    def in_document(self, document: int) -> dict[int, float]:
+        """Return the cosine of each of a file's definitions that has a vector."""
+        own = self.documents == document
+        return dict(zip(self.nodes[own].tolist(), self.of_nodes[own].tolist(), strict=True))
 
 
 @dataclass(frozen=True)
 class Space:
     """One model's vectors of a corpus. It needs no connection, so any thread may use it."""
 
-    model: str
     encoder: Encoder
-    matrices: list[_Placed]
+    projects: list[_ProjectVectors]
     documents: int
 
-    def cosines(self, text: str) -> NDArray[np.float64]:
-        """Return each document's cosine with `text`, or NaN if it has no vector."""
-        [vector] = self.encoder([text])
-        cosines = np.full(self.documents + 1, np.nan)  # The last is for files that are not ranked.
-        for matrix, numbers in self.matrices:
-            if matrix.vectors.shape[1] == len(vector):
-                cosines[numbers] = matrix.cosines(vector)
-        return cosines[:-1]
+    def cosines(self, text: str) -> Cosines:
+        # A number, such as an issue's, means nothing to the model and only blurs the rest.
+        [vector] = self.encoder([" ".join(w for w in words(text) if not w.isdigit()) or text])
+        fitting = [each for each in self.projects if each.paths.vectors.shape[1] == len(vector)]
+        of_path = np.full(self.documents + 1, np.nan)  # The last is for files that are not ranked.
+        documents, nodes = [np.zeros(0, np.intp)], [np.zeros(0, np.int64)]
+        of_nodes = [np.zeros(0, np.float32)]
+        for each in fitting:
+            of_path[each.path_documents] = each.paths.cosines(vector)
+            documents.append(each.definition_documents)
+            nodes.append(each.definitions.nodes)
+            of_nodes.append(np.vecdot(each.definitions.vectors, vector))
+        columns = np.concatenate(documents), np.concatenate(nodes), np.concatenate(of_nodes)
+        best = of_path.copy()
+        np.fmax.at(best, columns[0], columns[2].astype(np.float64))
+        return Cosines(of_path[:-1], best[:-1], *columns)
 
 
 def usable_space(snapshot: Snapshot, corpus: Corpus, reporter: Reporter) -> Space | None:
-    """Cosines of two models do not compare, so only one is used: the user's own if it is there."""
+    """Cosines of two models do not compare, so only the vectors of the user's own are used.
+
+    Those of the fallback know no more than the words do.
+    """
     stored = snapshot.once(_stored_models, corpus)
     if not stored:
         return None
     model = Model.chosen(load_settings())
-    for name in sorted(stored, key=lambda name: name == FALLBACK):
+    for name, projects in stored.items():
         if encoder := encoder_at_hand(name, model):
-            matrices = (snapshot.once(load_matrix, project) for project in stored[name])
-            placed = [snapshot.once(_place, corpus, matrix) for matrix in matrices if matrix]
-            return Space(name, encoder, placed, len(corpus.files))
+            loaded = (_project_vectors(snapshot, corpus, project) for project in projects)
+            return Space(encoder, [each for each in loaded if each], len(corpus.files))
         own = name == model.name
         remedy = "`sourcette index` fetches it" if own else "it is not your embedding_model"
         reporter.notice(f"ranking without the vectors of {name}; {remedy}")
     return None
 
 
-def _place(db: sqlite3.Connection, corpus: Corpus, matrix: Matrix) -> _Placed:
-    return matrix, corpus.numbers(matrix.files)
+def _project_vectors(snapshot: Snapshot, corpus: Corpus, project: str) -> _ProjectVectors | None:
+    paths = snapshot.once(load_matrix, project)
+    if paths is None:
+        return None
+    definitions = snapshot.once(load_definitions, project, paths.vectors.shape[1])
+    return snapshot.once(_place, corpus, paths, definitions)
+
+
+def _place(
+    db: sqlite3.Connection, corpus: Corpus, paths: Matrix, definitions: DefinitionMatrix
+) -> _ProjectVectors:
+    documents = corpus.numbers(paths.files), corpus.numbers(definitions.files)
+    return _ProjectVectors(paths, documents[0], definitions, documents[1])
 
 
 def _stored_models(db: sqlite3.Connection, corpus: Corpus) -> dict[str, list[str]]:
@@ -63,5 +111,6 @@ def _stored_models(db: sqlite3.Connection, corpus: Corpus) -> dict[str, list[str
     users: dict[str, list[str]] = {}
     for project in corpus.projects:
         for (model,) in db.execute(sql, (project.name,)):
-            users.setdefault(model, []).append(project.name)
+            if model != FALLBACK:
+                users.setdefault(model, []).append(project.name)
     return users

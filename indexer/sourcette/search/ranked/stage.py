@@ -18,7 +18,7 @@ def update(run: Run) -> None:
     pending, departed = _pending(run), _departed(run)
     turned_secret = False
     if pending or departed:
-        from sourcette.search.ranked.building import Pending, update_postings
+        from sourcette.search.ranked.postings.building import Pending, update_postings
 
         turned_secret = update_postings(run, list(map(Pending._make, pending)), departed)
     with run.transaction():

@@ -1,4 +1,4 @@
--- Ranked search. search/ranked/segment.py and search/symbols/names.py explain the formats.
+-- Ranked search. search/ranked/postings/segment.py and search/symbols/names.py explain the formats.
 
 CREATE TABLE embeddings (
     project TEXT NOT NULL,

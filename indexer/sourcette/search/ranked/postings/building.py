@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sourcette.core.batches import batches, map_on_threads
-from sourcette.search.ranked import segment
-from sourcette.search.ranked.documents import (
+from sourcette.search.ranked.postings import segment
+from sourcette.search.ranked.postings.documents import (
     MAX_BODY_BYTES,
     Document,
     load_documents,
     make_postings,
 )
-from sourcette.search.ranked.segment import MAX_DOCUMENTS, Encoded, Postings
+from sourcette.search.ranked.postings.segment import MAX_DOCUMENTS, Encoded, Postings
 from sourcette.store.run import Run
 from sourcette.store.sources import read_source
 

@@ -8,11 +8,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sourcette.search.ranked import segment
-from sourcette.search.ranked.documents import load_documents, make_postings, summary_postings
-from sourcette.search.ranked.segment import DOCUMENT, MAX_DOCUMENTS, Block, Postings
-from sourcette.search.ranked.terms import FIELD_BITS, Field, term_hash
-from sourcette.search.ranked.vocabulary import Vocabulary
+from sourcette.search.ranked.postings import segment
+from sourcette.search.ranked.postings.documents import (
+    load_documents,
+    make_postings,
+    summary_postings,
+)
+from sourcette.search.ranked.postings.segment import DOCUMENT, MAX_DOCUMENTS, Block, Postings
+from sourcette.search.ranked.postings.terms import FIELD_BITS, Field, term_hash
+from sourcette.search.ranked.postings.vocabulary import Vocabulary
 from sourcette.store.projects import Project, list_projects
 from sourcette.store.selection import FileFilter
 

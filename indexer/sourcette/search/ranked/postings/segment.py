@@ -30,7 +30,7 @@ from numpy.typing import NDArray
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.words import changes
-from sourcette.search.ranked.terms import FIELD_BITS, Field, term_keys
+from sourcette.search.ranked.postings.terms import FIELD_BITS, Field, term_keys
 
 MAX_DOCUMENTS = 1 << 16
 DOCUMENT = np.dtype(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from sourcette.search.ranked.terms import stems
+from sourcette.search.ranked.postings.terms import stems
 
 _LETTERS = [bytes([letter]) for letter in b"abcdefghijklmnopqrstuvwxyz"]
 _SHORTEST_FOR_TWO_SLIPS = 7

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sourcette.core.words import count_words, fold, squeeze
-from sourcette.search.ranked.segment import DOCUMENT, Postings, pack_postings
-from sourcette.search.ranked.terms import Field, stems, term_keys
+from sourcette.search.ranked.postings.segment import DOCUMENT, Postings, pack_postings
+from sourcette.search.ranked.postings.terms import Field, stems, term_keys
 
 MAX_BODY_BYTES = 1_000_000
 """How much of a file's text is ranked. Its path and all its definitions always are."""
