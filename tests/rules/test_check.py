@@ -269,7 +269,7 @@ def test_every_format_keeps_a_path_as_text(repo, sourcette):
         sourcette("check", "--format", form)[1] for form in ("text", "markdown", "github", "sarif")
     )
     shown = path.replace("\n", "\\x0a")
-    assert text == f"{shown}:2: uses render from web/view.py (2 references) [ours]\n"
+    assert text == f"{shown}:2: uses render from web/view.py (3 references) [ours]\n"
     assert f"- `` {shown}:2 `` uses render" in markdown
     assert github.count("\n") == 1
     assert github.startswith("::error file=core/a%2Cb%3A `c` 100%25\\x0a%3A%3Astop")

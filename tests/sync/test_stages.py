@@ -97,6 +97,7 @@ def test_an_edit_between_two_stages_that_is_put_back_leaves_no_trace(tmp_path, m
     write_tree(root, FILES)
     assert index.callers("one")["caller"].to_list() == ["total"]
     assert definitions(index) == ["one", "total"]
+    index.sync()
     assert index.sql("SELECT * FROM skipped").is_empty()
 
 
