@@ -96,6 +96,11 @@ def required_method(name: str) -> str:
     return f"required {name}"
 
 
+def embedded_interface(name: str) -> str:
+    """Each such interface that embeds one of this name, and may have no method of its own."""
+    return f"embeds {name}"
+
+
 def called_name(name: str) -> str:
     """Each file that passes arguments to something of this name."""
     return f"calls {name}"

@@ -76,13 +76,15 @@ def _satisfied(resolver: Resolver, type: Value) -> Sequence[Value]:
 def _satisfied_by(resolver: Resolver, type: Value) -> Sequence[Value]:
     methods = _methods(resolver, type)
     requiring = [resolver.exported(keys.required_method(name)) for name in methods]
-    found = []
-    for interface in dict.fromkeys(each for group in requiring for each in group):
+    found, candidates = [], list(dict.fromkeys(each for group in requiring for each in group))
+    for interface in candidates:
         required = _methods(resolver, interface)
         if required.keys() <= methods.keys() and all(
-            _same_shape(resolver, methods[name], each) for name, each in required.items()
+            resolver.can_implement(methods[name], each) for name, each in required.items()
         ):
             found.append(interface)
+            wider = resolver.exported(keys.embedded_interface(resolver.definition(interface).name))
+            candidates += [each for each in wider if each not in candidates]
     return found
 
 
@@ -99,8 +101,3 @@ def _methods(resolver: Resolver, type: Value) -> dict[str, Value]:
                 if each.kind == "method":
                     methods.setdefault(resolver.definition(each).name, each)
     return methods
-
-
-def _same_shape(resolver: Resolver, one: Value, other: Value) -> bool:
-    first, second = resolver.signature(one), resolver.signature(other)
-    return len(first) == len(second) and min(map(resolver.suitability, first, second)) >= 0

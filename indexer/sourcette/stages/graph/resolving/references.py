@@ -20,6 +20,7 @@ from sourcette.stages.graph.facts import (
     Sites,
 )
 from sourcette.stages.graph.paths import name_of
+from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.evaluation import Frame
 from sourcette.stages.graph.resolving.hierarchy import Edge, hierarchy_edges
 from sourcette.stages.graph.resolving.names import remembered
@@ -92,7 +93,11 @@ class _Linker:
             if value.kind == CHOICE and len({each.node for each in value.arguments}) == 1:
                 value = value.arguments[0]
             if value.node and not value.role and value.kind != NAMESPACE:
-                self._add_certain(sites, value)
+                variants = self.resolver.variants(value) if self.resolver.has_variants else ()
+                if len(variants) > 1:
+                    self._add_variants(sites, variants)
+                else:
+                    self._add_certain(sites, value)
             elif value.kind in ("unknown", "nothing", CHOICE):
                 doubtful.append((sites, value))
         for sites, value in doubtful:  # Last, as it matters which files are certainly used.
@@ -141,6 +146,20 @@ class _Linker:
             strength = self._strength(self.frame.naming_row(expr), kind, target)
             self._use(target.file, strength, min(places), len(places))
 
+    def _add_variants(self, sites: Sites, variants: Sequence[Value]) -> None:
+        """What the most ordinary build has is certain, and what others have is possible."""
+        expr, name, kind, places, scopes = sites
+        resolver = self.resolver
+        conditions = [(each, resolver.condition(each.file, each.position)) for each in variants]
+        for place, scope in zip(places, scopes, strict=True):
+            ranked = builds.ranked(resolver.condition(self.file, scope), conditions)
+            first, *others = ranked or variants
+            self._add_certain((expr, name, kind, [place], [scope]), first)
+            for each in others[:MAX_POSSIBLE]:
+                self.links.references.append(
+                    Reference(each.node, "", kind, False, [place], [scope])
+                )
+
     def _strength(self, row: Row, kind: int, target: Value) -> int:
         if not self.resolver.loads_modules:
             return FOR_TYPES if kind in (TYPE, IMPORT) else HARD
@@ -179,7 +198,8 @@ class _Linker:
             if not self.resolver.is_defined(name):
                 return
         elif self.resolver.exported(keys.member_name(name)):
-            candidates = self._within_reach(name, kind == CALL)
+            near = self._within_reach(name, kind == CALL)
+            candidates = [each for each in near if self.resolver.can_reach(self.file, each)]
         else:
             return  # No member in the project has this name.
         if len(candidates) > MAX_POSSIBLE:

@@ -73,6 +73,8 @@ class Resolver(Names):
     has_extensions: ClassVar[bool] = False
     implicit_interfaces: ClassVar[bool] = False
     """A type implements every interface whose methods it has."""
+    has_variants: ClassVar[bool] = False
+    """A name can be defined once for each platform or option: see builds.py."""
     loads_modules: ClassVar[bool] = False
     """Only an import makes a file load another. Any other use of it needs only its types."""
     constructor_names: ClassVar[Collection[str]] = ()
@@ -94,6 +96,18 @@ class Resolver(Names):
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
         """Return the value of an expression that the language's extractor made with `special`."""
         return UNKNOWN
+
+    def variants(self, definition: Value) -> Sequence[Value]:
+        """Return a definition with those that other builds have in its place, or nothing."""
+        return ()
+
+    def condition(self, file: int, position: int) -> str:
+        """Return which builds have a definition, or a file."""
+        return ""
+
+    def can_reach(self, file: int, member: Value) -> bool:
+        """Tell whether a file may use a member at all, so that it is a possible target there."""
+        return True
 
     # What definitions hold and give
 
@@ -362,6 +376,11 @@ class Resolver(Names):
     def is_subtype(self, value: Value, type: Value) -> bool:
         same = type[:3], type.name
         return any((each[:3], each.name) == same for each in self.supertypes(value))
+
+    def can_implement(self, method: Value, required: Value) -> bool:
+        """Tell whether a method fits an implicit interface's method of the same name."""
+        own, wanted = self.signature(method), self.signature(required)
+        return len(own) == len(wanted) and min(map(self.suitability, own, wanted)) >= 0
 
     # Calls
 
