@@ -52,6 +52,12 @@ def test_a_file_that_could_not_be_parsed_is_named(indexed, notices, monkeypatch)
     ]
 
 
+def test_uses_that_could_not_be_resolved_are_counted(indexed, notices):
+    files = {"a.py": "def total(): ...\n", "b.py": "total()\ntotal()\n"}
+    [notice] = notices(indexed(files, only=["graph"]).refs, "total")
+    assert notice.startswith("2 uses of the name total in 1 file could not be resolved")
+
+
 def test_with_several_projects_a_notice_names_its_own(index, indexed, notices):
     indexed({"a.py": ""}, name="other", only=["analysis"])
     assert notices(index.cycles) == [f"project: {UNPARSED}"]

@@ -57,9 +57,40 @@ def test_cycles_that_exist_only_for_types_are_told_apart(index, indexed):
     assert index.cycles().select("size", "run_time_size").rows() == [(2, 0)]
 
 
+def test_a_cycle_lists_every_line_that_must_go_where_fewest_must(indexed):
+    files = {
+        "a.py": "from b import f\n" + "f()\n" * 9 + "def g(): ...\n",
+        "b.py": "import a\ndef f():\n    import a\n    a.g()\n    return 1\n",
+    }
+    indexed(files, only=["analysis"])
+    files["b.py"] = "\n" * 3 + files["b.py"]
+    index = indexed(files, only=["analysis"])
+    [breaks] = index.cycles()["breaks"].to_list()
+    assert [(cut["source"], cut["line"]) for cut in breaks] == [("b.py", n) for n in (4, 6, 7)]
+    gone = {cut["line"] for cut in breaks}
+    lines = enumerate(files["b.py"].splitlines(keepends=True), 1)
+    indexed({"b.py": "".join(text for n, text in lines if n not in gone)}, only=["analysis"])
+    assert index.cycles().is_empty()
+
+
 def test_a_cycle_among_vendored_files_is_not_listed(indexed):
     files = {"app.js": "", "vendor/a.js": "import './b.js'", "vendor/b.js": "import './a.js'"}
     assert indexed(files, only=["analysis"]).cycles().is_empty()
+
+
+def test_a_go_file_is_depended_on_only_by_those_that_use_it(indexed):
+    files = {
+        "go.mod": "module example.com/m\n",
+        "models/task.go": "package models\nfunc Task() int { return Label() }\n",
+        "models/label.go": "package models\nfunc Label() int { return 2 }\n",
+        "api/api.go": 'package api\nimport "example.com/m/models"\nfunc H() { models.Task() }\n',
+    }
+    index = indexed(files, only=["graph", "text"])
+    assert index.dependents("models/label.go")["source"].to_list() == ["models/task.go"]
+    assert index.grep("^package", dependents_of="models/label.go")["path"].to_list() == [
+        "models/task.go"
+    ]
+    assert index.path("api", "models/label.go").height == 2
 
 
 def test_dependents_and_impact_cross_projects(indexed):

@@ -2,6 +2,7 @@ import pytest
 
 from repositories import Repository, synced
 from sourcette import SourcetteError
+from trees import write_tree
 
 MONEY = """\
 def rounded(x):
@@ -46,6 +47,22 @@ def test_a_change_spreads_from_definition_to_definition(indexed):
         index.impact("money.py", depth=-1)
 
 
+def test_a_diff_starts_from_the_definitions_that_it_touches(tmp_path):
+    repository = Repository(tmp_path / "shop")
+    repository.commit(SHOP)
+    index = synced(repository.root, only=["graph"])
+    for edited, expected in [
+        (MONEY.replace("str(x)", "repr(x)"), {"text"}),
+        ("\n\n" + MONEY.replace("\n", "\r\n").replace("round(x)", "int(x)"), {"sum"}),
+        (
+            MONEY.replace("def shown(x):\n    return str(x)\n", ""),
+            {"sum", "text", "paying", "checks"},
+        ),
+    ]:
+        write_tree(repository.root, {"money.py": edited})
+        assert set(to_run(index, since="HEAD")) == {f"tests/test_{name}.py" for name in expected}
+
+
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
@@ -68,6 +85,17 @@ def test_a_change_spreads_from_definition_to_definition(indexed):
             },
             ["start.test.js"],
             id="through a file that is loaded for what it does",
+        ),
+        pytest.param(
+            {
+                "Disk.java": "class Disk implements Store { public void save() {} }",
+                "Store.java": "interface Store { void save(); }",
+                "Api.java": "class Api { Store store; void post() { store.save(); } }",
+                "PostTest.java": "class PostTest { void posts() { new Api().post(); } }",
+                "OtherTest.java": "class OtherTest { void other() {} }",
+            },
+            ["PostTest.java"],
+            id="through an interface",
         ),
         pytest.param(
             {

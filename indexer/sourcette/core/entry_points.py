@@ -24,6 +24,7 @@ CONVENTIONS = (
     Convention("special method", name=r"__\w+|constructor|initialize|finalize"),
     Convention(MIGRATION, path=r"(?i)(^|/)(migrations?|db/migrate|alembic|seeds?)/"),
     Convention(SCRIPT, path=r"(^|/)(scripts?|bin|benchmarks?|benches)/|^(tools|extra|hack)/"),
+    Convention(SCRIPT, path=r"(Benchmark|Example)s?\.\w+$"),
     Convention("controller", name=r"\w+(Controller|Mailer|Job)(\.[^_#.][^.]*)?"),
     Convention("command", path=r"(^|/)management/commands/"),
     Convention("hook", path=r"\.py$", name=r"(pytest_|visit_|do_|on_|clean_|validate_)\w+"),

@@ -7,8 +7,9 @@ A definition in a source file is listed only if all of this holds:
    neither overrides a method nor extends a type by which a framework might find it.
 3. It is not what a library offers to its users.
 4. Its name occurs nowhere else in the project. That covers templates, settings, languages that
-   are not parsed and uses that were not resolved. Without the source this cannot be checked, and
-   the row is not `confirmed`.
+   are not parsed and uses that were not resolved. Nor does any text put such a name together,
+   as `"copy_#{part}"` does. Without the source this cannot be checked, and the row is not
+   `confirmed`.
 """
 
 import json
@@ -35,11 +36,15 @@ _COLUMNS = {
     "confirmed": bool,
 }  # fmt: skip
 _WORDS_ONLY = bytes(b if b >= 0x80 or b == 0x5F or chr(b).isalnum() else 0x20 for b in range(256))
+_NAME_PART = re.compile(
+    rb"""["'`:](\w+_)(?:[#$]?\{|%s|["']\s*\+)|(?:\}|%s|\+\s*["'])(_\w+[?!=]?)["'`]"""
+)
+"""The start or the end of a name, in a string to which the rest is added at run time."""
 _TYPES = ("class", "interface", "struct", "enum", "trait", "type")
 _OVERRIDES = re.compile(r"\b(override|virtual|abstract|open|extern|native|external)\b")
-_PRIVATE = re.compile(r"\bprivate\b")
 _IMPLICIT_INTERFACES = ("go", "rust")
 """A method's own text does not say whether an interface from elsewhere asks for it."""
+_CALLS_BY_STRING = ("ruby", "erb", "python", "php", "javascript", "typescript", "lua", "shell")
 _EXPORTS_BY_FILE = ("javascript", "typescript")
 _EXPORTS_BY_CUSTOM = ("python", "ruby", "php")
 """Nearly everything is public, so only the documents say what is meant for users."""
@@ -55,8 +60,9 @@ class _Candidate(NamedTuple):
     kind: str
     name: str
     qualified_name: str
-    signature: str
+    modifiers: str
     decorators: str
+    bases: str
     exported: bool | None
 
 
@@ -91,7 +97,8 @@ def _candidates(db: Connection, project: Project) -> list[_Candidate]:
     """Return the definitions to which no other file refers, and that override nothing."""
     rows = db.execute(
         "SELECT n.id, f.id, f.path, language, line, end_line - line + 1, n.kind, n.name,"
-        " qualified_name, coalesce(signature, ''), coalesce(decorators, '[]'), exported"
+        " qualified_name, coalesce(modifiers, ''), coalesce(decorators, '[]'),"
+        " coalesce(bases, '[]'), exported"
         f" FROM files f CROSS JOIN nodes n ON n.file = f.id WHERE f.project = ? AND {IS_SOURCE}"
         " AND n.kind NOT IN ('macro', 'module', 'field')"
         " AND NOT EXISTS (SELECT 1 FROM edges WHERE target = n.id AND kind <> 'contains'"
@@ -143,15 +150,18 @@ class _Judge:
         if _may_register(candidate.decorators):
             return True
         if candidate.kind in ("class", "struct"):
-            return bool(_supertypes(candidate.name, candidate.signature))
+            return bool(json.loads(candidate.bases))
+        if candidate.kind == "variable":  # As in `action = register(...)`.
+            sql = "SELECT 1 FROM edges WHERE source = ? AND kind = 'calls'"
+            return bool(self._db.execute(sql, (candidate.id,)).fetchone())
         if candidate.kind != "method":
             return False
         if candidate.language in _IMPLICIT_INTERFACES:
             return candidate.language == "rust" or candidate.exported is not False
         is_constructor = candidate.qualified_name.endswith(f"{candidate.name}.{candidate.name}")
-        if is_constructor or _OVERRIDES.search(candidate.signature.partition("(")[0]):
+        if is_constructor or _OVERRIDES.search(candidate.modifiers):
             return True
-        is_private = candidate.name.startswith(("_", "#")) or _PRIVATE.search(candidate.signature)
+        is_private = candidate.name.startswith(("_", "#")) or "private" in candidate.modifiers
         return not is_private and self._has_unknown_supertype(candidate.id)
 
     def _has_unknown_supertype(self, method: int) -> bool:
@@ -160,14 +170,14 @@ class _Judge:
             "WITH RECURSIVE above (id) AS"
             " (SELECT source FROM edges WHERE target = ? AND kind = 'contains' UNION"
             "  SELECT target FROM above CROSS JOIN edges ON source = id AND kind = 'inherits')"
-            " SELECT name, kind, coalesce(signature, '') FROM above CROSS JOIN nodes USING (id)",
+            " SELECT kind, coalesce(json_array_length(bases), 0),"
+            " (SELECT count(*) FROM edges e WHERE source = id AND e.kind = 'inherits')"
+            " FROM above CROSS JOIN nodes USING (id)",
             (method,),
         ).fetchall()
-        known = {name for name, _, _ in family}
         # A method of an object literal, or of an anonymous class, is made for another to call.
         return any(
-            kind not in (*_TYPES, "module") or _supertypes(name, signature) - known
-            for name, kind, signature in family
+            kind not in (*_TYPES, "module") or written > known for kind, written, known in family
         )
 
     def _is_offered(self, candidate: _Candidate) -> bool:
@@ -198,12 +208,6 @@ def _may_register(decorators: str) -> bool:
     return any(map(may_register, json.loads(decorators)))
 
 
-def _supertypes(name: str, signature: str) -> set[str]:
-    """Return the names of the types that a type's heading mentions, type arguments aside."""
-    rest = re.sub(r"<[^<>]*>|\[[^\[\]]*\]", "", signature.partition(name)[2])
-    return set(re.findall(r"\b[A-Z]\w*\b(?![.:]+\w)", rest))
-
-
 class _Mentions:
     """How often the candidates' names occur in a project's files."""
 
@@ -213,15 +217,27 @@ class _Mentions:
         self._defined = Counter(_word(candidate.name) for candidate in candidates)
         self._in_code: Counter[bytes] = Counter()
         self._in_prose: Counter[bytes] = Counter()
-        sql = "SELECT path, language FROM files WHERE project = ? AND +kind = 'file' AND lines > 0"
-        for path, language in db.execute(sql, (project.name,)) if candidates else ():
+        parts: set[tuple[bytes, bytes]] = set()
+        sql = (
+            f"SELECT path, language, {IS_SOURCE} FROM files"
+            " WHERE project = ? AND +kind = 'file' AND lines > 0"
+        )
+        for path, language, is_source in db.execute(sql, (project.name,)) if candidates else ():
             if content := sources.read(project, path).content:
                 counts = self._in_prose if language in PROSE else self._in_code
                 counts.update(filter(self._defined.get, content.translate(_WORDS_ONLY).split()))
+                if is_source and language in _CALLS_BY_STRING:
+                    parts.update(_NAME_PART.findall(content))
+        self._starts = tuple(start for start, _ in parts if start)
+        self._ends = tuple(end for _, end in parts if end)
         self.has_source = bool(self._in_code)
 
     def is_only_defined(self, candidate: _Candidate) -> bool:
         word = _word(candidate.name)
+        name = candidate.name.encode()
+        is_put_together = name.startswith(self._starts) or name.endswith(self._ends)
+        if is_put_together and candidate.language in _CALLS_BY_STRING:
+            return False
         is_documented = candidate.exported and self._in_prose[word]
         return 0 < self._in_code[word] <= self._defined[word] and not is_documented
 

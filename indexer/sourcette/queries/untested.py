@@ -9,14 +9,16 @@ if:
 - it lies in a Go package that has tests, where the index knows only imports.
 
 It is *reached* if a chain of uses leads to it from a test or a tested file, also through an
-interface that it implements. Tests then probably run some of it.
+interface that it implements. A file whose functions a decorator registers, as plugins' hooks and
+routes are, counts as reached in a project that has tests. Tests then probably run some of it.
 """
 
+import json
 from collections import defaultdict
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from sourcette.core.entry_points import MIGRATION, SCRIPT, entry_kind
+from sourcette.core.entry_points import MIGRATION, SCRIPT, entry_kind, may_register
 from sourcette.core.table import Table
 from sourcette.core.units import counted
 from sourcette.queries.asking import needs, per_project
@@ -94,7 +96,8 @@ def tested_files(db: Connection, projects: list[Project]) -> Table:
         sources = _files(db, project, f"{IS_SOURCE} AND {_HAS_FUNCTIONS}")
         tests = _files(db, project, IS_TEST_CODE)
         tested = _tested(db, project, sources, tests)
-        reached = _reached(db, project, tested | {test.id for test in tests})
+        starts = tested | {test.id for test in tests}
+        reached = _reached(db, project, starts | _registered(db, project, tests))
         return [
             (f.path, f.lines, f.community, f.id in tested, f.id in reached, f.users)
             for f in sources
@@ -137,6 +140,21 @@ def _namesakes(sources: list[_File], tests: list[_File]) -> set[int]:
         }
         found.update(id for id, count in differences.items() if count == min(differences.values()))
     return found
+
+
+def _registered(db: Connection, project: Project, tests: list[_File]) -> set[int]:
+    """Return the files that a framework may call into, while tests of their language run."""
+    languages = akin(test.language for test in tests)
+    rows = db.execute(
+        "SELECT file, language, decorators FROM nodes n CROSS JOIN files f ON f.id = file"
+        " WHERE n.id BETWEEN ? AND ? AND n.kind = 'function' AND decorators IS NOT NULL",
+        project.ids,
+    )
+    return {
+        file
+        for file, language, decorators in rows
+        if language in languages and any(map(may_register, json.loads(decorators)))
+    }
 
 
 def _reached(db: Connection, project: Project, starts: set[int]) -> set[int]:

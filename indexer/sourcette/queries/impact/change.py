@@ -1,13 +1,18 @@
 """What changes: whole files, definitions by name, or the definitions that a diff touches."""
 
 import difflib
+import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 
+from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
+from sourcette.core.languages import language_of
+from sourcette.queries.coverage import akin
 from sourcette.queries.definitions import find_definitions, split_path, with_members
-from sourcette.queries.lookup import AMONG, files_at, listed, unknown_path
+from sourcette.queries.lookup import AMONG, file_id, files_at, listed, unknown_path
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project
 from sourcette.store.sources import Sources
@@ -26,6 +31,8 @@ class Change:
     files: dict[int, str] = field(default_factory=dict)
     """The files that hold them, each with a few words on what changes in it."""
     deleted: list[tuple[Project, str]] = field(default_factory=list)
+    users_of_deleted: dict[int, tuple[str, str]] = field(default_factory=dict)
+    """Files that still use the name of a deleted definition: each with that name and its path."""
     notices: list[str] = field(default_factory=list)
 
 
@@ -88,6 +95,8 @@ def _add_diffs(
         if len(diff.edited) > _MOST_FILES_COMPARED:
             _add_files(db, diff.edited, change)
             continue
+        for path in diff.deleted[:_MOST_FILES_COMPARED]:
+            _add_deleted_names(db, sources, project, path, diff.old_content(path) or b"", change)
         sql = f"SELECT id, path, language FROM files WHERE id {AMONG}"
         for file, path, language in db.execute(sql, (listed(diff.edited),)).fetchall():
             new = sources.read(project, path)
@@ -99,9 +108,38 @@ def _add_diffs(
             else:
                 _add_nodes(db, _touched(db, file, old, new.content), change)
                 change.files.setdefault(file, "changed: only blank lines")
+                _add_deleted_names(db, sources, project, path, old, change)
     if failures and len(failures) == len(projects):
         raise SourcetteError(failures[0])
     change.notices += failures
+
+
+def _add_deleted_names(
+    db: Connection, sources: Sources, project: Project, path: str, old: bytes, change: Change
+) -> None:
+    """No reference leads to a definition that is gone, so look for its name in other ways.
+
+    Its users now have that name unresolved, or they still import its file and spell the name.
+    """
+    from sourcette.stages.graph.parsing.files import definitions_in
+
+    known = language_of(path.rpartition("/")[2])
+    language, file = known.name if known else "", file_id(db, project, path)
+    before = {row.name for row in definitions_in(path, language, old) or ()}
+    kept = db.execute("SELECT name FROM nodes WHERE file = ?", (file,))
+    gone = before.difference(name for (name,) in kept)
+    unresolved = db.execute(
+        "SELECT file, u.name, language FROM _unresolved u CROSS JOIN files ON id = file"
+        f" WHERE u.name {AMONG} AND +file BETWEEN ? AND ?",
+        (json.dumps(sorted(gone)), *project.ids),
+    )
+    users = [(user, name) for user, name, its in unresolved if its in akin([language])]
+    importers = "SELECT source_id, source FROM imports WHERE target_id = ?"
+    for user, its_path in db.execute(importers, (file,)).fetchall() if gone else ():
+        text = decode(sources.read(project, its_path).content or b"")
+        users += [(user, name) for name in gone.intersection(re.findall(r"\w+", text))]
+    for user, name in sorted(users):
+        change.users_of_deleted.setdefault(user, (name, path))
 
 
 def _touched(db: Connection, file: int, old: bytes, new: bytes) -> list[int]:

@@ -140,6 +140,9 @@ class Spread:
         for file, deleted in dangling_importers(self._db, self._change.deleted):
             step = _Step(file, file, _VERBS["call"][1], f"imports {deleted}, which is deleted")
             self._take(step, changed, None, deleted, improved)
+        for file, (name, path) in self._change.users_of_deleted.items():
+            step = _Step(file, file, _VERBS["call"][1], f"names {name}, which is deleted")
+            self._take(step, changed, None, path, improved)
         while improved:
             current, improved = improved, {}
             self._find_steps([node for node in current if node not in self._steps])

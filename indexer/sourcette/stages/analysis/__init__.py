@@ -11,6 +11,6 @@ Every result is a function of the tree alone: randomness is seeded, and files ar
 of path. The exception is that a community keeps its name and colour through small changes.
 """
 
-VERSION = 3
+VERSION = 4
 REQUIRES = ("graph",)
 INPUTS = ("files", "graph")

@@ -3,12 +3,14 @@
 import numpy as np
 
 from sourcette.stages.analysis.centrality import pagerank
-from sourcette.stages.analysis.folders import stem
+from sourcette.stages.analysis.folders import lineage
 from sourcette.stages.analysis.graphs import build_graph
-from sourcette.stages.analysis.network import Network
+from sourcette.stages.analysis.network import File, Network
 from sourcette.store.run import Run
 
-_PROGRAM_STEMS = {"__main__", "main", "program", "app", "application", "cli", "server"}
+_MAIN_STEMS = {"__main__", "main", "program"}
+_PROGRAM_STEMS = {"app", "application", "cli", "server"}
+"""These start a program only if nothing else uses them."""
 _PACKAGE_STEMS = {"__init__", "index", "lib"}
 _MOST_ENTRY_POINTS = 4
 _MOST_TRIED = 40
@@ -39,22 +41,26 @@ def _entry_points(code: Network) -> list[int]:
 
     They are named as such files are, and each leads to code that the earlier ones do not.
     """
-    named = sorted(
-        (
-            file.path.count("/"),
-            stem(file.name).lower() in _PACKAGE_STEMS,
-            code.fan_in[vertex],
-            vertex,
-        )
-        for vertex, file in enumerate(code.files)
-        if code.fan_out[vertex] and stem(file.name).lower() in _PROGRAM_STEMS | _PACKAGE_STEMS
-    )
+    named = []
+    for vertex, file in enumerate(code.files):
+        name = file.name.rpartition(".")[0].lower()
+        is_program = name in _MAIN_STEMS or (name in _PROGRAM_STEMS and not code.fan_in[vertex])
+        if code.fan_out[vertex] and (is_program or name in _PACKAGE_STEMS):
+            named.append((file.path.count("/"), not is_program, code.fan_in[vertex], vertex))
     graph = build_graph(len(code.files), code.uses.sources, code.uses.targets, directed=True)
     chosen: list[int] = []
     covered: set[int] = set()
-    for *_, vertex in named[:_MOST_TRIED]:
+    for _, is_package, _, vertex in sorted(named)[:_MOST_TRIED]:
+        if is_package and any(_lies_within(code.files[vertex], code.files[n]) for n in chosen):
+            continue
         reached = set(graph.subcomponent(vertex, "out"))
         if len(reached - covered) >= max(_LEAST_REACH * len(code.files), 2):
             chosen.append(vertex)
             covered |= reached
     return chosen[:_MOST_ENTRY_POINTS]
+
+
+def _lies_within(package: File, entry_point: File) -> bool:
+    """Tell whether a package is only a part of what starts at `entry_point`."""
+    same_language = package.name.rpartition(".")[2] == entry_point.name.rpartition(".")[2]
+    return same_language and entry_point.directory in lineage(package.directory)

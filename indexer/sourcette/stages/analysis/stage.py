@@ -15,8 +15,6 @@ numbers and counts of references are not stored here at all: queries look them u
 The slow libraries are imported where they are needed, as the cheapest path needs none.
 """
 
-from xxhash import xxh3_128_hexdigest
-
 from sourcette.stages.analysis.reading_order import store_reading_order
 from sourcette.stages.analysis.sketches import update_sketches
 from sourcette.store.run import Run
@@ -32,10 +30,11 @@ _OWN_CODE_GRAPH = "analysis.own_code_graph"
 
 
 def update(run: Run) -> None:
-    files = run.recall("paths_revision", 0)  # It also rises when a file changes its role.
+    # The first also rises when a file changes its role.
+    file_graph = f"{run.recall('paths_revision', 0)} {run.recall('uses_revision', 0)}"
     with run.transaction():
-        if _has_moved(run, _INPUTS, f"{files} {run.recall('edges_revision', 0)}"):
-            _analyse_graph(run, files)
+        if _has_moved(run, _INPUTS, f"{file_graph} {run.recall('edges_revision', 0)}"):
+            _analyse_graph(run, file_graph)
         store_reading_order(run)
     update_sketches(run)
 
@@ -46,16 +45,6 @@ def reset(run: Run) -> None:
     run.db.execute(sql, run.project.ids)
 
 
-def _digest_of_uses(run: Run) -> str:
-    """Return what changes when a use comes, goes or changes kind, but not with lines or counts."""
-    (text,) = run.db.execute(
-        "SELECT group_concat(source_id || ' ' || (target_id * 4 + type_only * 2 + deferred))"
-        " FROM _uses WHERE source_id BETWEEN ? AND ?",
-        run.project.ids,
-    ).fetchone()
-    return xxh3_128_hexdigest(str(text).encode())
-
-
 def _has_moved(run: Run, key: str, state: str | bytes) -> bool:
     """Tell whether `state` differs from the one remembered, and remember it."""
     moved = bool(run.recall(key) != state)
@@ -63,14 +52,14 @@ def _has_moved(run: Run, key: str, state: str | bytes) -> bool:
     return moved
 
 
-def _analyse_graph(run: Run, files: int) -> None:
+def _analyse_graph(run: Run, file_graph: str) -> None:
     from sourcette.stages.analysis.communities.terms import store_terms, update_file_words
     from sourcette.stages.analysis.scores import store_definition_scores
 
     run.progress("analysis", 0, None)
     words_changed = update_file_words(run)
     regrouped = False
-    if _has_moved(run, _FILE_GRAPH, f"{files} {_digest_of_uses(run)}"):
+    if _has_moved(run, _FILE_GRAPH, file_graph):
         regrouped = _analyse_files(run)
     if words_changed and not regrouped:
         store_terms(run)

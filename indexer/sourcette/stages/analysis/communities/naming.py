@@ -12,7 +12,9 @@ from sourcette.stages.analysis.communities.terms import telling_words
 from sourcette.stages.analysis.folders import ROOT, lineage, stem, sum_below
 from sourcette.stages.analysis.network import Network
 
-_WRAPPERS = {"src", "source", "main", "java", "kotlin", "com", "org"}
+_PACKAGE_ROOTS = {"main", "java", "kotlin", "com", "org"}
+_WRAPPERS = {"src", "source", *_PACKAGE_ROOTS}
+"""Folders that say nothing of what is in them."""
 _ENTRY_STEMS = {"__init__", "index", "mod", "Makefile", "Kconfig"}
 _ROOT_NAME = "top level"
 _UNLINKED_WEIGHT = 0.05
@@ -80,7 +82,8 @@ class Namer:
             return round(held * filled**strictness, 9), len(lineage(folder))
 
         inner = [folder for folder in below if folder != ROOT and below[folder] >= below[ROOT] / 6]
-        return max(inner, key=fit, default=ROOT)
+        named = [folder for folder in inner if folder.rpartition("/")[2] not in _PACKAGE_ROOTS]
+        return max(named or inner, key=fit, default=ROOT)
 
     def _parts(self, members: list[int], home: str, terms: list[str]) -> list[str]:
         """Return what stands out in `home`: a shared word, or the largest folders and files."""
@@ -95,7 +98,9 @@ class Namer:
                 prominence = 0.01 if part in _ENTRY_STEMS else 1 + self._degrees[number] / 100
                 weights[part] += self._weights[number] * prominence
             elif home in chain:
-                weights[chain[chain.index(home) - 1].rpartition("/")[2]] += self._weights[number]
+                inner = [folder.rpartition("/")[2] for folder in chain[: chain.index(home)]]
+                part = next((name for name in reversed(inner) if name not in _WRAPPERS), inner[0])
+                weights[part] += self._weights[number]
         shared = [
             term
             for term in terms

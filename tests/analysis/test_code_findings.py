@@ -1,0 +1,128 @@
+"""Near-duplicates, unreferenced definitions and untested files."""
+
+import shutil
+
+import pytest
+
+from sourcette import Index
+
+CODE = "".join(f"value_{n} = compute({n})\n" for n in range(200))
+LICENCE = "".join(f"Clause {n} applies.\n" for n in range(40))
+
+
+def test_duplicates_ignore_white_space_and_need_no_source(indexed, tmp_path):
+    files = {"a.py": CODE, "c.py": CODE.replace("(19", "(x19"), "d.py": CODE.replace("v", "w")}
+    files["b.py"] = CODE.replace(" = ", "=").replace("\n", "\r\n").encode("utf-16")
+    index = indexed(files, only=["analysis"])
+    copy = Index(shutil.copy(index.location, tmp_path / "copy.db"))
+    assert copy.duplicates().select("path", "other", "similarity").rows() == [
+        ("a.py", "b.py", 1.0),
+        ("a.py", "c.py", pytest.approx(0.945, abs=0.05)),
+    ]
+    (tmp_path / "project/b.py").write_text("x = 1\n")
+    assert index.duplicates()["other"].to_list() == ["c.py"]
+    (tmp_path / "project/c.py").write_bytes(b"\0")
+    assert index.duplicates().is_empty()
+
+
+def test_comments_and_imports_neither_make_nor_hide_a_duplicate(indexed):
+    shared = {
+        "py": f'"""{LICENCE}"""\n' + "".join(f"import module{n}\n" for n in range(60)),
+        "rb": "".join(f"# {line}\n" for line in LICENCE.splitlines()),
+        "java": f"/*\n{LICENCE}*/\n",
+    }
+    files = {f"{name}.{kind}": f"{text}{name}\n" for kind, text in shared.items() for name in "xy"}
+    files |= {"plain.js": CODE, "noted.js": shared["java"] + CODE.replace("\n", " // why\n")}
+    found = indexed(files, only=["analysis"]).duplicates()
+    assert found.select("path", "other", "similarity").rows() == [("noted.js", "plain.js", 1.0)]
+
+
+def test_files_that_are_all_alike_are_one_group(indexed, command):
+    files = {f"copy{n}.py": CODE.replace("value_1", f"v{n}", 3) for n in range(5)}
+    files |= dict.fromkeys(("p.js", "q.js", "vendor/r.js"), CODE.replace("value", "js")[:900])
+    found = indexed(files, only=["analysis"]).duplicates()
+    assert found.select("group", "size").rows() == [(1, 5)] * 4 + [(2, 2)]
+    assert command("duplicates").out.splitlines()[-1].split()[-2:] == ["p.js", "q.js"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param(
+            {
+                "a.py": "def hook(): ...\nHOOKS = [hook]\ndef forgotten(n): forgotten_too = 1\n",
+                "b.py": "from a import HOOKS\n@app.get('/')\ndef route(): ...\ndef named(): ...\n",
+                "page.html": "{{ named }}",
+                "shop/migrations/0001.py": "def upgrade(): ...\n",
+            },
+            id="values, decorators, templates and migrations",
+        ),
+        pytest.param(
+            {
+                "Plate.java": "public class Plate extends Thread {\n"
+                "  @Override public String toString() { return null; }\n"
+                "  public void interrupt() {}\n  private void forgotten() {}\n}\n"
+            },
+            id="overrides, marked or not",
+        ),
+        pytest.param(
+            {
+                "go.mod": "module example.com/lib\n",
+                "lib.go": "package lib\nfunc Offered() {}\nfunc forgotten() {}\n",
+            },
+            id="what a module exports",
+        ),
+        pytest.param(
+            {
+                "index.ts": "export * from './api'\nimport {used} from './util'\nused()\n",
+                "api.ts": "export function offered() {}\n",
+                "util.ts": "export function used() {}\nexport function forgotten() {}\n",
+            },
+            id="what an index passes on",
+        ),
+        pytest.param(
+            {"lib.py": "def offered(): ...\ndef forgotten(): ...\n", "README.md": "Call offered."},
+            id="what the documents offer",
+        ),
+        pytest.param(
+            {"a.rb": 'def copy_wiki; end\ndef forgotten; end\nsend("copy_#{ARGV[0]}")\n'},
+            id="a name that is put together",
+        ),
+        pytest.param(
+            {"a.js": "function add(x) {}\nconst zoom = add(1)\nconst forgotten = 1\n"},
+            id="a variable that registers its value",
+        ),
+    ],
+)
+def test_only_what_nothing_can_call_is_unreferenced(indexed, files):
+    found = indexed(files, only=["graph"]).unreferenced()
+    assert found.select("name", "confirmed").rows() == [("forgotten", True)]
+
+
+def test_without_source_unreferenced_goes_by_the_graph_and_says_so(indexed, tmp_path, notices):
+    files = {"a.py": "def hook(): ...\nprint(hook)\ndef named(): ...\n", "a.html": "{{ named }}"}
+    copy = Index(shutil.copy(indexed(files, only=["graph"]).location, tmp_path / "copy.db"))
+    assert copy.unreferenced().select("name", "confirmed").rows() == [("named", False)]
+    assert "not confirmed" in notices(copy.unreferenced)[-1]
+
+
+def test_untested_lists_what_no_test_reaches(indexed, command):
+    function = "def f(): ...\n"
+    files = {
+        "cart.py": "import tax\n" + function,
+        "test_buying.py": "import cart\n",
+        "web/views.py": function,
+        "tests/web/test_views.py": "",
+        "src/defs.rs": "fn f() {}\n#[cfg(test)]\nmod tests { #[test] fn t() {} }\n",
+        "constants.py": "X = 1\n",
+        "plugin.py": "@hookimpl\n" + function,
+    }
+    unused = ("tax.py", "admin/views.py", "db/migrations/one.py", "scripts/release.py")
+    index = indexed(files | dict.fromkeys(unused, function), only=["graph"])
+    assert index.untested(indirect=True).select("path", "reached").rows() == [
+        ("admin/views.py", False),
+        ("plugin.py", True),
+        ("tax.py", True),
+    ]
+    printed = command("untested")
+    assert printed.out.split()[0] == "admin/views.py" and "2 more files only through" in printed.err
