@@ -45,6 +45,10 @@ def ranked(condition: str, variants: Sequence[tuple[Value, str]]) -> list[Value]
     return [value for _, value in choices]
 
 
+def is_ordinary(condition: str) -> bool:
+    return _likeliest_build(condition) == (0, 0, 0)
+
+
 @lru_cache(5000)
 def _likeliest_build(condition: str) -> tuple[int, ...] | None:
     """Return how unusual the first build that meets a condition is, if any meets it."""

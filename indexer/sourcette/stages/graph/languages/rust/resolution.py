@@ -1,98 +1,252 @@
-"""What Rust's `use` and `mod` items bind, and how paths walk the tree of modules."""
+"""The members of Rust's types: fields, variants, and what `impl` blocks and traits add."""
 
-from sourcette.stages.graph.expressions import CALL, VALUE, Op
-from sourcette.stages.graph.facts import EVERYTHING, FILE, NAMESPACE, Import
-from sourcette.stages.graph.languages.rust.crates import Crates
-from sourcette.stages.graph.languages.rust.extraction import AS_MODULE
-from sourcette.stages.graph.manifests.cargo import is_standard
-from sourcette.stages.graph.resolving.names import Target
-from sourcette.stages.graph.resolving.values import EXTERNAL, UNBOUND, Value
+from collections.abc import Sequence
 
-_MODULES = ("file", NAMESPACE)
+from sourcette.stages.graph import keys
+from sourcette.stages.graph.expressions import CALL, INDEXED, TARGET, TYPE, VALUE
+from sourcette.stages.graph.facts import LOCAL, NAMESPACE, TYPES
+from sourcette.stages.graph.languages.rust.code import ANY_OF, CONVERSION
+from sourcette.stages.graph.languages.rust.extraction import ANY_TYPE, IMPL
+from sourcette.stages.graph.languages.rust.modules import MODULES, Modules
+from sourcette.stages.graph.languages.rust.types import AS_TRAIT
+from sourcette.stages.graph.resolving.calls import Call
+from sourcette.stages.graph.resolving.generics import substitute
+from sourcette.stages.graph.resolving.names import remembered
+from sourcette.stages.graph.resolving.values import (
+    CHOICE,
+    EXTERNAL,
+    INSTANCE,
+    INTERSECTION,
+    MODULE,
+    NOTHING,
+    PARAMETER,
+    UNKNOWN,
+    Value,
+    external,
+    held,
+)
+
+_VARIANT = "variant"
+"""The kind of value that has the fields of one variant of an enum."""
+_INFERRED = ("into", "try_into", "parse", "collect", "default", "sum")
+"""Outside functions whose result is of whatever type is wanted."""
+_MAX_DEREFERENCES = 4
 
 
-def _steps(names: list[str], entry: Import) -> list[tuple[str, int]]:
-    """Return the parts of a path with their use: all but the last name a module if they can."""
-    last = VALUE if entry.name == EVERYTHING else CALL
-    return [(name, last if n == len(names) else VALUE) for n, name in enumerate(names, 1)]
-
-
-class Resolution(Crates):
-    """A module is a file or a namespace in one."""
-
+class Resolution(Modules):
+    libraries = ("rust.rs",)
     outside_methods = True
-
-    def loads(self, entry: Import) -> bool:
-        return entry.form == "mod"
-
-    def target(self, file: int, entry: Import) -> Target:
-        if entry.form == "mod":
-            found = self.module_file(file, entry)
-            return [found] if found else []
-        first, *rest = entry.specifier.split("::")
-        module = self._start(file, entry, first)
-        if module is None:
-            return first
-        for name, use in _steps(rest, entry):
-            if (inner := self.member(module, name, use)) is None or inner.kind not in _MODULES:
-                break
-            module = inner
-        return [module.file] if module.kind in _MODULES else []
-
-    def imported(self, file: int, entry: Import, use: int) -> Value | None:
-        if entry.form == "mod":
-            found = self.module_file(file, entry)
-            return Value("file", found) if found else None
-        first, *rest = entry.specifier.split("::")
-        value = self._start(file, entry, first)
-        for name, step in _steps(rest, entry):
-            value = value and self.member(value, name, step)
-        return value
-
-    def _start(self, file: int, entry: Import, name: str) -> Value | None:
-        """Return what the first part of a `use` path names, or None for an outside crate."""
-        unit, module = self.tree.unit(file), self.module_around(file, entry.scope)
-        op, detail = unit.expressions[unit.aliases.get((module.position, name), 0)][:2]
-        bound = unit.imports[detail] if op == Op.IMPORT else None
-        # In `use log::log`, or after `extern crate log`, the name still means the crate.
-        is_crate = bound and bound.specifier.split("::")[0] == name
-        if found := super().own(file, module.position, name + AS_MODULE, VALUE):
-            return found
-        if entry.form != "crate" and not is_crate:
-            if name in ("crate", "self", "super"):
-                return self.member(module, name, VALUE) or UNBOUND
-            if found := self.own(file, module.position, name, VALUE):
-                return found
-        crates = self.crates(self.tree.folder(file))
-        if name in crates or is_standard(name) or entry.form == "crate":
-            return crates.get(name)
-        # The 2015 edition starts at the crate's root.
-        found = self.member(module, name, VALUE) or self.own(self.root(file), FILE, name, VALUE)
-        return found if found and found.kind not in ("unknown", EXTERNAL) else None
-
-    def lookup(self, file: int, scope: int, name: str, use: int) -> Value | None:
-        found = self.member(self.module_around(file, scope), name, use)
-        return found or self.crates(self.tree.folder(file)).get(name)
+    has_extensions = True
 
     def member(self, value: Value, name: str, use: int) -> Value | None:
-        if value.kind not in _MODULES:
-            return super().member(value, name, use)
-        if name in ("crate", "self"):
-            return value if name == "self" else Value("file", self.root(value.file))
-        if name == "super" and value.position != FILE:
-            parent = self.tree.unit(value.file).definitions[value.position].parent
-            return self.module_around(value.file, parent)
-        if name == "super":
-            declared = self.declaration(value.file)
-            return self.module_around(declared[0], declared[1].scope) if declared else None
-        waiting = [value]
-        for module in waiting:
-            if found := self.own(module.file, module.position, name, use):
+        if value.kind in MODULES:
+            return self.in_module(Value(*value[:3]), name, use)
+        if value.kind == _VARIANT:
+            return self._field(value, name)
+        if value.kind == EXTERNAL and value.role == MODULE and value.name[:1].isupper():
+            value = value.with_role(INSTANCE)  # A type, and no module.
+        if value.kind in (EXTERNAL, PARAMETER, INTERSECTION) or value.kind in TYPES:
+            return self._through_pointers(value, name, use)
+        return super().member(value, name, use)
+
+    def _through_pointers(self, value: Value, name: str, use: int) -> Value | None:
+        """Look at a value, and then at what it dereferences to."""
+        for _ in range(_MAX_DEREFERENCES):
+            if found := self._direct(value, name, use):
                 return found
-            sources = self.wildcards(module.file, module.position)
-            waiting += [each for each in sources if each.kind in _MODULES and each not in waiting]
+            if name == TARGET or not (pointer := self._direct(value, TARGET, VALUE)):
+                break
+            value = self.content(pointer)
         return None
 
-    def own(self, file: int, scope: int, name: str, use: int) -> Value | None:
-        first, second = (name, name + AS_MODULE) if use != VALUE else (name + AS_MODULE, name)
-        return super().own(file, scope, first, use) or super().own(file, scope, second, use)
+    @remembered()
+    def _direct(self, value: Value, name: str, use: int) -> Value | None:
+        if value.kind == "type":
+            own = self._associated(value, name, use) if use != VALUE else None
+            meant = self.expanded(value)
+            return own or (self.member(meant, name, use) if meant != value else None)
+        if value.kind not in TYPES and (value.kind != EXTERNAL or value.role == MODULE):
+            return super().member(value, name, use)
+        holders = self.supertypes(value)
+        if value.kind == EXTERNAL or value.file < 0:
+            holders += [each for base in self._traits(value) for each in self.supertypes(base)]
+        for holder in holders:
+            found = (
+                self._field(holder, name) if use == VALUE else self._associated(holder, name, use)
+            )
+            if found:
+                return found
+        return None
+
+    def _field(self, holder: Value, name: str) -> Value | None:
+        if holder.kind == EXTERNAL or not holder.file:
+            return None
+        unit = self.tree.unit(holder.file)
+        bindings = holder.bindings if holder.kind == _VARIANT else self.type_arguments(holder)
+        if name.isdecimal():
+            types = self.parameter_types(holder.file, holder.position)[int(name) :]
+            return held(substitute(types[0], dict(bindings))) if types else None
+        fields = map(unit.value, unit.members.get((holder.position, name), ()))
+        found = self.ordinary([each for each in fields if each.kind == "field"])
+        return found and found.with_bindings(bindings)
+
+    def _associated(self, holder: Value, name: str, use: int) -> Value | None:
+        """Return a variant, or an item of a trait or an `impl`. Inherent ones come first."""
+        found: list[Value] = []
+        if holder.kind in ("enum", "trait"):
+            unit = self.tree.unit(holder.file)
+            found = list(map(unit.value, unit.members.get((holder.position, name), ())))
+        if holder.kind != "enum" or not found:
+            found = [*self.methods_outside(holder, name), *found]
+            found = [each for each in found if (each.kind == "type") == (use == TYPE)]
+        found = [each for each in found if not self.definition(each).bases] or found
+        if holder.kind in TYPES:
+            found = [each.with_bindings(self.type_arguments(holder)) for each in found]
+        conditions = {self.condition(each.file, each.position) for each in found}
+        if len(conditions) < len(found):
+            return Value(CHOICE, arguments=tuple(found))
+        return self.ordinary(found)
+
+    # `impl` blocks
+
+    def _type_name(self, type: Value) -> str:
+        if type.kind == PARAMETER:
+            return ANY_TYPE
+        return self.definition(type).name if type.kind in TYPES else type.name
+
+    def _is_for(self, item: Value, type: Value) -> bool:
+        """Outside types are known by their names alone."""
+        owner = self.evaluate(item.file, self.definition(item).receiver)
+        return (owner.file, owner.position) == (type.file, type.position)
+
+    def methods_outside(self, holder: Value, name: str = "") -> list[Value]:
+        type_name = self._type_name(holder)
+        found = self.exported(keys.outside_method(type_name, name)) if type_name else []
+        if holder.file > 0 and self.definition(holder).flags & LOCAL:
+            unit = self.tree.unit(holder.file)
+            found = [
+                unit.value(position)
+                for position, each in enumerate(unit.definitions)
+                if (each.owner, each.name) == (type_name, name) and each.kind != NAMESPACE
+            ]
+        return [each for each in found if self._is_for(each, holder)]
+
+    def _traits(self, type: Value) -> list[Value]:
+        """Return the traits that the project implements for a type, wherever it does so."""
+        name = self._type_name(type)
+        blocks = self.exported(f"{IMPL} {name}") if name else []
+        own = [each for each in blocks if self._is_for(each, type)]
+        return [self.evaluate(each.file, self.definition(each).bases[0]) for each in own]
+
+    def bases(self, type: Value) -> list[Value]:
+        return [*super().bases(type), *self._traits(type)]
+
+    @remembered()
+    def extension(self, file: int, receiver: Value, name: str) -> Value | None:
+        """Return a method from a blanket `impl`, or one that all types have."""
+        if receiver.kind in ("unknown", *MODULES) or receiver.role == MODULE:
+            return None
+        own = receiver.arguments[0] if receiver.kind == PARAMETER else receiver
+        for trait, bound in self._blankets():
+            needed = bound.arguments if bound.kind == INTERSECTION else (bound,)
+            if (method := self._direct(trait, name, CALL)) and all(
+                each.file <= 0 or self._implements(own, each) for each in needed
+            ):
+                return method
+        return self._direct(self.instance(self.library("_any_", TYPE)), name, CALL)
+
+    def _implements(self, type: Value, trait: Value) -> bool:
+        types = type.arguments if type.kind == INTERSECTION else (type,)
+        return any(self.is_subtype(each, trait) for each in types)
+
+    @remembered(())
+    def _blankets(self) -> Sequence[tuple[Value, Value]]:
+        """Return the project's traits that all types within a bound have, with those bounds."""
+        found = []
+        for block in self.exported(f"{IMPL} {ANY_TYPE}"):
+            definition = self.definition(block)
+            trait = self.evaluate(block.file, definition.bases[0])
+            receiver = self.evaluate(block.file, definition.receiver)
+            if trait.file > 0 and receiver.kind == PARAMETER:
+                found.append((trait, receiver.arguments[0]))
+        return found
+
+    # Calls
+
+    def result(self, callee: Value, call: Call) -> Value:
+        if callee.kind == "field" and self.definition(callee).parameter_types:
+            return self.content(callee)  # An enum's variant.
+        if callee.kind == CHOICE:
+            return _best([self.result(each, call) for each in callee.arguments])
+        return super().result(callee, call)
+
+    def external_result(self, callee: Value, call: Call) -> Value:
+        given = [*callee.arguments, *map(call.argument, range(call.given))]
+        if callee.name in _INFERRED or any(map(_has_own_type, given)):
+            return UNKNOWN
+        is_constructor = callee.name in ("new", "from") and call.receiver
+        return (
+            self.instance(call.receiver)
+            if is_constructor and call.receiver
+            else external("", INSTANCE)
+        )
+
+    def missing(self, holder: Value, name: str) -> Value:
+        is_plain = holder.file < 0 and not holder.arguments
+        return external(name) if is_plain else super().missing(holder, name)
+
+    def part(self, whole: Value, name: str) -> Value:
+        if whole.kind == EXTERNAL and not whole.arguments and not whole.name:
+            return whole
+        return super().part(whole, name)
+
+    def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
+        name, _, detail = name.partition(" ")
+        if name == ANY_OF:
+            return _best(operands)
+        first, second = operands
+        if name == AS_TRAIT:
+            return Value(INTERSECTION, arguments=(first, second))
+        if name == CONVERSION:
+            return self._conversion(file, first, detail, second)
+        if name == INDEXED:
+            is_range = second.file < 0 and self._type_name(second) == "Range"
+            return first if is_range else self.part(first, INDEXED)
+        return self._variant(self.expanded(self.instance(first)), detail, self.expanded(second))
+
+    def _variant(self, type: Value, name: str, value: Value) -> Value:
+        """`value` is what a pattern is matched against, which has the type arguments."""
+        type = value if value[:3] == type[:3] else type
+        variant = self._associated(type, name, CALL) if type.kind == "enum" else None
+        return variant._replace(kind=_VARIANT, node=0) if variant else type
+
+    def _conversion(self, file: int, type: Value, name: str, argument: Value) -> Value:
+        """A type has one `from` for each type that it can be made from."""
+        found = self.member(type, name, CALL) if type.kind != "unknown" else None
+        if found and found.kind == CHOICE:
+            given = self.expanded(argument)
+            for each in found.arguments:
+                wanted = [self.expanded(t) for t in self.parameter_types(each.file, each.position)]
+                if wanted and (wanted[0][:3], wanted[0].name) == (given[:3], given.name):
+                    return each
+        return found or self.extension(file, type, name) or self.missing(type, name)
+
+
+def _best(values: Sequence[Value]) -> Value:
+    """Return the one that says the most, of several values that must have the same type."""
+    best = NOTHING
+    for each in values:
+        is_settled = best.file > 0 and best[:3] != each[:3]
+        if not is_settled and _knowledge(each) > _knowledge(best):
+            best = each
+    return best
+
+
+def _knowledge(value: Value) -> int:
+    if value.kind in ("unknown", "nothing", PARAMETER):
+        return ("nothing", "unknown", PARAMETER).index(value.kind)
+    return (9 if value.file > 0 else 3) + sum(map(_knowledge, value.arguments))
+
+
+def _has_own_type(value: Value) -> bool:
+    return value.file > 0 or value.kind == PARAMETER or any(map(_has_own_type, value.arguments))
