@@ -38,6 +38,8 @@ AWAITED, CALLED, TARGET = "_awaited_", "_called_", "_target_"
 keys are, what `x[i]`, `await x` and `x()` give, and what a smart pointer points to."""
 SELF = "Self"
 """The type parameter that stands for whatever a method is called on."""
+LAST = "_last_"
+"""The keyword of an argument that goes to the last parameter, as a trailing lambda does."""
 
 
 class Op:
@@ -113,9 +115,14 @@ class Expressions:
     def type_parameter(self, name: str, bound: Expr = UNKNOWN) -> Expr:
         return self.add((Op.TYPE_PARAMETER, name, bound))
 
-    def global_name(self, name: str, scope: int, use: int = VALUE) -> Expr:
-        """A name that no local binds, to be looked up from the definition `scope` outwards."""
-        return self.add((Op.NAME, (name, scope, use)))
+    def global_name(
+        self, name: str, scope: int, use: int = VALUE, receivers: Sequence[Expr] = ()
+    ) -> Expr:
+        """A name that no local binds, to be looked up from the definition `scope` outwards.
+
+        Before that it may be a member of one of the implicit `receivers`, the innermost first.
+        """
+        return self.add((Op.NAME, (name, scope, use), *receivers))
 
     def member(self, receiver: Expr, name: str, use: int = VALUE) -> Expr:
         return self.add((Op.MEMBER, (name, use), receiver))

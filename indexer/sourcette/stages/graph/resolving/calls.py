@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from sourcette.stages.graph.expressions import SELF
+from sourcette.stages.graph.expressions import LAST, SELF
 from sourcette.stages.graph.facts import EXTENSION, FUNCTIONS, TYPES, VARIADIC, Definition
 from sourcette.stages.graph.resolving.generics import is_generic, substitute, unify
 from sourcette.stages.graph.resolving.values import (
@@ -28,6 +28,8 @@ class Call(NamedTuple):
     """The number of arguments."""
     argument: Callable[[int], Value]
     keywords: Sequence[str] = ()
+    file: int = 0
+    """Where it is written."""
 
 
 def result(resolver: "Resolver", callee: Value, call: Call) -> Value:
@@ -94,6 +96,8 @@ def expected(resolver: "Resolver", callee: Value, call: Call, index: int) -> Val
 def parameter_for(definition: Definition, call: Call, index: int) -> int | None:
     """Return the position of the parameter that takes an argument."""
     if index < len(call.keywords) and (keyword := call.keywords[index]):
+        if keyword == LAST and definition.parameters:
+            return len(definition.parameters) - 1
         return definition.parameters.index(keyword) if keyword in definition.parameters else None
     if index < len(definition.parameters):
         return index
@@ -139,6 +143,12 @@ def _bound_of(name: str, values: Sequence[Value]) -> Value:
 
 
 def chosen(resolver: "Resolver", function: Value, call: Call) -> Value:
+    """Return the overload that gives a call its types."""
+    best = resolver.best_overloads(function, call)
+    return best[0] if best else function
+
+
+def likeliest(resolver: "Resolver", function: Value, call: Call) -> Value:
     """Return the overload that fits a call best, by the number and types of its arguments."""
     if not resolver.has_overloads and function.file > 0:
         return function

@@ -10,6 +10,7 @@ from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.tree import Unit
 from sourcette.stages.graph.resolving.values import (
     CALLABLE,
+    CHOICE,
     EXTERNAL,
     GUARD,
     IN_BODY,
@@ -23,6 +24,7 @@ from sourcette.stages.graph.resolving.values import (
     UNKNOWN,
     Value,
     alternatives,
+    held,
     union,
 )
 
@@ -66,7 +68,10 @@ class Frame:
         callee = self.value(row[2])
         if callee.kind not in FUNCTIONS:
             return callee
-        return calls.chosen(self.resolver, callee, self.call(row[2], row[3:], row[1]))
+        best = self.resolver.best_overloads(callee, self.call(row[2], row[3:], row[1]))
+        if len(best) > 1:
+            return Value(CHOICE, arguments=tuple(best))
+        return best[0] if best else held(UNKNOWN)
 
     def naming_row(self, expr: Expr) -> Row:
         """Return the row of the name in a call or a generic type."""
@@ -79,7 +84,15 @@ class Frame:
         row = self.table[callee]
         row = self.table[row[2]] if row[0] == Op.APPLIED else row
         receiver = self.content(row[2]) if row[0] == Op.MEMBER else None
-        return Call(receiver, len(arguments), lambda at: self.content(arguments[at]), keywords)
+        if row[0] == Op.NAME and len(row) > 2:
+            receiver = self._implicit_receiver(row[1], row[2:])
+        given, file = len(arguments), self.unit.file
+        return Call(receiver, given, lambda at: self.content(arguments[at]), keywords, file)
+
+    def _implicit_receiver(
+        self, detail: tuple[str, int, int], receivers: Sequence[Expr]
+    ) -> Value | None:
+        return self.resolver.implicit_receiver(self.unit.file, self._contents(receivers), *detail)
 
     def _contents(self, exprs: Sequence[Expr]) -> tuple[Value, ...]:
         return tuple([self.content(each) for each in exprs])
@@ -96,19 +109,17 @@ class Frame:
     def _type_parameter(self, name: str, bound: Expr) -> Value:
         return Value(PARAMETER, name=name, arguments=(self.content(bound),))
 
-    def _name(self, detail: tuple[str, int, int]) -> Value:
+    def _name(self, detail: tuple[str, int, int], *receivers: Expr) -> Value:
         name, scope, use = detail
+        if receivers and (holder := self._implicit_receiver(detail, receivers)):
+            return self.resolver.access(self.unit.file, holder, name, use)
         return self.resolver.meaning(self.unit.file, scope, name, use)
 
     def _member(self, detail: tuple[str, int], receiver: Expr) -> Value:
-        name, use = detail
-        resolver, holder = self.resolver, self.content(receiver)
+        holder = self.content(receiver)
         if holder.kind == "nothing":
             return NOTHING
-        found = None if holder.kind == "unknown" else resolver.member(holder, name, use)
-        if found is None and resolver.has_extensions:
-            found = resolver.extension(self.unit.file, holder, name)
-        return found or resolver.missing(holder, name)
+        return self.resolver.access(self.unit.file, holder, *detail)
 
     def _library(self, name: str) -> Value:
         return self.resolver.library(name, TYPE)

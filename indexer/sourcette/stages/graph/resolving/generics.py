@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from sourcette.stages.graph.expressions import ELEMENT
-from sourcette.stages.graph.facts import TYPES
+from sourcette.stages.graph.facts import FUNCTIONS, TYPES
 from sourcette.stages.graph.resolving.values import (
     CALLABLE,
     EXTERNAL,
@@ -74,6 +74,9 @@ def unify(
             unify(resolver, meant, actual, found, depth)
             return
         actual = resolver.expanded(actual)
+    if kind in TYPES and (actual.kind == CALLABLE or actual.kind in FUNCTIONS):
+        # A lambda stands for the one method of an interface.
+        declared = Value(CALLABLE, arguments=resolver.signature(declared))
     if actual.kind == UNION:
         _unify_each(resolver, declared, actual, found, depth)
         return

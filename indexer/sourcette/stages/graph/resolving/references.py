@@ -194,7 +194,7 @@ class _Linker:
             candidates = list({each.node: each for each in value.arguments if each.node}.values())
             if not candidates:
                 return
-        elif value == UNBOUND or self.frame.naming_row(expr)[0] != Op.MEMBER:
+        elif value == UNBOUND or not _has_receiver(self.frame.naming_row(expr)):
             if not self.resolver.is_defined(name):
                 return
         elif self.resolver.exported(keys.member_name(name)):
@@ -218,6 +218,10 @@ class _Linker:
             return everywhere
         near = by_file.keys() & {self.file, *self.links.uses}
         return [each for file in near for each in by_file[file]]
+
+
+def _has_receiver(row: Row) -> bool:
+    return bool(row[0] == Op.MEMBER or (row[0] == Op.NAME and len(row) > 2))
 
 
 @remembered()

@@ -186,6 +186,19 @@ class Resolver(Names):
 
     # Members
 
+    def access(self, file: int, holder: Value, name: str, use: int) -> Value:
+        """Return what `holder.name` means in a file."""
+        found = None if holder.kind == "unknown" else self.member(holder, name, use)
+        if found is None and self.has_extensions:
+            found = self.extension(file, holder, name)
+        return found or self.missing(holder, name)
+
+    def implicit_receiver(
+        self, file: int, receivers: Sequence[Value], name: str, scope: int, use: int
+    ) -> Value | None:
+        """Return the one of its implicit receivers that a plain name is a member of."""
+        return next((each for each in receivers if self.member(each, name, use)), None)
+
     @remembered()
     def member(self, value: Value, name: str, use: int) -> Value | None:
         """Return the member of a value, which is no variable: see `content`."""
@@ -386,6 +399,10 @@ class Resolver(Names):
 
     def result(self, callee: Value, call: Call) -> Value:
         return calls.result(self, callee, call)
+
+    def best_overloads(self, function: Value, call: Call) -> Sequence[Value]:
+        """Return what a call means: several if that stays open, none if it is outside code."""
+        return [calls.likeliest(self, function, call)]
 
     def external_result(self, callee: Value, call: Call) -> Value:
         """What outside code is given, it may give back."""
