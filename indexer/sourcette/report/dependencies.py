@@ -1,16 +1,21 @@
 """Which packages are used and where, and do the manifests agree?"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import Literal
 
 import igraph
 import polars as pl
 from markupsafe import Markup
 
+from sourcette.core.table import Table
 from sourcette.core.units import counted
 from sourcette.drawing import palette
+from sourcette.queries.asking import list_projects
 from sourcette.queries.packages import (
     NO_MANIFEST,
+    NOT_CHECKED,
+    declared_packages,
     imported_packages,
     package_imports,
     project_links,
@@ -18,9 +23,13 @@ from sourcette.queries.packages import (
     unimported_packages,
 )
 from sourcette.report.base import Report
-from sourcette.report.display.prose import agreeing, code, listing, say, strong
+from sourcette.report.display.prose import Shown, agreeing, code, listing, say, strong
 
-_STATUS_COLORS = {"declared": palette.BLUE, "undeclared": palette.RED, NO_MANIFEST: palette.GREY}
+_STATUS_COLORS = {
+    "declared": palette.BLUE,
+    "undeclared": palette.RED,
+    **dict.fromkeys(("optional", NO_MANIFEST, NOT_CHECKED), palette.GREY),
+}
 _MOST_NAMED = 5
 
 
@@ -29,8 +38,9 @@ class Dependencies(Report):
     def packages(self) -> pl.DataFrame:
         """Imported packages, less the standard library; most used first.
 
-        project, package, ecosystem, status, importers, manifest, color. `status` is `declared`,
-        `undeclared`, or `no manifest` where the project has none that could declare it.
+        project, package, ecosystem, status, importers, manifest, version, development, color.
+        `status` is `declared`, `undeclared`, `optional` if its imports are guarded, `no manifest`
+        where the project has none that could declare it, or `not checked`.
         """
         color = pl.col("status").replace_strict(_STATUS_COLORS, return_dtype=pl.String)
         packages = self._ask(imported_packages).with_columns(color=color)
@@ -43,14 +53,44 @@ class Dependencies(Report):
 
     @cached_property
     def undeclared(self) -> pl.DataFrame:
-        """project, package, ecosystem, importers, only_in_tests, and one use's path and line."""
-        packages = self._ask(undeclared_packages)
+        """Imported, and missing from the manifest that governs the code.
+
+        project, package, ecosystem, importers, only_in_tests, one use's path and line, manifest.
+        """
+        packages = self._undeclared.frame()
         return packages.sort("only_in_tests", -pl.col("importers"), maintain_order=True)
 
     @cached_property
     def unused(self) -> pl.DataFrame:
-        """Declared but never imported: project, package, ecosystem, manifest."""
-        return self._ask(unimported_packages)
+        """Declared, and neither imported nor named anywhere.
+
+        project, package, ecosystem, manifest, line, version, development.
+        """
+        return self._unused.frame()
+
+    @cached_property
+    def declared(self) -> pl.DataFrame:
+        """What each manifest asks for: the rows of `Index.packages`."""
+        return self._ask(declared_packages)
+
+    def left_out(self, finding: Literal["undeclared", "unused"]) -> Shown:
+        """Show what one of the two lists could not judge, and why."""
+        notices = (self._undeclared if finding == "undeclared" else self._unused).notices
+        lines = [say('<p class="note">{}.</p>', notice) for notice in notices]
+        return Shown(Markup().join(lines), "\n".join(notices))
+
+    @cached_property
+    def _undeclared(self) -> Table:
+        return self._with_own_notices(undeclared_packages)
+
+    @cached_property
+    def _unused(self) -> Table:
+        return self._with_own_notices(unimported_packages)
+
+    def _with_own_notices(self, query: Callable[..., Table]) -> Table:
+        """Ask without the reporter: these notices stand beside their list, not atop the report."""
+        with self.index.connect() as db:
+            return query(db, list_projects(db, self.project))
 
     @cached_property
     def links(self) -> pl.DataFrame:
@@ -96,17 +136,18 @@ class Dependencies(Report):
 
     def _manifests(self) -> Iterator[Markup]:
         unchecked = self.packages.filter(status=NO_MANIFEST)
-        some_are_checked = self.packages.height > unchecked.height
         if self.undeclared.height:
-            claim = self._claim(self.undeclared, "imported but not declared")
+            claim = self._claim(self.undeclared, "imported where no manifest declares {}")
             yield claim + _only_in_tests(self.undeclared)
-        elif some_are_checked:
+        elif self.declared.height:
             yield say("No manifest was found to lack a package that is imported.")
-        if count := self.unused.height:
-            claim = self._claim(self.unused, "declared, with no import found")
-            yield claim + say(" {} may be used without one.", agreeing(count, "It", "They"))
-        elif some_are_checked:
-            yield say("Every declared package is imported.")
+        if self.unused.height:
+            yield self._claim(self.unused, "declared, though nothing imports or names {}")
+        elif self.declared.height:
+            yield say("No declared package was found to be unused.")
+        if count := self.declared.filter(usage="unchecked")["package"].n_unique():
+            total = counted(self.declared["package"].n_unique(), "declared package")
+            yield say("Of {}, {} could not be checked for use.", total, f"{count:,}")
         if count := unchecked.height:
             yield say(
                 "{} ({}) cannot be checked, for want of a manifest that could declare {}.",
@@ -116,13 +157,16 @@ class Dependencies(Report):
             )
 
     def _claim(self, packages: pl.DataFrame, predicate: str) -> Markup:
+        packages = packages.unique(["project", "package"], keep="first", maintain_order=True)
         count, first = packages.height, packages.head(_MOST_NAMED).rows(named=True)
+        predicate = predicate.format(agreeing(count, "it", "them"))
         names = listing((self._scope.path(row, "package") for row in first), _MOST_NAMED, count)
         verb = agreeing(count, "is", "are")
         return say("{} {} {}: {}.", counted(count, "package"), verb, predicate, names)
 
 
 def _only_in_tests(packages: pl.DataFrame) -> str:
+    packages = packages.group_by("project", "package").agg(pl.col("only_in_tests").all())
     count = packages["only_in_tests"].sum()
     if count == packages.height:
         return f" Only tests import {agreeing(packages.height, 'it', 'them')}."

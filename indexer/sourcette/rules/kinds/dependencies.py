@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from sourcette.core.languages import language_of
+from sourcette.queries.packages import undeclared_notices, unsupplied_imports
 from sourcette.rules.kinds.base import Globs, Rule, Violation, nearest_folder
 from sourcette.rules.version import Use, Version
 
@@ -150,9 +151,16 @@ class Undeclared(Rule):
         if value is not False:
             raise self.error("write undeclared = false; to allow such packages, remove the rule")
 
+    def validate(self, version: Version) -> list[str]:
+        db, project = version.db, version.project
+        unjudged = undeclared_notices(db, project, unsupplied_imports(db, project))
+        return [*super().validate(version), *(f"rule {self.name!r}: {each}" for each in unjudged)]
+
     def violations(self, version: Version) -> Iterator[Violation]:
-        undeclared, scope = version.packages("undeclared"), self.scope(version)
+        imports = unsupplied_imports(version.db, version.project)
+        lacking = {(each.path, each.package): each.manifest for each in imports if not each.doubt}
+        scope = self.scope(version)
         for use in self._counted(version, version.package_uses):
-            if use.target in undeclared and use.source in scope:
-                message = f"imports {use.target}, which no manifest declares"
+            if use.source in scope and (manifest := lacking.get((use.source, use.target))):
+                message = f"imports {use.target}, which {manifest} does not declare"
                 yield self._violation(version, use, message)

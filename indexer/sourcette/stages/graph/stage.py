@@ -14,8 +14,8 @@ from sourcette.stages.graph.table import LANGUAGES, manifest_ecosystem
 from sourcette.store.run import Run, SourceFile
 
 _FILES_PER_COMMIT = 500
-_TABLES = ("imports", "packages", "coverage", "_refs", "_uses", "_unresolved")
-_PRIVATE_TABLES = ("_facts", "_exports", "_reads", "_read_groups")
+_TABLES = ("imports", "packages", "declarations", "coverage", "_refs", "_uses", "_unresolved")
+_PRIVATE_TABLES = ("_facts", "_exports", "_reads", "_read_groups", "_unsupplied", "_searched")
 
 
 def update(run: Run) -> None:

@@ -8,7 +8,6 @@ from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
     from typing import Any, Protocol
 
     from sourcette.stages.graph.parsing.extractor import Extractor
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 
         def read(self, path: str, text: str) -> dict[str, Any] | None: ...
         def is_standard(self, name: str) -> bool: ...
-        def providers(self, name: str, known: Collection[str]) -> list[str]: ...
 
 
 LANGUAGES = {
@@ -49,19 +47,25 @@ LANGUAGES = {
 """The languages of one ecosystem can refer to each other's definitions."""
 
 _MANIFESTS = {
-    "python": r"pyproject\.toml|setup\.cfg|setup\.py|pipfile"
+    "python": r"pyproject\.toml|setup\.cfg|setup\.py|pipfile|environment\.ya?ml"
     r"|[^/]*requirements[^/]*\.(?:txt|in)|requirements/[^/]+\.(?:txt|in)",
     "c": r"compile_commands\.json|compile_flags\.txt|cmakelists\.txt|(?:gnu)?makefile(?:\.am)?"
     r"|kbuild|meson\.build",
     "go": r"go\.mod|go\.work",
     "cargo": r"cargo\.toml",
-    "jvm": r"pom\.xml|build\.gradle(?:\.kts)?|[^/]*\.versions\.toml",
-    "dotnet": r"[^/]*\.csproj|directory\.\w+\.props|packages\.config",
+    "jvm": r"pom\.xml|[^/]*\.(?:gradle|gradle\.kts|versions\.toml|sbt)|project/[^/]*\.scala",
+    "dotnet": r"[^/]*\.(?:cs|fs|vb)proj|directory\.\w+\.(?:props|targets)|packages\.config",
     "ruby": r"gemfile|gems\.rb|[^/]*\.gemspec",
     "php": r"composer\.json",
+    "swift": r"package(?:@swift-[\d.]+)?\.swift|podfile|[^/]*\.podspec",
+    "dart": r"pubspec\.yaml",
+    "elixir": r"mix\.exs",
+    "lua": r"[^/]*\.rockspec",
     # A tsconfig can extend a file of any name. This comes last, so that the others win.
-    "npm": r"[^/]*\.json|pnpm-workspace\.yaml",
+    "npm": r"[^/]*\.json|deno\.jsonc|pnpm-(?:workspace|lock)\.yaml|(?:yarn|bun)\.lock"
+    r"|config/importmap\.rb",
 }
+ECOSYSTEMS = tuple(sorted({*_MANIFESTS, *(row[1] for row in LANGUAGES.values())}))
 
 
 def language_module(language: str) -> LanguageModule:

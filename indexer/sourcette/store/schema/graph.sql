@@ -136,10 +136,12 @@ CREATE TABLE packages (
     id INTEGER PRIMARY KEY,  -- the same as its node's
     project TEXT NOT NULL,
     name TEXT NOT NULL,
-    ecosystem TEXT NOT NULL,  -- python, npm, go, cargo, jvm, c, dotnet, ruby, php or web
-    status TEXT NOT NULL,  -- stdlib, declared, undeclared or published
+    ecosystem TEXT NOT NULL,  -- python, npm, go, cargo, jvm, c, dotnet, ruby, php, web, ...
+    status TEXT NOT NULL,  -- stdlib, declared, undeclared, optional, unknown or published
     manifest TEXT,
-    importers INTEGER NOT NULL DEFAULT 0
+    importers INTEGER NOT NULL DEFAULT 0,
+    version TEXT,  -- as `manifest` declares it; all declarations are in `declarations`
+    development INTEGER  -- whether it is declared only for development; null if not declared
 );
 CREATE INDEX packages_published ON packages (ecosystem, name) WHERE status = 'published';
 

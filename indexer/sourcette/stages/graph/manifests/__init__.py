@@ -8,15 +8,16 @@ Any of these keys may be absent. `requirements.declaring` builds the first three
 
     publishes      the names under which others depend on this package
     requirements   a `Requirement` for each package that it asks for
-    declares       their names, less those that are there only for another package's sake
+    declares       the names of those that it asks for directly
     versions       by name, the versions that it sets for manifests that leave them out
     properties     the values of the variables that versions refer to
     siblings       the project's other modules, whose packages this one inherits
-    needed         of a lock file: the packages that other packages ask for
+    needed         of a lock file: the packages that other packages ask for as peers
     named          the words in its scripts and tool settings
     home           the folder that it governs, relative to its own, if that is another
     incomplete     why it may ask for more packages than could be read
 
-The other keys are for the resolvers in `languages`, and each module's docstring lists its own.
+The resolvers in `languages` may read `publishes`, `declares` and `siblings`; the rest of these are
+for `dependencies` alone. Each module's docstring lists the keys that it adds for the resolvers.
 Paths in them are relative to the manifest's folder.
 """

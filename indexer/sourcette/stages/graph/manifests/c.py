@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Collection
 from typing import Any
 
 from sourcette.stages.graph.manifests.formats import Unreadable, read_json, strings
+from sourcette.stages.graph.manifests.requirements import Requirement, declaring, line_at
 from sourcette.stages.graph.paths import name_of
 
 _C_AND_POSIX = """aio alloca assert byteswap complex cpio ctype dirent dlfcn elf endian err errno
@@ -40,22 +40,20 @@ def is_standard(name: str) -> bool:
     return name in _STANDARD or name.startswith(("sys/", "arpa/", "netinet/", "bits/"))
 
 
-def providers(name: str, known: Collection[str]) -> list[str]:
-    first = name.partition("/")[0].removesuffix(".h").lower()
-    return [each for each in known if each.lower() == first]
-
-
 def read(path: str, text: str) -> dict[str, Any] | None:
     """Return `folders`, relative to the file or, after a slash, to the top of the project."""
     name = name_of(path).lower()
     if name == "compile_commands.json":
         return _commands(read_json(text))
     text = re.sub(r"#.*", "", text)
-    declares = []
+    packages = []
     if name == "cmakelists.txt":
         listed = [words.split()[bool(target) :] for target, words in _CMAKE.findall(text)]
         found = [word for words in listed for word in words if word not in _CMAKE_WORDS]
-        declares = re.findall(r"(?i)find_package\s*\(\s*(\w+)", text)
+        packages = [
+            Requirement(each[1], each[2] or "", line=line_at(text, each.start()))
+            for each in re.finditer(r"(?i)find_package\s*\(\s*(\w+)(?:\s+([\d.]+))?", text)
+        ]
     elif name == "meson.build":
         found = re.findall(r"'([^']*)'", " ".join(words for _, words in _CMAKE.findall(text)))
     else:
@@ -69,7 +67,7 @@ def read(path: str, text: str) -> dict[str, Any] | None:
             if not word.startswith("/"):
                 folders.append(_TOP.sub("/.", _HERE.sub(".", word)))
     folders = [folder for folder in dict.fromkeys(folders) if "$" not in folder]
-    return {"folders": folders, "declares": declares} if folders or declares else None
+    return {"folders": folders} | declaring([], packages) if folders or packages else None
 
 
 def _commands(entries: Any) -> dict[str, Any]:

@@ -1,11 +1,20 @@
-"""composer.json."""
+"""composer.json. `autoload` pairs each namespace prefix with a folder."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import names, read_json, strings, table
+from sourcette.stages.graph.manifests.formats import at, names, read_json, string, strings, table
+from sourcette.stages.graph.manifests.requirements import (
+    DEVELOPMENT,
+    OPTIONAL,
+    RUNTIME,
+    Requirement,
+    declaring,
+    line_of,
+    words_in,
+)
 
+_SCOPES = {"require": RUNTIME, "require-dev": DEVELOPMENT, "suggest": OPTIONAL}
 _STANDARD = re.compile(
     r"[a-z_]\w*|[A-Z_\d]+|\w*(?:Exception|Error|Iterator|Serializable)|(?:Array|DOM|Date|Intl|PDO"
     r"|Reflection|SimpleXML|Spl|Weak|XML|Zip)\w*|Attribute|(?:Backed|Unit)Enum|Closure|Collator"
@@ -18,18 +27,6 @@ def is_standard(name: str) -> bool:
     return bool(_STANDARD.fullmatch(name))
 
 
-def providers(name: str, known: Collection[str]) -> list[str]:
-    """A package's namespaces cannot be known without it, but they go by its vendor and name."""
-    words = [word.lower() for word in name.split("\\")]
-    scores = {}
-    for each in known:
-        vendor, _, package = re.sub(r"[-_]", "", each.lower()).partition("/")
-        if words[0] in (vendor, package) or (words[0], vendor) == ("illuminate", "laravel"):
-            scores[each] = 1 + (package in "".join(words)) + (package in words)
-    best = max(scores.values(), default=0)
-    return [each for each, score in scores.items() if score == best]
-
-
 def read(path: str, text: str) -> dict[str, Any]:
     data = read_json(text)
     autoload = [
@@ -40,9 +37,18 @@ def read(path: str, text: str) -> dict[str, Any]:
         for prefix, roots in table(data, group, kind).items()
         for root in strings(roots)
     ]
-    required = names(data, "require") + names(data, "require-dev")
-    return {
-        "publishes": strings(data, "name"),
-        "declares": [name for name in required if "/" in name],
+    requirements = [
+        Requirement(
+            name,
+            string(data, group, name) if scope != OPTIONAL else "",
+            scope,
+            line_of(text, name, f'"{group}"'),
+        )
+        for group, scope in _SCOPES.items()
+        for name in names(data, group)
+        if "/" in name  # The others are PHP itself and its extensions.
+    ]
+    return declaring(strings(data, "name"), requirements) | {
+        "named": words_in([at(data, key) for key in ("scripts", "extra", "config")]),
         "autoload": autoload,
     }

@@ -6,12 +6,18 @@ from typing import Any, Final, NamedTuple
 
 RUNTIME: Final = "runtime"
 DEVELOPMENT: Final = "development"
-"""For tests, documents or the build: those who use the project do not install it."""
+"""For tests, documents or tools: those who use the project do not install it."""
 OPTIONAL: Final = "optional"
 PEER: Final = "peer"
 """Whoever uses the project provides it: npm's peers, Maven's `provided`, Gradle's `compileOnly`."""
+BUILD: Final = "build"
+"""The build system fetches it for itself, as with Python's `build-system.requires`."""
 INDIRECT: Final = "indirect"
 """Listed only because another package needs it."""
+CATALOG: Final = "catalog"
+"""In a list that the project's manifests choose from."""
+DIRECT: Final = (RUNTIME, PEER, OPTIONAL, DEVELOPMENT)
+"""The scopes in which the project asks for a package for its own use, the widest first."""
 
 _FOR_DEVELOPMENT = re.compile(
     r"(?:^|[^a-z])(?:dev|devel|develop|development|tests?|testing|docs?|documentation|lint"
@@ -34,7 +40,7 @@ class Requirement(NamedTuple):
 
 def declaring(publishes: Iterable[str], requirements: Iterable[Requirement]) -> dict[str, Any]:
     """Return the common keys of a manifest. Of two mentions of a name, the wider scope counts."""
-    order = (RUNTIME, PEER, OPTIONAL, DEVELOPMENT, INDIRECT)
+    order = (*DIRECT, BUILD, INDIRECT, CATALOG)
     chosen: dict[str, Requirement] = {}
     for each in requirements:
         if not (0 < len(each.name) <= _LONGEST_NAME and each.name.isprintable()):
@@ -45,7 +51,7 @@ def declaring(publishes: Iterable[str], requirements: Iterable[Requirement]) -> 
             chosen[each.name] = each._replace(version=version if version.isprintable() else "")
     return {
         "publishes": [name for name in publishes if name],
-        "declares": [name for name, each in chosen.items() if each.scope != INDIRECT],
+        "declares": [name for name, each in chosen.items() if each.scope in DIRECT],
         "requirements": list(chosen.values()),
     }
 

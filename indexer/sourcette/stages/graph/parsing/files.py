@@ -74,7 +74,11 @@ def _parse_source(task: Task, source: bytes, watched: bool) -> Parsed:
         except Unreadable as error:
             return parsed._replace(skip=("malformed manifest", str(error)))
         if manifest is not None:
-            return parsed._replace(ecosystem=ecosystem, manifest=json.dumps(manifest, default=str))
+            # A Podfile is code in one ecosystem, and a manifest of another.
+            packed_manifest = json.dumps(manifest, default=str)
+            return parsed._replace(
+                ecosystem=parsed.ecosystem or ecosystem, manifest=packed_manifest
+            )
     return parsed
 
 

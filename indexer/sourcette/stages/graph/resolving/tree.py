@@ -14,6 +14,7 @@ from sourcette.stages.graph.facts import EVERYTHING, FILE, Body, Interface
 from sourcette.stages.graph.paths import folder_of, join, name_of, upwards
 from sourcette.stages.graph.resolving.memo import Memo
 from sourcette.stages.graph.resolving.values import Value
+from sourcette.stages.graph.table import ECOSYSTEMS, manifest_ecosystem
 from sourcette.store.projects import Project
 
 Manifest = dict[str, Any]
@@ -150,13 +151,21 @@ class Tree:
     def manifests(self, ecosystem: str, name: str | None = None) -> dict[str, Manifest]:
         """Return the manifests called `name`, or all, by path: the shallowest first."""
         self.memo.reads.add(keys.manifests_key(name or ecosystem))
-        sql = (
-            "SELECT path FROM _facts WHERE manifest IS NOT NULL AND ecosystem = ?"
-            " AND file BETWEEN ? AND ?"
-        )
-        paths = [path for (path,) in self.db.execute(sql, (ecosystem, *self.project.ids))]
-        paths.sort(key=lambda path: (path.count("/"), path))
+        paths = self.manifest_paths.get(ecosystem, ())
         return {p: self._manifest(p) or {} for p in paths if name in (None, name_of(p))}
+
+    @cached_property
+    def manifest_paths(self) -> dict[str, list[str]]:
+        """By ecosystem, the shallowest first. Reading this leaves no note: see `manifests`."""
+        rows = self.db.execute(
+            "SELECT path FROM _facts WHERE manifest IS NOT NULL"
+            " AND ecosystem IN (SELECT value FROM json_each(?)) AND file BETWEEN ? AND ?",
+            (json.dumps(ECOSYSTEMS), *self.project.ids),
+        )
+        found: dict[str, list[str]] = {}
+        for path in sorted((path for (path,) in rows), key=lambda path: (path.count("/"), path)):
+            found.setdefault(manifest_ecosystem(path) or "", []).append(path)
+        return found
 
     def _load_entry(self, path: str) -> tuple[int, str]:
         sql = "SELECT id, kind FROM files WHERE project = ? AND path = ?"

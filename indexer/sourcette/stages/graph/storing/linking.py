@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from sourcette.core.batches import batches
+from sourcette.stages.graph.dependencies.suspects import try_suspects
 from sourcette.stages.graph.facts import DEFERRED, TYPE_ONLY, Body
 from sourcette.stages.graph.keys import packed, targets_key
 from sourcette.stages.graph.parsing.files import RULE_FAULTS
@@ -37,10 +38,11 @@ def resolve(run: Run) -> None:
 
     _link_imports(run, tree, resolver, packages)
     _link_references(run, tree, resolver)
-    if run.recall(PACKAGES_STALE):
-        with run.transaction():
-            packages.settle(resolver)
+    with run.transaction():
+        if run.recall(PACKAGES_STALE):
+            packages.settle(tree, resolver)
             run.remember(PACKAGES_STALE, False)
+        try_suspects(run)
 
 
 def _link_imports(

@@ -55,11 +55,11 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
             changed |= exports
             stale_packages = True
         nodes = json.dumps(ids, separators=(",", ":"))
-        if before[0] != parsed.manifest:
+        stale_packages = stale_packages or before[0] != parsed.manifest
+        if _for_resolvers(before[0]) != _for_resolvers(parsed.manifest):
             changed.add(keys.hashed(keys.manifest_key(path)))
             changed.add(keys.hashed(keys.manifests_key(name_of(path))))
             changed.add(keys.hashed(keys.manifests_key(manifest_ecosystem(path) or "")))
-            stale_packages = True
         if before[1:3] != (nodes, parsed.interface):
             changed.add(keys.hashed(keys.interface_key(file)))
         if before[3] != parsed.body:
@@ -83,6 +83,14 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
     invalidate(run, changed)
     if stale_packages:
         run.remember(PACKAGES_STALE, True)
+
+
+def _for_resolvers(manifest: str | None) -> dict[str, object] | None:
+    """Leave out what only `dependencies` reads, so that a new version resolves nothing again."""
+    if manifest is None:
+        return None
+    unread = ("requirements", "versions", "properties", "named", "needed")
+    return {key: value for key, value in json.loads(manifest).items() if key not in unread}
 
 
 def _forget_links(run: Run, file: int) -> None:

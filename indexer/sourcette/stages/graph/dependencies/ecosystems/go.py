@@ -1,0 +1,26 @@
+"""Go's modules: an import path starts with its module's, and only the nearest go.mod counts."""
+
+import re
+from collections.abc import Sequence
+
+from sourcette.stages.graph.dependencies import doubts
+from sourcette.stages.graph.dependencies.ecosystems.base import Ecosystem, Patterns
+
+
+class Rules(Ecosystem):
+    has_findings = True
+    inherits = False
+    separator = "/"
+
+    def excuses(self, name: str, lines: Sequence[str], line: int) -> str | None:
+        is_left_out = any(re.match(r"//\s*(?:go:|\+)build ignore", each) for each in lines[:line])
+        return doubts.SELF_CONTAINED if is_left_out else None
+
+    def is_hosted(self, name: str) -> bool:
+        """A path without a host is of a newer standard library, or of a GOPATH."""
+        return "." not in name.partition("/")[0]
+
+    def mention_patterns(self, package: str) -> Patterns:
+        """A module's path is never an ordinary word, so `//go:generate` counts too."""
+        patterns = super().mention_patterns(package)
+        return patterns._replace(in_code=rf"(?<!://){patterns.in_settings}")
