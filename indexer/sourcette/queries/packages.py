@@ -75,7 +75,11 @@ def undeclared_packages(db: Connection, projects: list[Project]) -> Table:
     """
     columns = {
         **_PACKAGE,
-        "importers": int, "only_in_tests": bool, "path": str, "line": int, "manifest": str,
+        "importers": int,
+        "only_in_tests": bool,
+        "path": str,
+        "line": int,
+        "manifest": str,
     }
     imports = {project.name: unsupplied_imports(db, project) for project in projects}
 
@@ -142,8 +146,13 @@ def declared_packages(db: Connection, projects: list[Project]) -> Table:
     """Return what each manifest asks for, with its version and what is known of its use."""
     columns = {
         **_PACKAGE,
-        "manifest": str, "line": int, "version": str, "scope": str,
-        "importers": int, "usage": str, "reason": str,
+        "manifest": str,
+        "line": int,
+        "version": str,
+        "scope": str,
+        "importers": int,
+        "usage": str,
+        "reason": str,
     }
     notices = [_about(p, projects, notice) for p in projects for notice in _unjudged(db, p)]
     return per_project(projects, columns, lambda project: _declarations(db, project), notices)
@@ -224,7 +233,11 @@ def imported_packages(db: Connection, projects: list[Project]) -> Table:
     """
     columns = {
         **_PACKAGE,
-        "status": str, "importers": int, "manifest": str, "version": str, "development": bool,
+        "status": str,
+        "importers": int,
+        "manifest": str,
+        "version": str,
+        "development": bool,
     }
     sql = (
         "SELECT name, ecosystem, status, importers, manifest, version, development FROM packages"

@@ -83,7 +83,7 @@ def keep_suspects(run: Run, suspects: list[Suspect]) -> None:
 
 def try_suspects(run: Run) -> None:
     kept = json.loads(run.recall(SUSPECTS, "[]"))
-    suspects = [Suspect(*row[:-1], search=Search(*row[-1])) for row in kept]
+    suspects = [Suspect._make([*about, Search(*search)]) for *about, search in kept]
     findings = search_all(run, [each.search for each in suspects])
     for suspect, finding in zip(suspects, findings, strict=True):
         if suspect.is_declared:

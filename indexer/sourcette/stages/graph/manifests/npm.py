@@ -50,7 +50,7 @@ _SCOPES = {
     "peerDependencies": PEER,
     "optionalDependencies": OPTIONAL,
 }
-_ENTRIES = ("main", "module", "source", "types", "typings", "exports", "imports")
+_ENTRIES = ("main", "module", "source", "types", "typings", "exports", "imports", "browser")
 _NOT_SETTINGS = """name description keywords repository homepage bugs author overrides resolutions
 pnpm peerDependenciesMeta workspaces catalog catalogs"""
 _LINK = re.compile(r"(?:file:|link:|portal:|workspace:(?=\.))(.*)")

@@ -62,7 +62,7 @@ def read(path: str, text: str) -> dict[str, Any]:
 
 
 def _package(code: str) -> dict[str, Any]:
-    targets, products, for_release = [], {}, set[str]()
+    targets, products, for_release = [], dict[str, str](), set[str]()
     for found, arguments in bracketed(code, _TARGET):
         # `.plugin(name:, targets:)` among the products is not a target.
         if found[1] == "plugin" and "capability" not in arguments:

@@ -10,7 +10,8 @@ from typing import Any
 from sourcette.stages.graph.manifests.formats import at, items, read_json, strings
 from sourcette.stages.graph.manifests.requirements import words_in
 
-_OPTIONS = "baseUrl paths rootDir rootDirs outDir moduleSuffixes customConditions"
+_OPTIONS = """baseUrl paths rootDir rootDirs outDir declarationDir moduleSuffixes customConditions
+verbatimModuleSyntax preserveValueImports"""
 _NAMING_PACKAGES = ("types", "plugins", "jsxImportSource")
 
 

@@ -34,7 +34,7 @@ class Rules(Ecosystem):
     names_are_derived = False
 
     def completed(self, manifests: dict[str, Manifest]) -> dict[str, Manifest]:
-        accessors = {}
+        accessors: Manifest = {}
         for manifest in reversed(manifests.values()):
             accessors |= manifest.get("accessors", {})
         own = {name for each in manifests.values() for name in each.get("publishes", ())}

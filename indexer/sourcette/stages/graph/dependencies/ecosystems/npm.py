@@ -85,7 +85,9 @@ class Rules(Ecosystem):
         doubt = super().doubt_about_declaration(requirement, path, imported, around)
         if doubt or any("needed" in each for each in around):
             return doubt
-        may_be_peer = any(_is_akin(requirement.name, each) for each in set(imported) - {requirement.name})
+        may_be_peer = any(
+            _is_akin(requirement.name, each) for each in set(imported) - {requirement.name}
+        )
         return doubts.MAY_BE_PEER if may_be_peer else None
 
 
