@@ -658,6 +658,38 @@ class Index:
 
         return self.ask(untested, indirect, project=project, limit=limit).frame()
 
+    # Packages
+
+    def packages(self, *, project: str | None = None, limit: int | None = None) -> pl.DataFrame:
+        """Return what each manifest declares, and what is known of its use.
+
+        Columns: project, package, ecosystem, manifest, line, version, scope, importers, usage,
+        reason. `limit` holds for each project.
+        """
+        from sourcette.queries.packages import declared_packages
+
+        return self.ask(declared_packages, project=project, limit=limit).frame()
+
+    def undeclared(self, *, project: str | None = None, limit: int | None = None) -> pl.DataFrame:
+        """Return the packages that are imported but missing from the governing manifest.
+
+        Columns: project, package, ecosystem, importers, only_in_tests, path, line, manifest.
+        `limit` holds for each project.
+        """
+        from sourcette.queries.packages import undeclared_packages
+
+        return self.ask(undeclared_packages, project=project, limit=limit).frame()
+
+    def unimported(self, *, project: str | None = None, limit: int | None = None) -> pl.DataFrame:
+        """Return the declared packages that no code imports and no script or setting names.
+
+        Columns: project, package, ecosystem, manifest, line, version, development. `limit` holds
+        for each project.
+        """
+        from sourcette.queries.packages import unimported_packages
+
+        return self.ask(unimported_packages, project=project, limit=limit).frame()
+
     # History
 
     def hotspots(

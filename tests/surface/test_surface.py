@@ -38,6 +38,7 @@ LISTINGS = [
     *(["deps", FILE], ["dependents", FILE], ["impact", FILE], ["callers", "Money"]),
     *(["refs", "Money"], ["definition", f"{FILE}:8"], ["callees", "render_receipt"]),
     *(["implementations", "Channel"], ["duplicates"], ["unreferenced"], ["untested"]),
+    *(["packages"], ["undeclared"], ["unimported"]),
     ["trends"],
 ]
 CALLS = {
@@ -48,6 +49,9 @@ CALLS = {
     **dict.fromkeys(["refs", "definition", "callees", "implementations"], ("Money",)),
     "path": (FILE, FILE),
     "untested": (),
+    "packages": (),
+    "undeclared": (),
+    "unimported": (),
     **dict.fromkeys(["owners", "log", "trends"], ()),
     "status": (),
     "sync": (),

@@ -88,9 +88,19 @@ DESCRIPTIONS: dict[str, tuple[str, dict[str, str]]] = {
     "packages": ("Packages that a project imports, declares or publishes.", {
         **_PROJECT,
         "ecosystem": "python, npm, go, cargo, …",
-        "status": "stdlib, declared, undeclared or published",
+        "status": "stdlib, declared, undeclared, optional, unknown or published",
         "manifest": "The file that declares it",
         "importers": "Files that import it",
+        "version": "As that file declares it",
+        "development": "Whether it is declared only for development",
+    }),
+    "declarations": ("Each package that each manifest lists, and what is known of its use.", {
+        **_PROJECT,
+        "version": "As written; null if any will do",
+        "scope": "runtime, development, optional, peer, build, indirect or catalog",
+        "importers": "Files under this manifest that import it",
+        "usage": "imported, named, implied, unchecked or unused",
+        "reason": "Where it is named, how its use is implied, or why it is unchecked",
     }),
     "communities": ("Subsystems: groups of files that mostly use one another.", {
         **_PROJECT,

@@ -19,6 +19,7 @@ from sourcette.mcp.finding_tools import cycles, duplicates, unreferenced, untest
 from sourcette.mcp.fresh_index import FreshIndex
 from sourcette.mcp.graph_tools import dependents, deps, impact
 from sourcette.mcp.history_tools import hotspots, log, owners, trends
+from sourcette.mcp.package_tools import packages, undeclared, unimported
 from sourcette.mcp.reference_tools import callees, callers, definition, implementations, refs
 from sourcette.mcp.search_tools import files, find, grep, symbols
 from sourcette.mcp.summary_tools import file, overview, status
@@ -29,6 +30,7 @@ TOOLS: tuple[Callable[..., str], ...] = (
     *(definition, refs, callers, callees, implementations),
     *(deps, dependents, impact),
     *(cycles, duplicates, unreferenced, untested),
+    *(packages, undeclared, unimported),
     *(hotspots, owners, log, trends),
     *(overview, status),
 )

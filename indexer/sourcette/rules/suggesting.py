@@ -17,6 +17,7 @@ import tomlkit
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted
+from sourcette.queries.packages import unsupplied_imports
 from sourcette.rules.checking import attached_projects, current_version
 from sourcette.rules.folders import choose_folders, folder_members, folder_uses
 from sourcette.rules.kinds.cycles import uses_in_cycles
@@ -182,6 +183,9 @@ def _complexity(now: Version) -> Iterator[Proposal]:
 
 def _undeclared(now: Version) -> Iterator[Proposal]:
     declared = now.packages("declared")
-    if declared and len(now.packages("undeclared")) <= _MOST_UNDECLARED:
+    undeclared = {
+        each.package for each in unsupplied_imports(now.db, now.project) if not each.doubt
+    }
+    if declared and len(undeclared) <= _MOST_UNDECLARED:
         table = {"name": "every package is declared", "undeclared": False}
         yield Proposal(table, f"{counted(len(declared), 'declared package')}.")

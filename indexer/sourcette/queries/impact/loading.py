@@ -70,7 +70,7 @@ def dangling_importers(
         for file, specifier in db.execute(
             "SELECT source_id, coalesce(specifier, target) FROM imports"
             " JOIN packages ON id = target_id"
-            " WHERE source_id BETWEEN ? AND ? AND status = 'undeclared'",
+            " WHERE source_id BETWEEN ? AND ? AND status IN ('undeclared', 'optional', 'unknown')",
             project.ids,
         ):
             for name in specifier.rpartition("/")[2].split(".")[-2:]:

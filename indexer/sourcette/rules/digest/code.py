@@ -151,7 +151,7 @@ def _compare(new: Function, old: Function | None) -> Change | None:
 
 
 def packages(now: Version, earlier: Earlier) -> Iterator[Change]:
-    statuses = ("declared", "undeclared")
+    statuses = ("declared", "undeclared", "optional", "unknown")
     today, before = now.packages(*statuses), earlier.version.packages(*statuses)
     if added := sorted(today - before):
         users = [use for use in now.package_uses if use.target == added[0]]
