@@ -1,0 +1,10 @@
+"""C#: namespaces span files, and so can a type.
+
+`Task` and `Task<T>` are different types. As in .NET's own metadata, the second is looked up as
+"Task`1"; only the `nodes` table has its plain name.
+"""
+
+from sourcette.stages.graph.languages.csharp.declarations import Extraction
+from sourcette.stages.graph.languages.csharp.resolution import Resolution
+
+__all__ = ["Extraction", "Resolution"]

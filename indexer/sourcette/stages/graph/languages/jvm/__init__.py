@@ -1,0 +1,1 @@
+"""What Java and Kotlin share: packages and imports, and one resolver that sees both."""
