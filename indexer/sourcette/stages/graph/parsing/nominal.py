@@ -15,8 +15,9 @@ from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.namespaces import NamespaceExtractor
 from sourcette.stages.graph.parsing.scopes import Function
 
-COMMON, ARITHMETIC = "common", "arithmetic"
-"""Special expressions: the nearest type that alternatives share, and the result of `a + b`."""
+COMMON, ARITHMETIC, SUM = "common", "arithmetic", "sum"
+"""Special expressions: the nearest type that alternatives share, and the results of `a * b` and
+of an `a + b` that is text if either operand is."""
 AS_VALUE = "_as_value_"
 """The keyword of a call that stands for `Type::method`. Its argument is the type wanted of it."""
 
@@ -28,6 +29,8 @@ _SUFFIXES = {"l": "long", "f": "float", "d": "double", "m": "decimal"}
 class NominalExtractor(NamespaceExtractor):
     overloads = True
     boolean: ClassVar[str] = "boolean"
+    adds_to_strings: ClassVar[bool] = True
+    """`1 + "a"` is text, as `"a" + 1` is."""
 
     def either(self, alternatives: Iterable[Expr]) -> Expr:
         value = super().either(alternatives)
@@ -42,7 +45,9 @@ class NominalExtractor(NamespaceExtractor):
         left, right = self.visit(self.child(node, "left")), self.visit(self.child(node, "right"))
         if symbol in _TESTS:
             return self.library(self.boolean)
-        return left if left == right else self.special(ARITHMETIC, left, right)
+        return self.special(
+            SUM if symbol == "+" and self.adds_to_strings else ARITHMETIC, left, right
+        )
 
     def number(self, node: Node, use: int) -> Expr:
         """The rule for a numeric literal."""

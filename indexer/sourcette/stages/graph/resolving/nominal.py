@@ -12,7 +12,7 @@ from typing import ClassVar
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.expressions import CALL, TYPE
 from sourcette.stages.graph.facts import EXTENSION, FUNCTIONS, NAMESPACE, PRIVATE, STATIC, TYPES
-from sourcette.stages.graph.parsing.nominal import ARITHMETIC, AS_VALUE
+from sourcette.stages.graph.parsing.nominal import ARITHMETIC, AS_VALUE, SUM
 from sourcette.stages.graph.resolving import conversions, overloads
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.conversions import MISFIT, UNSURE, BasicTypes
@@ -56,15 +56,13 @@ class NominalResolver(NamespaceResolver):
         return [*(each for each in super().inherited(type) if each.kind != "struct"), enum]
 
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
-        if name == ARITHMETIC:
-            return self._arithmetic([self.expanded(each) for each in operands])
+        if name in (ARITHMETIC, SUM):
+            return self._arithmetic([self.expanded(each) for each in operands], name == SUM)
         return self._common(alternatives(operands[0]))
 
-    def _arithmetic(self, operands: Sequence[Value]) -> Value:
+    def _arithmetic(self, operands: Sequence[Value], is_sum: bool) -> Value:
         names = [self.outlined_name(each) for each in operands]
-        if names[0] == self.basic.string or (
-            names[1] == self.basic.string and not operands[0].arguments
-        ):
+        if self.basic.string in (names if is_sum else names[:1]):
             return self.outlined(self.basic.string)
         if all(name in self.basic.numbers for name in names):
             return self.outlined(max(*names, "int", key=self.basic.numbers.index))

@@ -10,6 +10,8 @@ from sourcette.stages.graph.parsing.nominal import NominalExtractor
 from sourcette.stages.graph.parsing.scopes import Function
 from sourcette.stages.graph.parsing.walker import parts
 
+EXPECTS = "expects"
+"""A note: the file has declarations that each platform fills in with its own."""
 RENAMED = "renamed"
 """A note: the positions of the Kotlin functions that Java cannot call by their own names."""
 

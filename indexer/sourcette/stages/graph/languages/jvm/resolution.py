@@ -15,7 +15,12 @@ from sourcette.stages.graph.facts import (
     Import,
     dotted,
 )
-from sourcette.stages.graph.languages.jvm.extraction import RENAMED, accessor_key, accessor_names
+from sourcette.stages.graph.languages.jvm.extraction import (
+    EXPECTS,
+    RENAMED,
+    accessor_key,
+    accessor_names,
+)
 from sourcette.stages.graph.languages.jvm.receivers import COMPANION, FACADE, SPECIALS
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.conversions import BasicTypes
@@ -125,8 +130,10 @@ class Resolution(NominalResolver):
         return found
 
     def own(self, file: int, scope: int, name: str, use: int) -> Value | None:
-        """An import hides a class of the file's own."""
+        """An import hides a class of the file's own. That of a function hides no class."""
         found = super().own(file, scope, name, use)
+        if found == UNBOUND:
+            return None
         unit = self.tree.unit(file)
         if found and found.kind in TYPES and (scope, name) in unit.aliases:
             return self.evaluate(file, unit.aliases[scope, name])
@@ -144,9 +151,14 @@ class Resolution(NominalResolver):
     def closest(self, file: int, values: Sequence[Value]) -> Value | None:
         values = [each for each in values if self.can_reach(file, each)]
         found = super().closest(file, values)
+        if found == UNBOUND and (common := [v for v in values if self._expects(v.file)]):
+            return common[0]
         if found == UNBOUND and all(each.kind in FUNCTIONS for each in values):
             return values[0]  # They are overloads, among which the call chooses.
         return found
+
+    def _expects(self, file: int) -> bool:
+        return EXPECTS in self.tree.unit(file).notes
 
     def suited(self, values: list[Value], use: int) -> list[Value]:
         """Only a call means a function. It means a variable only if that holds a function."""
@@ -198,7 +210,7 @@ class Resolution(NominalResolver):
         """Return what a Kotlin file has at its top, which Java sees as members of a class."""
         unit = self.tree.unit(file)
         top = 0 if unit.definitions and unit.definitions[0].kind == NAMESPACE else FILE
-        found = use == CALL and self.own(file, top, accessor_key(name), VALUE)
+        found = self.own(file, top, accessor_key(name), VALUE) if use == CALL else None
         extensions = self._extensions_in(file).get(name, ())
         return found or self.defined(unit, top, name, use) or next(iter(extensions), None)
 

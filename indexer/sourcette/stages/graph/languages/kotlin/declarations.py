@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from sourcette.stages.graph.expressions import CALL, CALLED, NOTHING, UNKNOWN, Expr
+from sourcette.stages.graph.expressions import CALLED, NOTHING, UNKNOWN, Expr
 from sourcette.stages.graph.facts import EXTENSION, FILE, LOCAL, NAMESPACE, TYPES, dotted
-from sourcette.stages.graph.languages.jvm.extraction import RENAMED, accessor_names
+from sourcette.stages.graph.languages.jvm.extraction import EXPECTS, RENAMED, accessor_names
 from sourcette.stages.graph.languages.jvm.receivers import COMPANION, FACADE
 from sourcette.stages.graph.languages.kotlin.expressions import (
     TYPE_KINDS,
@@ -107,7 +107,8 @@ class Extraction(ExpressionReader):
         earlier: list[Annotation] = []
         while self._annotations and self._annotations[0].start < name_node.start_byte:
             earlier.append(self._annotations.popleft())
-        own, start = [], node.start_byte
+        own: list[Annotation] = []
+        start = node.start_byte
         for each in reversed(earlier):
             if each.target != b"file:" and (
                 each.end > start or _GAP.fullmatch(self.source, each.end, start)
@@ -128,6 +129,8 @@ class Extraction(ExpressionReader):
             written = [self._written(each)[:MAX_DECORATOR] for each in own]
             row.decorators = json.dumps(written, ensure_ascii=False)
         self._start = None
+        if "expect" in (self.rows[position].modifiers or "").split():
+            self.notes[EXPECTS] = True
         return position
 
     def finish(self) -> None:
@@ -178,7 +181,6 @@ class Extraction(ExpressionReader):
         name = self.text(self.child(node, "name")) or COMPANION
         position = self._declare(node, "class", self.child(node, "name") or keyword, body, name)
         self.aliases[outer.position, COMPANION] = self.definition(position)
-        self.sites.append((node.start_point, self.definition(position), "", CALL, outer.position))
         definition = self.definitions[position]
         qualified = definition.qualified_name
         definition.qualified_name = qualified.rpartition(".")[0]
@@ -267,7 +269,6 @@ class Extraction(ExpressionReader):
         outer, body = self.scope, self.child(node, "block")
         keyword = next(each for each in node.children if each.type == "constructor")
         position = self._declare(node, "function", keyword, body)
-        self.sites.append((node.start_point, self.definition(position), "", CALL, outer.position))
         self.function(position, self.child(node, "function_value_parameters"), None, body)
         delegation = self.child(self.child(node, "constructor_delegation_call"), "value_arguments")
         self.arguments(UNKNOWN, parts(delegation))

@@ -53,6 +53,7 @@ def type_in(node: Node | None) -> Node | None:
 
 class ExpressionReader(JvmExtractor):
     grammar = GRAMMAR
+    adds_to_strings = False
     contextual = (
         "lambda_literal",
         "annotated_lambda",
@@ -294,7 +295,7 @@ class ExpressionReader(JvmExtractor):
         return self.library("boolean")
 
     def on_range_expression(self, node: Node, use: int) -> Expr:
-        return self.library("List", [self.visit(each) for each in parts(node)][0])
+        return self.library("List", self.either([self.visit(each) for each in parts(node)]))
 
     def on_index_expression(self, node: Node, use: int) -> Expr:
         container, *indexes = parts(node)

@@ -35,7 +35,7 @@ _SOFT_KEYWORDS = (
 _SPOTS = re.compile(
     _TEXT + rb"|(?<![\w`])(?:"
     rb"(?P<annotation>@(?P<target>\w+:(?!:))?[A-Za-z_][\w.]*)"
-    rb"|(?P<name>(?:in|is|as)[\d_]|(?:" + _SOFT_KEYWORDS + rb")(?=[(.\[?])"
+    rb"|(?P<name>(?:in|is|as)[\d_]|(?:" + _SOFT_KEYWORDS + rb")(?=[(.\[?,):]| [-+!=]?=)"
     rb"|get(?=\((?!\)\s*[:={])|[.\[]| =)|set(?=\((?![\w:<>?. ]+\)\s*[={])|[.\[]| =))"
     rb")|(?<=\w)(?P<generic><[A-Z][\w.]*\??(?:, ?[A-Z][\w.]*\??)*>)(?= ?[({])"
     rb"|(?<=[^\s;{])(?P<closing> \})",
@@ -43,7 +43,8 @@ _SPOTS = re.compile(
 )
 _BRACKETS = re.compile(_TEXT + rb"|(?P<open>\()|(?P<close>\))", re.S)
 _CONSTRUCTOR_BELOW = re.compile(
-    rb"\bclass +\w+(?:<[^\n]*>)? *\n(?P<gap>\s*(?:(?:private|internal|protected|public)\s+)?)constructor"
+    rb"\bclass +\w+(?:<[^\n]*>)? *\n"
+    rb"(?P<gap>\s*(?:(?:private|internal|protected|public)\s+)?)constructor"
 )
 
 
