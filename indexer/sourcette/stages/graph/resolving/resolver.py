@@ -241,7 +241,7 @@ class Resolver(Names):
         if holder.kind not in TYPES:
             return self.member(holder, name, use)
         if holder.file < 0:
-            found = self.defined(self.tree.unit(holder.file), holder.position, name, use)
+            found = self.own(holder.file, holder.position, name, use)
         else:
             found = self.in_type(holder.bare(), name, use)
         if found and holder.arguments and found.kind not in TYPES:
