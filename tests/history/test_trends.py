@@ -44,6 +44,7 @@ def test_the_first_index_has_the_past(grown):
     assert series(index, "test_share")[:2] == [0, 0.25]
     assert series(index, "cycles") == [0, 1, 1, 0]
     assert series(index, "dependencies")[:3] == [0, 1, 1]
+    assert series(index, "complex_functions") == [0, 0, 1, 1]
     assert series(index, "truck_factor") == [1, 1, 2, 2]
     assert series(index, "files", "core")[0] >= 1, "a folder's past follows its moves"
     assert grown.git("status", "--porcelain") == b""

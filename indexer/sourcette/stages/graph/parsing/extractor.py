@@ -352,6 +352,10 @@ class Extractor(Walker):
     ) -> Expr:
         """Read a function whose scope has been entered. A lambda's position is `FILE`."""
         function = self.scope.function = Function(position, expected)
+        if position == FILE and body and self.lambdas_apart:
+            around = self.scope.measures
+            self.scope.measures = Measures(depth=around.depth)
+            around.lambdas.append(self.scope.measures)
         generic = self.type_parameters(type_parameters) if type_parameters else ()
         if parameters:
             self.parameters(parameters)

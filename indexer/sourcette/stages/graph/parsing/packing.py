@@ -28,8 +28,9 @@ def packed(extractor: Extractor, ecosystem: str) -> Parsed:
 
 
 def _complexity(extractor: Extractor) -> int:
-    outside = extractor.top.measures.complexity - 1
-    return outside + sum(row.complexity or 0 for row in extractor.rows)
+    """Count one for each named function and one for each branch, wherever it is."""
+    measured = [each for at, each in extractor.measures.items() if extractor.rows[at].complexity]
+    return extractor.top.measures.branches() + sum(1 + each.branches() for each in measured)
 
 
 def node_rows(extractor: Extractor, columns: Columns) -> list[NodeRow]:
@@ -38,8 +39,8 @@ def node_rows(extractor: Extractor, columns: Columns) -> list[NodeRow]:
         row.name_col = columns.column(row.name_line - 1, row.name_col)
     for position, measures in extractor.measures.items():
         if rows[position].kind != "macro":
-            rows[position].complexity = measures.complexity
-            rows[position].nesting = measures.nesting
+            rows[position].complexity = measures.reported()
+            rows[position].nesting = measures.deepest()
     return rows
 
 

@@ -6,14 +6,31 @@ from sourcette.stages.graph.expressions import UNKNOWN, Expr
 from sourcette.stages.graph.facts import FILE
 
 
+_COMPLEX_LAMBDA = 10
+"""McCabe's own limit for a function."""
+
+
 @dataclass(slots=True)
 class Measures:
-    """The branches of one named function, with those of the lambdas inside it."""
+    """The branches of one function."""
 
     complexity: int = 1
     nesting: int = 0
     depth: int = 0
     """Of the branch that is being read."""
+    lambdas: list["Measures"] = field(default_factory=list)
+    """Those inside it, in a language that counts them apart."""
+
+    def reported(self) -> int:
+        """Return its complexity, or a complex lambda's, which has no name to be listed under."""
+        inner = max((each.reported() for each in self.lambdas), default=0)
+        return max(self.complexity, inner if inner > _COMPLEX_LAMBDA else 0)
+
+    def branches(self) -> int:
+        return self.complexity - 1 + sum(each.branches() for each in self.lambdas)
+
+    def deepest(self) -> int:
+        return max([self.nesting, *(each.deepest() for each in self.lambdas)])
 
 
 @dataclass(slots=True)

@@ -60,6 +60,8 @@ class Walker(Expressions):
     """Kinds that add one without nesting: `case`, `elif`, `a ? b : c`."""
     nests: ClassVar[Collection[str]] = ()
     """Kinds that only nest: `switch`."""
+    lambdas_apart: ClassVar[bool] = False
+    """A lambda is measured as a function of its own, as is usual where they run to many lines."""
 
     late_binding: ClassVar[bool] = False
     """A function sees names that are bound after it, so its body is read last."""

@@ -61,6 +61,7 @@ class Extraction(TypeScript):
     )
     decisions = ("switch_case", "ternary_expression")
     nests = ("switch_statement",)
+    lambdas_apart = True
     rules: ClassVar = {
         **TYPE_RULES,
         **all_ruled(rules.name, "identifier shorthand_property_identifier"),

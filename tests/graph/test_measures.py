@@ -1,0 +1,32 @@
+"""Complexity, nesting and parameters of functions."""
+
+import pytest
+
+from sourcette.stages.graph.parsing.files import definitions_in
+
+MANY_BRANCHES = "if (x) { g(); }\n" * 11
+CASES = {
+    "python": "def f(a, b):\n  for x in a:\n    if x and b:\n      g()\n    elif x:\n      g()\n",
+    "go": "package p\nfunc f(a, b int) { for a > 0 { if a > 1 && b > 1 { g() } else if b > 0 {} } }",
+    "java": "class C { void f(int a, int b) { while (a) { if (a && b) g(); else if (b) g(); } } }",
+    "typescript": "function f(a, b) { for (const x of a) { if (x && b) g(); else if (b) g(); } }",
+    "csharp": "class C { void f(int a, int b) { while (a) { if (a && b) g(); else if (b) g(); } } }",
+}
+
+
+def measured(language, source):
+    [row] = [each for each in definitions_in("a", language, source.encode()) if each.name == "f"]
+    return row.complexity, row.nesting, row.parameters
+
+
+@pytest.mark.parametrize("language", CASES)
+def test_the_same_function_measures_the_same_in_each_language(language):
+    assert measured(language, CASES[language]) == (5, 2, 2)
+
+
+def test_a_callback_is_a_function_of_its_own_unless_that_would_hide_complex_code():
+    assert measured("typescript", "function f(a) { if (a) a.map((x) => x && g()); }")[0] == 2
+    assert (
+        measured("typescript", f"function f() {{ return wrap((x) => {{ {MANY_BRANCHES} }}); }}")[0]
+        == 12
+    )
