@@ -127,6 +127,6 @@ def test_an_index_of_a_revision_answers_as_any_does(grown, from_present):
 
 def test_fewer_points_get_a_graph_where_more_has_changed():
     present = {0: 10_000_000}
-    assert len(affordable(present, [present] * 5, commits=10, anchor=0)) == 5
+    assert len(affordable(present, [present] * 3, commits=10, anchor=0)) == 3
     rewritten = [{n: 10_000_000} for n in range(1, 7)]
-    assert list(affordable(present, rewritten, commits=10, anchor=4)) == [1, 4]
+    assert list(affordable(present, rewritten, commits=10, anchor=4)) == [4]

@@ -23,7 +23,7 @@ _FADING_DAYS = 180
 """A commit of this age weighs half as much as the newest, and one twice as old a third."""
 _REMEMBERED_DAYS = 5 * 365
 _FIX_WEIGHT = 2
-_COMPLEXITY_POWER = 0.3
+_COMPLEXITY_POWER = 1
 _LINES_PER_BRANCH = 8
 """Stands in for complexity in a language that is not parsed."""
 _FUNCTIONS_NAMED = 3

@@ -14,7 +14,7 @@ MOST_POINTS = 24
 
 # The work of a graph is counted in bytes parsed. It may be this many times the present tree's,
 # with more for each commit that history had to read, and never less than takes a few seconds.
-_PRESENT_TREES = 2.0
+_PRESENT_TREES = 1.2
 _BYTES_PER_COMMIT = 1000
 _LEAST_BYTES = 1_000_000
 _RESOLVING = 0.3
