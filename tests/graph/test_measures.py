@@ -7,7 +7,7 @@ from sourcette.stages.graph.parsing.files import definitions_in
 MANY_BRANCHES = "if (x) { g(); }\n" * 11
 CASES = {
     "python": "def f(a, b):\n  for x in a:\n    if x and b:\n      g()\n    elif x:\n      g()\n",
-    "go": "package p\nfunc f(a, b int) { for a > 0 { if a > 1 && b > 1 { g() } else if b > 0 {}}}",
+    "go": "package p\nfunc f(a, b T) { for a { if a && b { g() } else if b { g() } } }",
     "java": "class C { void f(int a, int b) { while (a) if (a && b) g(); else if (b) g(); } }",
     "typescript": "function f(a, b) { for (const x of a) { if (x && b) g(); else if (b) g(); } }",
     "csharp": "class C { void f(int a, int b) { while (a) if (a && b) g(); else if (b) g(); } }",
