@@ -1,7 +1,8 @@
 """The files where change meets complexity, the functions behind that, and what changes together.
 
 A file's heat is its commits, each weighing less the older it is. Bulk changes, pure moves and
-bots' commits weigh nothing. Its score is its heat times a factor that grows with its complexity.
+bots' commits weigh nothing. Its score is its heat times a power of its size, which is its lines
+of code plus its complexity.
 """
 
 from collections import defaultdict
@@ -19,13 +20,11 @@ from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_OWN_CODE, IS_SOURCE
 
 RECENT_DAYS = 365
-_FADING_DAYS = 180
+_FADING_DAYS = 365
 """A commit of this age weighs half as much as the newest, and one twice as old a third."""
 _REMEMBERED_DAYS = 5 * 365
 _FIX_WEIGHT = 2
-_COMPLEXITY_POWER = 1
-_LINES_PER_BRANCH = 8
-"""Stands in for complexity in a language that is not parsed."""
+_SIZE_POWER = 1.25
 _FUNCTIONS_NAMED = 3
 _FUNCTION: dict[str, type] = {"name": str, "line": int, "complexity": int}
 
@@ -104,13 +103,13 @@ def _ranked(
     changed, (inside, values) = churn(db, project, period), at_or_below("path", folder)
     knows_commits, scored = has_commits(db, project), []
     sql = (
-        "SELECT id, path, commits, authors, lines, complexity, pagerank, last_change, community"
-        " FROM history CROSS JOIN files USING (project, path)"
+        "SELECT id, path, commits, authors, lines, coalesce(code_lines, lines), complexity,"
+        " pagerank, last_change, community FROM history CROSS JOIN files USING (project, path)"
         f" WHERE project = ? AND {inside} AND lines > 0 AND "
     )
     files = db.execute(sql + IS_SOURCE, (project.name, *values)).fetchall()
     files = files or db.execute(sql + IS_OWN_CODE, (project.name, *values)).fetchall()
-    for id, path, commits, authors, lines, complexity, *rest in files:
+    for id, path, commits, authors, lines, code_lines, complexity, *rest in files:
         lately = changed.get(path, _UNCHANGED)
         if period is None:
             # All-time commits order what has long been still, and are all that format 1 has.
@@ -119,8 +118,7 @@ def _ranked(
             heat, commits, authors = lately.heat, lately.commits, lately.authors
         else:
             continue
-        branches = lines / _LINES_PER_BRANCH if complexity is None else complexity
-        score = heat * (1 + branches) ** _COMPLEXITY_POWER
+        score = heat * (1 + code_lines + (complexity or 0)) ** _SIZE_POWER
         recent = (lately.recent_commits, lately.fixes) if knows_commits else (None, None)
         counts = (commits, authors, lines, *rest, *recent, complexity)
         scored.append((id, path, score, *counts))
@@ -170,7 +168,7 @@ def hot_functions(
     rows = []
     for (name, line, end, complexity, *shape), shas in commits_in.items():
         fixes = sum(is_fix[sha] for sha in shas)
-        score = (len(shas) + (_FIX_WEIGHT - 1) * fixes) * (complexity or 1) ** _COMPLEXITY_POWER
+        score = (len(shas) + (_FIX_WEIGHT - 1) * fixes) * (complexity or 1) ** 0.5
         rows.append((score, name, line, len(shas), fixes, complexity, end - line + 1, *shape))
     rows.sort(key=lambda row: (-row[0], row[2]))
     columns: dict[str, type] = {"project": str, "path": str, "score": float, "name": str}

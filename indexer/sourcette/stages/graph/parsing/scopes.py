@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from sourcette.stages.graph.expressions import UNKNOWN, Expr
 from sourcette.stages.graph.facts import FILE
 
-
 _COMPLEX_LAMBDA = 10
 """McCabe's own limit for a function."""
 
