@@ -16,6 +16,7 @@ from sourcette.queries.asking import needs, per_project
 from sourcette.queries.coverage import blind_spots, unparsed_languages
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.manifests.requirements import BUILD, DEVELOPMENT, DIRECT
+from sourcette.stages.graph.table import LANGUAGES
 from sourcette.store.projects import Project, built_stages, recall
 
 NO_MANIFEST = "no manifest"
@@ -25,7 +26,8 @@ _IS_FROM_OUTSIDE = "status NOT IN ('stdlib', 'published')"
 _OWN_ROLES = ("source", "test", "config")
 _SAMPLE_FOLDER = re.compile(
     r"(?:^|/)(?:_*(?:test[-_]?)?fixtures?_*|test[-_]?data|\{\{[^/]*)/"
-    r"|(?:^|/)tests?/(?:.*/)?(?:cases|resources|samples|projects|apps|templates?)/",
+    r"|(?:^|/)tests?/(?:.*/)?(?:cases|resources|samples|projects|apps|templates?)/"
+    r"|(?:^|/)generators/(?:.*/)?templates/",
     re.IGNORECASE,
 )
 """What lies in one is input for tests or for a generator, and is never installed."""
@@ -100,7 +102,15 @@ def undeclared_packages(db: Connection, projects: list[Project]) -> Table:
         for project in projects
         for notice in undeclared_notices(db, project, imports[project.name])
     ]
-    return per_project(projects, columns, undeclared, [*notices, *blind_spots(db, projects)])
+    unseen = blind_spots(db, projects, _languages_with_manifests(db, projects))
+    return per_project(projects, columns, undeclared, [*notices, *unseen])
+
+
+def _languages_with_manifests(db: Connection, projects: list[Project]) -> set[str]:
+    sql = "SELECT DISTINCT ecosystem FROM declarations WHERE project = ?"
+    found = {name for project in projects for (name,) in db.execute(sql, (project.name,))}
+    parsed = {language for language, (_, ecosystem) in LANGUAGES.items() if ecosystem in found}
+    return parsed | found  # An ecosystem with no parsed language is named after its own.
 
 
 def undeclared_notices(

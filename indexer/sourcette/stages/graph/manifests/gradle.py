@@ -35,8 +35,8 @@ _CONFIGURATION = re.compile(r"""(?m)(?:^|[{;])\s*["']?([a-z]\w+)(?:["']?\(|[ \t]
 _VARIABLE = re.compile(r"""(\w+)\s*=\s*["'](\d[\w.+-]*)["']""")
 _TEST_SOURCES = r"\b\w+Test(?:\.dependencies| by \w+)?\s*\{"
 _UNREAD = re.compile(
-    r"(?m)^\s*(?:\w+I|i)mplementation[ (]+(?![\s\"'(]|\w*[lL]ibs\b|group\b|project|kotlin\b"
-    r"|platform|enforcedPlatform|testFixtures)"
+    r"(?m)^\s*(?:\w+I|i)mplementation[ (]+(?![\s\"'(]|[\w.]*[lL]ibs\b|group\b|project|kotlin\b"
+    r"|platform|enforcedPlatform|testFixtures|gradle|localGroovy)"
 )
 
 

@@ -25,8 +25,8 @@ def read(text: str) -> dict[str, Any]:
     own = [_name(project, group)] if _text(project, "artifactId") else []
     parent = "".join(_name(each, group) for each in project.findall("parent"))
     properties = {each.tag: (each.text or "").strip() for each in project.findall("properties/*")}
-    if version := _text(project, "version") or _text(project, "parent/version"):
-        properties["project.version"] = version
+    properties["project.parent.version"] = _text(project, "parent/version")
+    properties["project.version"] = _text(project, "version") or _text(project, "parent/version")
     return declaring(own, [_requirement(text, each, group) for each in declared]) | {
         "versions": {
             _name(each, group): _text(each, "version")

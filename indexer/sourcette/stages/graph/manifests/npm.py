@@ -1,7 +1,8 @@
 """package.json, lists of workspaces, import maps and lock files. See also `tsconfig`.
 
 A package.json gives its `name`, its entry points under their own keys (`main`, `exports`, ...),
-`links` from local packages to their folders, and the globs of its `workspaces`. Rails'
+`links` from local packages to their folders, the globs of its `workspaces`, and the `commands`
+that its scripts run. Rails'
 config/importmap.rb and deno.json give `importmap`, from a bare name to what it stands for; the
 first also gives `pinned_folders`, from a prefix to a folder below the application's root.
 """
@@ -54,6 +55,7 @@ _ENTRIES = ("main", "module", "source", "types", "typings", "exports", "imports"
 _NOT_SETTINGS = """name description keywords repository homepage bugs author overrides resolutions
 pnpm peerDependenciesMeta workspaces catalog catalogs"""
 _LINK = re.compile(r"(?:file:|link:|portal:|workspace:(?=\.))(.*)")
+_COMMAND = re.compile(r"(?m)(?:^|[&|;]|\bnpx|\bcross-env)\s*(?:\w+=\S*\s+)*([a-z][\w-]*)")
 _LOCK_FILES = (
     "package-lock.json",
     "npm-shrinkwrap.json",
@@ -96,10 +98,12 @@ def _package(data: dict[str, Any], text: str) -> dict[str, Any]:
         each._replace(version="") if each.version.startswith("catalog:") else each
         for each in listed
     ]
+    scripts = list(table(data, "scripts").values())
     settings = data.keys() - {*_SCOPES, *_NOT_SETTINGS.split()}
     manifest = declaring([string(data, "name")], requirements) | {
         "versions": _catalogs(data) | _catalogs(data.get("workspaces")),
         "named": words_in({key: data[key] for key in settings}),
+        "commands": sorted(set(_COMMAND.findall("\n".join(strings(scripts))))),
         "name": string(data, "name"),
         "links": {each.name: link[1] for each in listed if (link := _LINK.match(each.version))},
         "workspaces": strings(data, "workspaces") + strings(data, "workspaces", "packages"),
@@ -136,7 +140,7 @@ def _pins(text: str) -> dict[str, Any]:
             version = "".join(re.findall(r"@(\d[\w.-]*)", lines[line - 1])[:1])
             requirements.append(Requirement(_package_of(first), version, RUNTIME, line, "pinned"))
     extras = {"importmap": importmap, "pinned_folders": folders, "home": ".."}
-    return declaring([], requirements) | extras
+    return declaring([], requirements) | extras | {"incomplete": "gems add pins of their own"}
 
 
 def _deno(data: Any, text: str) -> dict[str, Any]:

@@ -89,7 +89,7 @@ def _for_resolvers(manifest: str | None) -> dict[str, object] | None:
     """Leave out what only `dependencies` reads, so that a new version resolves nothing again."""
     if manifest is None:
         return None
-    unread = ("requirements", "versions", "properties", "named", "needed")
+    unread = ("requirements", "versions", "properties", "named", "commands", "needed")
     return {key: value for key, value in json.loads(manifest).items() if key not in unread}
 
 

@@ -42,8 +42,10 @@ class Rules(Ecosystem):
 
     def resembles(self, name: str, package: str) -> bool:
         first = self.normal(name).partition(".")[0]
-        is_distinct = len(first) >= 4 and f"{first}." not in _PLATFORM
-        return is_distinct and first in re.sub(r"[-_.]", "", package.lower())
+        if f"{first}." in _PLATFORM:
+            return False
+        words = re.split(r"[-_.]", package.lower())
+        return first in words or (len(first) >= 4 and first in "".join(words))
 
     def doubt_about_import(self, name: str, idle: Collection[str]) -> str | None:
         if f"{name}.".lower().startswith(_PLATFORM):

@@ -78,7 +78,10 @@ class Rules(Ecosystem):
     def resembles(self, name: str, package: str) -> bool:
         words = set(re.findall(r"[a-z]{4,}", package.lower())) - _COMMON_WORDS
         is_unknown = not self._looked_up("provides", package)
-        return is_unknown and not words.isdisjoint(re.findall(r"[a-z]{4,}", _family(name)))
+        artifact = re.sub(r"[-_.]", "", package.partition(":")[2].lower())
+        is_named = len(artifact) >= 8 and artifact in name.lower().split(".")
+        is_akin = not words.isdisjoint(re.findall(r"[a-z]{4,}", _family(name)))
+        return is_unknown and (is_named or is_akin)
 
     def doubt_about_import(self, name: str, idle: Collection[str]) -> str | None:
         if any(_BUNDLES.search(package) for package in idle):

@@ -10,6 +10,7 @@ from sourcette.stages.graph.manifests.requirements import Requirement
 from sourcette.stages.graph.paths import folder_of, join, upwards
 
 _VALID_NAME = re.compile(r"(?:@[a-z0-9][\w.-]*/)?[a-zA-Z0-9][\w.-]*")
+_SHELL_COMMANDS = ("bash", "bun", "cd", "cp", "echo", "git", "node", "npm", "pnpm", "rm", "yarn")
 _SOURCE_ROOTS = (".", "src", "app", "lib", "app/javascript")
 """Bundlers are often told to look for bare names in these."""
 
@@ -73,7 +74,14 @@ class Rules(Ecosystem):
     ) -> str | None:
         if any(package in each.get("needed", ()) for each in around):
             return "a peer of another package"
-        return super().how_loaded(package, declared, around)
+        if how := super().how_loaded(package, declared, around):
+            return how
+        # A program's name is usually a part of its package's.
+        commands = {name for each in around for name in each.get("commands", ())}
+        for command in sorted(commands.difference(declared, _SHELL_COMMANDS)):
+            if command in re.split(r"[@/.-]", package) or package.endswith(f"/{command}"):
+                return f"may provide the command {command}, which a script runs"
+        return None
 
     def doubt_about_declaration(
         self,
