@@ -17,6 +17,8 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from harness import print_table
+
 from sourcette import Index
 from sourcette.core.reporter import Collector
 
@@ -98,11 +100,9 @@ def main(checkouts: Path, names: list[str]) -> None:
     for kind, lines in listed.items():
         print(f"\n{kind}: {len(lines)} in all")
         print(*sorted(random.Random(SEED).sample(lines, min(SAMPLE, len(lines)))), sep="\n")
-    print("\necosystem  planted  undeclared  unimported")
-    for ecosystem, count in counts.items():
-        print(
-            f"{ecosystem:9}  {count['planted']:7}  {count['undeclared']:10}  {count['unimported']:10}"
-        )
+    kinds = ("planted", "undeclared", "unimported")
+    rows = [(name, *(count[kind] for kind in kinds)) for name, count in counts.items()]
+    print_table("Planted faults that were found", ("ecosystem", *kinds), rows)
 
 
 def is_among(package: str, import_names: set[str]) -> bool:

@@ -1,9 +1,13 @@
 """What each format of manifest is read as. A requirement is (name, version, scope, line)."""
 
+import json
+import random
+
 import pytest
 
 from sourcette.stages.graph.manifests import dart, elixir, lua, sbt, swift
 from sourcette.stages.graph.manifests.formats import Unreadable
+from sourcette.stages.graph.table import manifest_ecosystem, manifest_module
 
 PACKAGE_SWIFT = """// swift-tools-version:5.9
 import PackageDescription
@@ -183,3 +187,45 @@ def test_a_manifest_gives_its_requirements(path):
 def test_a_malformed_manifest_names_its_line(module, path, text, cause):
     with pytest.raises(Unreadable, match=cause):
         module.read(path, text)
+
+
+OTHERS = {
+    "package.json": '{"scripts": {"a": "b\\nc"}, "dependencies": {"d": "1"}, "workspaces": ["e"]}',
+    "setup.cfg": "[metadata]\nname = a  # b\n[options]\ninstall_requires =\n  c>=1\n",
+    "setup.py": 'R = ("a",)\nsetup(install_requires=R, extras_require={"b": ["c"]})\n',
+    "Pipfile": '[packages]\na = {version = "==1"}\n[dev-packages]\nb = "*"\n',
+    "environment.yml": "dependencies:\n  - a=1\n  - pip:\n    - b==2\n",
+    "go.mod": "module a\nrequire (\n b v1\n)\nreplace b => ../b\ntool b/c\n",
+    "build.gradle": "dependencies {\n  api group: 'a', name: 'b', version: '1'\n}\n",
+    "libs.versions.toml": '[libraries]\na = "b:c:1"\n[bundles]\nd = ["a"]\n',
+    "Gemfile": "group :test do\n  gem 'a', '1', path: 'b'\nend\n",
+    "deno.json": '{"imports": {"@a/b": "jsr:@a/b@1"}}',
+}
+TEXTS = {path: row[1] for path, row in MANIFESTS.items()} | OTHERS
+
+
+@pytest.mark.parametrize("path", TEXTS)
+def test_a_damaged_manifest_is_read_or_refused(path):
+    read, text, chance = (
+        manifest_module(manifest_ecosystem(path)).read,
+        TEXTS[path],
+        random.Random(1),
+    )
+    assert read(path, text)["requirements"]
+    for _ in range(100):
+        start = chance.randrange(len(text))
+        damaged = text[:start] + chance.choice("\"'([{:=\n ") + text[start + chance.randrange(9) :]
+        try:
+            json.dumps(read(path, damaged))
+        except Unreadable as error:
+            assert str(error)
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_line_ends_change_no_declaration(indexed, line_end):
+    files = {path: text.replace("\n", line_end).encode() for path, text in TEXTS.items()}
+    indexed(TEXTS, "clean", only=["graph"])
+    index = indexed(files, "saved", only=["graph"])
+    clean, saved = (index.packages(project=name).drop("project") for name in ("clean", "saved"))
+    assert clean["manifest"].n_unique() == len(TEXTS) - 1  # A catalog asks for nothing itself.
+    assert saved.equals(clean)

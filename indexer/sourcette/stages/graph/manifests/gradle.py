@@ -108,6 +108,8 @@ def read_catalog(path: str, text: str) -> dict[str, Any]:
         written = string(entry) or string(entry, "module")
         written = written or f"{string(entry, 'group')}:{string(entry, 'name')}"
         group, artifact, version, *_ = *written.split(":"), "", ""
+        if not artifact:
+            continue
         reference = string(entry, "version", "ref")
         version = version or _version(data, "versions", reference) or _version(entry, "version")
         line = line_of(text, alias, "[libraries]")

@@ -98,12 +98,12 @@ def _package(data: dict[str, Any], text: str) -> dict[str, Any]:
         each._replace(version="") if each.version.startswith("catalog:") else each
         for each in listed
     ]
-    scripts = list(table(data, "scripts").values())
+    scripts = "\n".join(map(str, table(data, "scripts").values()))
     settings = data.keys() - {*_SCOPES, *_NOT_SETTINGS.split()}
     manifest = declaring([string(data, "name")], requirements) | {
         "versions": _catalogs(data) | _catalogs(data.get("workspaces")),
         "named": words_in({key: data[key] for key in settings}),
-        "commands": sorted(set(_COMMAND.findall("\n".join(strings(scripts))))),
+        "commands": sorted(set(_COMMAND.findall(scripts))),
         "name": string(data, "name"),
         "links": {each.name: link[1] for each in listed if (link := _LINK.match(each.version))},
         "workspaces": strings(data, "workspaces") + strings(data, "workspaces", "packages"),

@@ -192,7 +192,8 @@ def _setup_cfg(text: str) -> dict[str, Any]:
     ]
     roots = strings(data, "options.packages.find", "where")
     roots += re.findall(r"(?m)^\s*=\s*(\S+)", "\n".join(strings(data, "options", "package_dir")))
-    return _manifest(strings(data, "metadata", "name"), listed, roots)
+    own = re.findall(r"[\w.-]+", " ".join(strings(data, "metadata", "name")))
+    return _manifest(own, listed, roots)
 
 
 def _setup_py(text: str) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def _parse_source(task: Task, source: bytes, watched: bool) -> Parsed:
         return Parsed(skip=("parser crashed", repr(error)))
     if ecosystem := manifest_ecosystem(task.path):
         try:
-            text = decode(source.replace(b"\r\n", b"\n"))
+            text = decode(source).replace("\r\n", "\n").replace("\r", "\n")
             manifest = manifest_module(ecosystem).read(task.path, text)
         except Unreadable as error:
             return parsed._replace(skip=("malformed manifest", str(error)))
