@@ -3,20 +3,32 @@
 from collections.abc import Sequence
 
 from sourcette.stages.graph.expressions import AWAITED, CALL, INDEXED, VALUE
-from sourcette.stages.graph.facts import ERASED, EVERYTHING, FILE, FUNCTIONS, TYPES, Import
+from sourcette.stages.graph.facts import (
+    ERASED,
+    EVERYTHING,
+    FILE,
+    FUNCTIONS,
+    NAMESPACE,
+    TYPES,
+    Import,
+)
 from sourcette.stages.graph.languages.javascript.extraction import GLOBAL
 from sourcette.stages.graph.languages.javascript.modules import EXPORT, WHOLE
 from sourcette.stages.graph.languages.javascript.specifiers import Specifiers
+from sourcette.stages.graph.languages.javascript.typescript import AMBIENT
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.values import (
     EXTERNAL,
     INSTANCE,
     TUPLE,
+    UNBOUND,
     UNKNOWN,
     Value,
+    external,
     held,
 )
 
+_WINDOWS = ("window", "globalThis", "self")
 _OBJECT = "object"
 """The kind of what a variable holds if methods are put on it, as by `app.render = function`."""
 
@@ -30,7 +42,7 @@ class Resolution(Specifiers):
     def imported(self, file: int, entry: Import, use: int) -> Value | None:
         target = self.target(file, entry)
         if isinstance(target, str) or not target:
-            return None
+            return self._declared_elsewhere(entry, use)
         module = Value("file", target[0])
         if entry.name == EVERYTHING:
             return module
@@ -42,11 +54,19 @@ class Resolution(Specifiers):
         found = whole and self.member(self.content(whole), entry.name, use)
         return found or (whole or module if entry.name == "default" else None)
 
+    def _declared_elsewhere(self, entry: Import, use: int) -> Value | None:
+        """Return what a `declare module "name"` of the project says that an import gives."""
+        for module in self.exported(AMBIENT + entry.specifier) if entry.name != EVERYTHING else ():
+            found = self.own(module.file, module.position, EXPORT + entry.name, use)
+            if found := found or self.own(module.file, module.position, entry.name, use):
+                return found
+        return None
+
     def import_flags(self, file: int, position: int) -> int:
         entry, path = self.tree.unit(file).imports[position], self.tree.path(file)
         if ".d." in path[-7:]:
             return entry.flags | ERASED
-        if self.keeps_imports(self.tree.folder(file)):
+        if self.options(self.tree.folder(file)).keeps_imports:
             return entry.flags & ~ERASED
         is_type = entry.name and self.bound(file, position, VALUE).kind in ("interface", "type")
         return entry.flags | ERASED if is_type else entry.flags
@@ -77,9 +97,34 @@ class Resolution(Specifiers):
             return None
         if name == "exports":
             return Value("file", file)
+        if name in _WINDOWS and (windows := self.exported(GLOBAL + "Window")):
+            return held(self.instance(windows[0]))
         if self.library(name, use).kind != EXTERNAL:
             return None  # What a project declares under such a name only adds to it.
-        return self.closest(file, self.suited(self.exported(GLOBAL + name), use))
+        declared = self.suited(self.exported(GLOBAL + name), use)
+        found = self.closest(file, declared)
+        return declared[0] if found == UNBOUND and declared[0].kind == "interface" else found
+
+    def parts(self, type: Value) -> list[Value]:
+        """Return a type, then the interfaces of its name that are merged with it."""
+        unit, definition = self.tree.unit(type.file), self.definition(type)
+        others = [
+            unit.value(at) for at in unit.members.get((definition.parent, definition.name), ())
+        ]
+        if type.kind == "interface" and type in (
+            globals := self.exported(GLOBAL + definition.name)
+        ):
+            others = globals
+        return [type, *(each for each in others if each != type and each.kind in TYPES)]
+
+    def in_type(self, holder: Value, name: str, use: int) -> Value | None:
+        found = (self.own(each.file, each.position, name, use) for each in self.parts(holder))
+        return next(filter(None, found), None)
+
+    def inherited(self, type: Value) -> list[Value]:
+        bases = [base for each in self.parts(type) for base in self.bases(each)]
+        is_window = self.definition(type).name == "Window" and type.kind == "interface"
+        return [*bases, external("Window", INSTANCE)] if is_window else bases
 
     def in_namespace(self, namespace: Value, name: str, use: int) -> Value | None:
         return self.own(namespace.file, namespace.position, name, use)
@@ -115,7 +160,11 @@ class Resolution(Specifiers):
             return unit.value(position)
         if kind == _OBJECT:
             return self.member(self.type_of(value.file, value.position), name, use)
-        return self.defined(unit, value.position, name, use) if value.role else None
+        if value.role:
+            return self.defined(unit, value.position, name, use)
+        merged = unit.members.get((definition.parent, definition.name), ())
+        namespaces = [at for at in merged if unit.definitions[at].kind == NAMESPACE]
+        return self.own(value.file, namespaces[0], name, use) if namespaces else None
 
     def missing(self, holder: Value, name: str) -> Value:
         if holder.kind in ("record", "type") and (

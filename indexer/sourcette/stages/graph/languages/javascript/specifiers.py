@@ -2,25 +2,34 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from sourcette.stages.graph.facts import Import
+from sourcette.stages.graph.languages.javascript.configs import PACKAGE, Configs
 from sourcette.stages.graph.manifests.formats import strings, table
 from sourcette.stages.graph.manifests.npm import is_standard
-from sourcette.stages.graph.paths import folder_of, join, upwards
+from sourcette.stages.graph.paths import folder_of, join
 from sourcette.stages.graph.resolving.names import Target, remembered
-from sourcette.stages.graph.resolving.resolver import Resolver
-from sourcette.stages.graph.resolving.tree import Manifest
 
 _TYPED = (".ts", ".tsx", ".d.ts")
 _UNTYPED = (".js", ".jsx", ".json", ".mjs", ".cjs", ".node", ".vue")
 _SOURCES_OF = {"js": _TYPED, "jsx": (".tsx",), "mjs": (".mts", ".d.mts"), "cjs": (".cts", ".d.cts")}
-_PACKAGE = re.compile(r"(?:node:|bun:)?(?:@[\w.-]+/)?\w[\w.-]*(?=/|$)")
 _BUILT = re.compile(
-    r"^(?:\./)?(?:dist|lib|build|out)(?:/(?:esm|cjs|es|types|src))?/(.*?)(?:\.d)?\.\w+$"
+    r"(?:dist|lib|build|out|esm|cjs|es)"
+    r"(?:/(?:esm|cjs|es|es\d+|umd|mjs|types|typings|src|dev|prod|development|production))*/(.+)"
 )
-_WORKSPACE_FILES = ("package.json", "pnpm-workspace.yaml", "lerna.json")
+"""A path in a folder of built files, whose rest is like that of the source."""
+_SCRIPT_ENDING = re.compile(r"(?:\.(?:d|esm|es|cjs|umd|min))*\.[cm]?[jt]sx?$")
+_USUAL_ENTRIES = ("src/index", "src/main", "index")
+
+
+class Search(NamedTuple):
+    """How an importing file looks for modules."""
+
+    typed: bool
+    """It prefers TypeScript's files to JavaScript's."""
+    suffixes: Sequence[str] = ("",)
+    conditions: Sequence[str] = ()
 
 
 def _matched(patterns: Mapping[str, Any], specifier: str) -> tuple[Any, str]:
@@ -45,7 +54,7 @@ def _chosen(value: Any, conditions: Sequence[str]) -> Iterator[str]:
         yield value
 
 
-class Specifiers(Resolver):
+class Specifiers(Configs):
     ecosystem = "npm"
 
     def target(self, file: int, entry: Import) -> Target:
@@ -55,144 +64,113 @@ class Specifiers(Resolver):
     @remembered(())
     def _target(self, folder: str, specifier: str, form: str, typed: bool) -> Target:
         specifier = specifier.rpartition("!")[2].partition("?")[0].removeprefix("npm:")
-        conditions = (form, "node", "default", "source", "module", *(["types"] if typed else []))
+        options = self.options(folder)
+        usual = (form, "node", "default", "source", "module", *(["types"] if typed else []))
+        search = Search(typed, options.suffixes, (*usual, *options.conditions))
         if re.match(r"\.\.?(?:/|$)", specifier):
-            is_folder = specifier.rpartition("/")[2] in ("", ".", "..")
-            return self._load(join(folder, specifier), typed, is_folder)
-        paths, base = self._aliases(folder)
-        targets, star = _matched(paths, specifier)
+            return self._relative(folder, specifier, search)
         standard = is_standard(specifier)
-        for path in () if standard and star == specifier else strings(targets):
-            if found := self._load(join("", path.replace("*", star)), typed):
+        targets, star = _matched(options.paths, specifier)
+        places = [] if standard and star == specifier else strings(targets)
+        places = [join("", each.replace("*", star)) for each in places]
+        if options.base_url is not None and not standard:
+            places.append(join(options.base_url, specifier))
+        for path in places:
+            if found := self._load(path, search):
                 return found
-        if (
-            base is not None
-            and not standard
-            and (found := self._load(join(base, specifier), typed))
-        ):
-            return found
         if specifier.startswith("#") and (nearest := self.tree.nearest(folder, "package.json")):
+            home = folder_of(nearest[0])
             value, star = _matched(table(nearest[1], "imports"), specifier)
-            for each in _chosen(value, conditions):
-                if found_there := self._target(
-                    folder_of(nearest[0]), each.replace("*", star), form, typed
-                ):
-                    return found_there
-        if not (package := _PACKAGE.match(specifier)):
+            for each in _chosen(value, search.conditions):
+                path = each.replace("*", star)
+                target = self._target(home, path, form, typed)
+                if target := target or self._built_or_source(home, path, search):
+                    return target
+        if not (package := PACKAGE.match(specifier)):
             return []  # An address, or an alias that leads nowhere.
-        home = None if standard else self._package_folder(folder, package[0])
-        if home is None:
+        package_folder = None if standard else self.package_folder(folder, package[0])
+        if package_folder is None:
             return package[0]
-        return self._in_package(home, "." + specifier[package.end() :], conditions, typed)
+        return self._in_package(package_folder, "." + specifier[package.end() :], search)
 
-    def keeps_imports(self, folder: str) -> bool:
-        """Tell whether the compiler is told to keep imports that only give types."""
-        return False
+    def _relative(self, folder: str, specifier: str, search: Search) -> list[int]:
+        """The folders in `rootDirs` count as one."""
+        path, roots = join(folder, specifier), self.options(folder).root_folders
+        places = [path]
+        if holders := [root for root in roots if not root or f"{path}/".startswith(f"{root}/")]:
+            inside = path[len(max(holders, key=len)) :].lstrip("/")
+            places += [join(root, inside) for root in roots]
+        is_folder = specifier.rpartition("/")[2] in ("", ".", "..")
+        return next(filter(None, (self._load(each, search, is_folder) for each in places)), [])
 
-    def _load(self, path: str, typed: bool, is_folder: bool = False) -> list[int]:
-        stem, _, extension = path.rpartition(".")
-        sources = [stem + each for each in _SOURCES_OF.get(extension, ())]
-        endings = _TYPED + _UNTYPED if typed else _UNTYPED + _TYPED
-        forms = [*sources, path] if typed else [path, *sources]
-        found = None if is_folder else self.tree.first_file(*forms, *(path + e for e in endings))
+    def _load(self, path: str, search: Search, is_folder: bool = False) -> list[int]:
+        found = None if is_folder else self.tree.first_file(*_file_forms(path, search))
         if not found and self.tree.is_folder(path):
             manifest = self.tree.manifest(join(path, "package.json")) or {}
-            fields = (*(["types", "typings"] if typed else []), "main", "module", "source")
+            fields = (*(["types", "typings"] if search.typed else []), "main", "module", "source")
             for main in (each for field in fields for each in strings(manifest, field)):
                 inside = join(path, main) != path and ".." not in main and main[:1] != "/"
-                if inside and (entry := self._built_or_source(path, main, typed)):
+                if inside and (entry := self._built_or_source(path, main, search)):
                     return entry
-            found = self.tree.first_file(*(join(path, "index" + each) for each in endings))
+            found = self.tree.first_file(*_file_forms(join(path, "index"), search))
         return [found] if found else []
 
-    def _built_or_source(self, home: str, path: str, typed: bool) -> list[int]:
-        """What a package names is often built from `src`, and not checked in."""
-        built = _BUILT.match(path)
-        found = self._load(join(home, path), typed)
-        return found or (self._load(join(home, "src", built[1]), typed) if built else [])
-
-    def _in_package(
-        self, home: str, subpath: str, conditions: Sequence[str], typed: bool
-    ) -> Target:
-        exports = (self.tree.manifest(join(home, "package.json")) or {}).get("exports")
-        if exports is None:
-            return self._load(join(home, subpath), typed, subpath == ".")
-        by_path = isinstance(exports, dict) and any(key.startswith(".") for key in exports)
-        value, star = _matched(exports if by_path else {".": exports}, subpath)
-        for each in _chosen(value, conditions):
-            if found := self._built_or_source(home, each.replace("*", star), typed):
-                return found
+    def _built_or_source(self, home: str, written: str, search: Search) -> list[int]:
+        """What a package names is often built from its source, and not checked in."""
+        path = join(home, written)
+        if found := self._load(path, search):
+            return found
+        options, stem = self.options(home), _SCRIPT_ENDING.sub("", path)
+        rests = [
+            stem[len(out) + 1 :] for out in options.output_folders if stem.startswith(f"{out}/")
+        ]
+        if built := _BUILT.fullmatch(stem[len(home) :].lstrip("/")):
+            rests.append(built[1])
+        for rest in rests:
+            roots = [*options.source_folders, join(home, "src"), home]
+            # A compiler that is given several packages repeats their folders in its output.
+            for root in [*roots, folder_of(home)] if "/" in rest else roots:
+                forms = [*_file_forms(join(root, rest), search)]
+                forms += _file_forms(join(root, rest, "index"), search)
+                if source := self.tree.first_file(*forms):
+                    return [source]
         return []
 
-    @remembered()
-    def _package_folder(self, folder: str, name: str) -> str | None:
-        """Return the folder of the package itself, of a linked one, or of a workspace's."""
-        for above in upwards(folder):
-            manifest = self.tree.manifest(join(above, "package.json")) or {}
-            if manifest.get("name") == name and "exports" in manifest:
-                return above
-            if (link := manifest.get("links", {}).get(name)) is not None:
-                return join(above, link) if self.tree.is_folder(join(above, link)) else None
-            if (member := self._workspace(above).get(name)) is not None:
-                return member
-        return None
+    def _in_package(self, home: str, subpath: str, search: Search) -> Target:
+        exports = (self.tree.manifest(join(home, "package.json")) or {}).get("exports")
+        if exports is None:
+            is_entry = subpath == "."
+            found = self._load(join(home, subpath), search, is_entry)
+            return found or self._usual_source(home, subpath, search)
+        by_path = isinstance(exports, dict) and any(key.startswith(".") for key in exports)
+        value, star = _matched(exports if by_path else {".": exports}, subpath)
+        for each in _chosen(value, search.conditions):
+            if found := self._built_or_source(home, each.replace("*", star), search):
+                return found
+        if value is None:
+            return []
+        # JavaScript may import what only has types, and a bundle may have any name.
+        for each in _chosen(value, (*search.conditions, "types", "development", "browser")):
+            if found := self._built_or_source(home, each.replace("*", star), search):
+                return found
+        return self._usual_source(home, subpath, search)
 
-    @remembered()
-    def _workspace(self, root: str) -> dict[str, str]:
-        manifests = [self.tree.manifest(join(root, name)) or {} for name in _WORKSPACE_FILES]
-        globs = [glob for manifest in manifests for glob in manifest.get("workspaces", ())]
-        members: dict[str, str] = {}
-        for path, manifest in self.tree.manifests("npm", "package.json").items() if globs else ():
-            fitting = [
-                glob for glob in globs if _fits(folder_of(path), join(root, glob.lstrip("!")))
-            ]
-            if fitting and not any(glob.startswith("!") for glob in fitting):
-                members.setdefault(manifest["name"], folder_of(path))
-        return members
-
-    @remembered()
-    def _aliases(self, folder: str) -> tuple[dict[str, list[str]], str | None]:
-        """Return `paths` and `baseUrl`, from the project's root, as they hold in a folder."""
-        if not (nearest := self.tree.nearest(folder, "tsconfig.json", "jsconfig.json")):
-            return {}, None
-        path, config = nearest
-        # A config that only lists others leaves the options to them.
-        others = [self._config_path(folder_of(path), "./" + each) for each in config["references"]]
-        for each in [
-            path,
-            *(other for other in others if other and folder_of(other) == folder_of(path)),
-        ]:
-            if options := self._options(each):
-                base = options.get("baseUrl")
-                home, paths = options.get("paths", ("", {}))
-                start = home if base is None else base
-                return {k: [f"./{start}/{p}" for p in strings(v)] for k, v in paths.items()}, base
-        return {}, None
-
-    @remembered({})
-    def _options(self, path: str) -> Manifest:
-        config = self.tree.manifest(path) or {}
-        options: Manifest = {}
-        for each in config.get("extends", ()):
-            if inherited := self._config_path(folder_of(path), each):
-                options |= self._options(inherited)
-        for base in strings(config, "baseUrl"):
-            options["baseUrl"] = join(folder_of(path), base)
-        if config.get("paths") is not None:
-            options["paths"] = folder_of(path), table(config, "paths")
-        return options
-
-    def _config_path(self, folder: str, specifier: str) -> str | None:
-        if not specifier.startswith("."):
-            package = _PACKAGE.match(specifier)
-            if not package or (home := self._package_folder(folder, package[0])) is None:
-                return None
-            folder, specifier = home, "." + specifier[package.end() :]
-        path = join(folder, specifier)
-        forms = (path, f"{path}.json", join(path, "tsconfig.json"))
-        return next((each for each in forms if self.tree.manifest(each) is not None), None)
+    def _usual_source(self, home: str, subpath: str, search: Search) -> list[int]:
+        if subpath != ".":
+            return self._built_or_source(home, join("dist", subpath), search)
+        forms = [form for each in _USUAL_ENTRIES for form in _file_forms(join(home, each), search)]
+        found = self.tree.first_file(*forms)
+        return [found] if found else []
 
 
-def _fits(folder: str, glob: str) -> bool:
-    deep = "**" in glob or folder.count("/") == glob.count("/")
-    return deep and fnmatchcase(folder, glob.replace("**/", "*"))
+def _file_forms(path: str, search: Search) -> Iterator[str]:
+    """Yield the names that a file may have, in the order in which they are tried."""
+    stem, _, extension = path.rpartition(".")
+    sources = _SOURCES_OF.get(extension, ())
+    if not search.typed:
+        yield path
+    yield from (stem + suffix + ending for ending in sources for suffix in search.suffixes)
+    if search.typed:
+        yield path
+    endings = _TYPED + _UNTYPED if search.typed else _UNTYPED + _TYPED
+    yield from (path + suffix + ending for ending in endings for suffix in search.suffixes)

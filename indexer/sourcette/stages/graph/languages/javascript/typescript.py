@@ -16,8 +16,11 @@ from sourcette.stages.graph.expressions import (
 from sourcette.stages.graph.facts import FILE, NAMESPACE
 from sourcette.stages.graph.languages.javascript.modules import Modules
 from sourcette.stages.graph.parsing import rules
+from sourcette.stages.graph.parsing.extractor import Export
 from sourcette.stages.graph.parsing.walker import QUALIFIER, Rule, all_ruled, parts, skip
 
+AMBIENT = "module "
+"""Starts the name under which a file exports its description of another module."""
 _PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean"}
 _signature = rules.lambda_("parameters", "return_type", None, "type_parameters")
 _constructor_signature = rules.lambda_("parameters", "type", None, "type_parameters")
@@ -60,6 +63,13 @@ class TypeScript(Modules):
         super().__init__(path, source)
         self.globals: list[int] = []
         """The positions of what `declare global` defines."""
+        self.ambient_modules: list[int] = []
+        """The positions of the namespaces that `declare module "name"` makes."""
+
+    def exports(self) -> Iterator[Export]:
+        yield from super().exports()
+        for position in self.ambient_modules:
+            yield AMBIENT + self.definitions[position].name, position, NAMESPACE
 
     def type_parameter_parts(self, node: Node) -> Iterator[tuple[str, Sequence[Node]]]:
         """A default stands in for a missing constraint."""
@@ -229,7 +239,9 @@ class TypeScript(Modules):
         if name is None or body is None:
             return NOTHING
         if name.type == "string":  # It describes another module.
-            self.enter_block()
+            self.ambient_modules.append(
+                self.define(node, NAMESPACE, name, body, name=self.unquoted(name))
+            )
         else:
             self.bind(self.text(name), self.definition(len(self.definitions)))
             self.define(node, NAMESPACE, name, body)
