@@ -45,6 +45,7 @@ class Extraction(Extractor):
     branches = ("if_statement", "for_statement")
     decisions = ("expression_case", "type_case", "communication_case")
     nests = ("expression_switch_statement", "type_switch_statement", "select_statement")
+    lambdas_apart = True
     rules: ClassVar = {
         **all_ruled(rules.literal("string"), "interpreted_string_literal raw_string_literal"),
         **all_ruled(rules.as_type(), "pointer_type parenthesized_type negated_type"),
