@@ -20,6 +20,7 @@ from sourcette.stages.graph.table import LANGUAGES
 from sourcette.store.projects import Project, built_stages, recall
 
 NO_MANIFEST = "no manifest"
+PARTLY_DECLARED = "partly declared"
 NOT_CHECKED = "not checked"
 _PACKAGE = {"package": str, "ecosystem": str}
 _IS_FROM_OUTSIDE = "status NOT IN ('stdlib', 'published')"
@@ -238,8 +239,9 @@ def _is_sample(path: str) -> bool:
 def imported_packages(db: Connection, projects: list[Project]) -> Table:
     """Return the packages in use, less the standard library, by how many files import each.
 
-    `status` is `declared`; `undeclared` for one of the `undeclared_packages`; `optional` if its
-    imports are guarded; `no manifest` if none governs them; or else `not checked`.
+    `status` is `declared`; for one of the `undeclared_packages`, `undeclared`, or `partly declared`
+    if another manifest has it; `optional` if its imports are guarded; `no manifest` if none
+    governs them; or else `not checked`.
     """
     columns = {
         **_PACKAGE,
@@ -272,7 +274,7 @@ def imported_packages(db: Connection, projects: list[Project]) -> Table:
 
 def _status(stored: str, ecosystem: str, reasons: set[str | None]) -> str:
     if None in reasons:
-        return "undeclared"
+        return PARTLY_DECLARED if stored == "declared" else "undeclared"
     if stored == "declared":
         return stored
     if doubts.GUARDED in reasons:

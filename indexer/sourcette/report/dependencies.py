@@ -15,6 +15,7 @@ from sourcette.queries.asking import list_projects
 from sourcette.queries.packages import (
     NO_MANIFEST,
     NOT_CHECKED,
+    PARTLY_DECLARED,
     declared_packages,
     imported_packages,
     package_imports,
@@ -28,6 +29,7 @@ from sourcette.report.display.prose import Shown, agreeing, code, listing, say, 
 _STATUS_COLORS = {
     "declared": palette.BLUE,
     "undeclared": palette.RED,
+    PARTLY_DECLARED: palette.ORANGE,
     **dict.fromkeys(("optional", NO_MANIFEST, NOT_CHECKED), palette.GREY),
 }
 _MOST_NAMED = 5
@@ -39,8 +41,8 @@ class Dependencies(Report):
         """Imported packages, less the standard library; most used first.
 
         project, package, ecosystem, status, importers, manifest, version, development, color.
-        `status` is `declared`, `undeclared`, `optional` if its imports are guarded, `no manifest`
-        where the project has none that could declare it, or `not checked`.
+        `status` is `declared`, `undeclared`, `partly declared` if only some manifests lack it,
+        `optional` if its imports are guarded, `no manifest`, or `not checked`.
         """
         color = pl.col("status").replace_strict(_STATUS_COLORS, return_dtype=pl.String)
         packages = self._ask(imported_packages).with_columns(color=color)
@@ -137,7 +139,7 @@ class Dependencies(Report):
     def _manifests(self) -> Iterator[Markup]:
         unchecked = self.packages.filter(status=NO_MANIFEST)
         if self.undeclared.height:
-            claim = self._claim(self.undeclared, "imported where no manifest declares {}")
+            claim = self._claim(self.undeclared, "imported by code whose manifest lacks {}")
             yield claim + _only_in_tests(self.undeclared)
         elif self.declared.height:
             yield say("No manifest was found to lack a package that is imported.")

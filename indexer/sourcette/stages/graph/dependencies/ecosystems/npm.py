@@ -58,14 +58,15 @@ class Rules(Ecosystem):
     def alias_patterns(self, name: str) -> Patterns:
         """An ambient module or an import map; in a tool's settings, any key of that name."""
         first = name.lower().partition("/")[0]
-        word = rf"(?:{re.escape(name.lower())}|{re.escape(first)})"
+        whole = re.escape(name.lower()).replace("/", r"\\?/")  # A pattern escapes its slashes.
+        word = rf"(?:{whole}|{re.escape(first)})"
         in_code = (
             rf"""declare module ["']{word}["'/]"""
             rf"""|"imports"\s*:\s*\{{[^}}]*"{word}(?:/[^"]*)?"\s*:"""
         )
         in_settings = (
             rf"""(?:alias|mapper|externals)\w*["']?\s*[:=(][^;]{{0,2000}}?"""
-            rf"""(?:(?<![\w@/-]){word}[$/]?["']?\s*:|(?:find: */?|\^)["']?{word}\b)"""
+            rf"""(?:(?<![\w@/-]){word}[$/]?["']?\s*:|(?:find: */?|\^)["']?{word}(?![\w-]|\\?/\w))"""
         )
         return Patterns([first], in_code, f"{in_code}|{in_settings}")
 

@@ -49,7 +49,8 @@ class Rules(Ecosystem):
         imported: Collection[str],
         around: Sequence[Manifest],
     ) -> str | None:
-        if requirement.scope == RUNTIME and not path.endswith(".gemspec"):
+        is_plain = requirement.name in self._known["plain"].split()
+        if requirement.scope == RUNTIME and not is_plain and not path.endswith(".gemspec"):
             return _AUTO_REQUIRED
         return super().doubt_about_declaration(requirement, path, imported, around)
 
@@ -60,7 +61,6 @@ class Rules(Ecosystem):
         """Another gem may have required it, and then its constant is all that shows."""
         patterns = super().mention_patterns(package)
         constant = r"(?:::)?".join(map(re.escape, re.split(r"[-_]", package.lower())))
+        used = rf"\b{constant}(?:::|\.\w|\()|\b(?:include|extend) (?:::)?{constant}\b"
         needles = [*patterns.needles, re.split(r"[-_]", package.lower())[0]]
-        return Patterns(
-            needles, rf"{patterns.in_code}|\b{constant}(?:::|\.\w)", patterns.in_settings
-        )
+        return Patterns(needles, rf"{patterns.in_code}|{used}", patterns.in_settings)
