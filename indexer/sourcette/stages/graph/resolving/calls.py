@@ -30,6 +30,8 @@ class Call(NamedTuple):
     keywords: Sequence[str] = ()
     file: int = 0
     """Where it is written."""
+    implicit: tuple[int, Sequence[Value]] | None = None
+    """For a plain name that has implicit receivers: its scope, and all of them."""
 
 
 def result(resolver: "Resolver", callee: Value, call: Call) -> Value:

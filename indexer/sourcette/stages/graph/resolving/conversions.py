@@ -44,6 +44,8 @@ class BasicTypes:
     """Nothing extends these, and the outline has all of their supertypes that matter."""
     boxes: Mapping[str, str]
     """For a primitive type, the class that it converts to and from."""
+    generics_fit_exactly: bool = False
+    """A parameter of type `T` beats every conversion. Otherwise it is like one of the top type."""
 
 
 def rank(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
@@ -53,6 +55,10 @@ def rank(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
         if given.kind == PARAMETER and given.name == wanted.name:
             return _EXACT
         bound = wanted.arguments[0]
+        if basic.generics_fit_exactly:
+            is_known = given.kind not in ("unknown", "nothing", CALLABLE, *FUNCTIONS)
+            fit = rank(resolver, given, bound) if bound.kind != "unknown" else int(is_known)
+            return _EXACT - 1 if fit > UNSURE else fit
         return _GENERIC if bound.kind == "unknown" else _less(rank(resolver, given, bound))
     if wanted_name == basic.top:
         if resolver.outlined_name(given) in basic.boxes:
@@ -102,7 +108,7 @@ def _of_instance(resolver: "NominalResolver", given: Value, wanted: Value) -> in
             ranks = [_of_type_argument(resolver, *pair) for pair in pairs]
             if MISFIT in ranks:
                 return MISFIT
-            return _EXACT - 2 * min(distance, 20) - any(rank < _EXACT - 1 for rank in ranks)
+            return _EXACT - 3 * min(distance, 15) - 2 * any(rank < _EXACT - 1 for rank in ranks)
     if given.kind == EXTERNAL and given.role != INSTANCE:
         return UNSURE  # That is the name of a member, and not of its type.
     name, wanted_name = resolver.outlined_name(given), resolver.outlined_name(wanted)

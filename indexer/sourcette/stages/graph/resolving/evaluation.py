@@ -84,10 +84,14 @@ class Frame:
         row = self.table[callee]
         row = self.table[row[2]] if row[0] == Op.APPLIED else row
         receiver = self.content(row[2]) if row[0] == Op.MEMBER else None
+        implicit = None
         if row[0] == Op.NAME and len(row) > 2:
             receiver = self._implicit_receiver(row[1], row[2:])
+            implicit = row[1][1], self._contents(row[2:])
         given, file = len(arguments), self.unit.file
-        return Call(receiver, given, lambda at: self.content(arguments[at]), keywords, file)
+        return Call(
+            receiver, given, lambda at: self.content(arguments[at]), keywords, file, implicit
+        )
 
     def _implicit_receiver(
         self, detail: tuple[str, int, int], receivers: Sequence[Expr]

@@ -19,6 +19,7 @@ from sourcette.stages.graph.resolving.conversions import MISFIT, UNSURE, BasicTy
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.namespaces import NamespaceResolver
 from sourcette.stages.graph.resolving.values import (
+    CHOICE,
     EXTERNAL,
     INSTANCE,
     INTERSECTION,
@@ -106,7 +107,7 @@ class NominalResolver(NamespaceResolver):
 
     def access(self, file: int, holder: Value, name: str, use: int) -> Value:
         if holder.kind == "unknown":
-            return self._for_any_value(file, name, use) or UNKNOWN
+            return self._for_any_value(file, name, use) or self._doubtful(file, name, use)
         if found := self.member_from(file, holder, name, use):
             return found
         if use == TYPE:
@@ -169,7 +170,7 @@ class NominalResolver(NamespaceResolver):
         return found
 
     def extension_on(self, file: int, receiver: Value, name: str, use: int) -> Value | None:
-        """Return an extension that suits a value, or `UNKNOWN` if one of the project's may."""
+        """Return an extension that suits a value, or an open value if one of the project's may."""
         ranked = [
             (self.suitability(receiver, self.extended(each)), each)
             for each in self.extensions(file, name, use)
@@ -177,7 +178,15 @@ class NominalResolver(NamespaceResolver):
         rank, best = max(ranked, key=lambda pair: pair[0], default=(MISFIT, None))
         if rank > UNSURE:
             return best
-        return UNKNOWN if any(r == UNSURE and each.file > 0 for r, each in ranked) else None
+        is_open = any(rank == UNSURE and each.file > 0 for rank, each in ranked)
+        return self._doubtful(file, name, use) if is_open else None
+
+    def _doubtful(self, file: int, name: str, use: int) -> Value:
+        """Other files do not know of private extensions, so here they are named as possible."""
+        if self.exported(keys.member_name(name)):
+            return UNKNOWN
+        private = [each for each in self.extensions(file, name, use) if each.file > 0]
+        return Value(CHOICE, arguments=(*private, UNKNOWN)) if private else UNKNOWN
 
     def _for_any_value(self, file: int, name: str, use: int) -> Value | None:
         """What every value has needs no receiver, unless the project has such a member too."""
@@ -222,19 +231,34 @@ class NominalResolver(NamespaceResolver):
     def best_overloads(self, function: Value, call: Call) -> Sequence[Value]:
         if AS_VALUE in call.keywords:
             return self._passed_as_value(function, call)
-        doubtful: list[Value] = []
-        for group in self.candidates(function, call):
-            if function.arguments and self.definition(function).kind not in TYPES:
-                group = [each.with_arguments(function.arguments) for each in group]
-            is_extension = group and self.definition(group[0]).flags & EXTENSION
-            taking = [f for f in group if overloads.takes(self, f, self.as_called(f, call))]
-            if len(group) == len(taking) == 1 and self._is_only_meaning(group[0], call):
-                return group
-            if best := overloads.most_specific(self, taking, call):
-                return self._with_doubt(best, call) if is_extension else best
-            doubtful = doubtful or ([] if is_extension or function.kind != "method" else taking)
+        if best := self.applicable(function, call):
+            return best
         # No known conversion fits. That is either a user-defined one, or an outside overload.
-        return [] if self._may_inherit_from_outside(function, call) else doubtful
+        is_member = function.kind == "method" and not self.definition(function).flags & EXTENSION
+        if not is_member or self._may_inherit_from_outside(function, call):
+            return []
+        group = next(self._groups(function, call))
+        return self.distinct([each for each in group if overloads.takes(self, each, call)])
+
+    def applicable(self, function: Value, call: Call, has_rivals: bool = False) -> Sequence[Value]:
+        """Return the best of a function's overloads that the arguments may fit."""
+        for group in self._groups(function, call):
+            if len(group) == 1 and not has_rivals and self._is_only_meaning(group[0], call):
+                return group if overloads.takes(self, group[0], call) else []
+            if best := overloads.most_specific(self, group, call):
+                is_extension = self.definition(best[0]).flags & EXTENSION
+                return self._with_doubt(best, call) if is_extension else best
+        return []
+
+    def _groups(self, function: Value, call: Call) -> Iterator[Sequence[Value]]:
+        """Type arguments that are written out go to every candidate."""
+        is_explicit = function.arguments and self.definition(function).kind not in TYPES
+        for group in self.candidates(function, call):
+            yield (
+                [each.with_arguments(function.arguments) for each in group]
+                if is_explicit
+                else group
+            )
 
     def candidates(self, function: Value, call: Call) -> Iterator[Sequence[Value]]:
         """Yield groups of overloads. The first group with one that takes the call has it."""

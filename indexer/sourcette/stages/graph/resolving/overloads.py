@@ -19,8 +19,8 @@ class _Fit(NamedTuple):
     wanted: Sequence[Value]
     """The parameter's type for each argument, with an extension's receiver first."""
     ranks: Sequence[int]
-    penalty: tuple[bool, bool, bool]
-    """It collects arguments, leaves a default, or is generic. This only breaks ties."""
+    penalty: tuple[bool, int, bool]
+    """Whether it collects arguments, how many defaults it leaves, and whether it is generic."""
 
 
 def takes(resolver: "NominalResolver", function: Value, call: Call) -> bool:
@@ -74,7 +74,7 @@ def _fit(resolver: "NominalResolver", function: Value, call: Call) -> _Fit | Non
         ranks.append(resolver.suitability(given, type))
     if MISFIT in ranks:
         return None
-    penalty = collects, call.given < len(declared), bool(definition.type_parameters)
+    penalty = collects, max(0, len(declared) - call.given), bool(definition.type_parameters)
     return _Fit(function, wanted, ranks, penalty)
 
 

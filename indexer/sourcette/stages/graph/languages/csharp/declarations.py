@@ -17,6 +17,7 @@ from sourcette.stages.graph.facts import (
     TYPES,
     dotted,
 )
+from sourcette.stages.graph.languages.csharp.directives import without_conditionals
 from sourcette.stages.graph.languages.csharp.expressions import (
     ExpressionReader,
     last_child,
@@ -57,6 +58,13 @@ class Extraction(ExpressionReader):
         """The scope of top-level statements."""
         self._extended: tuple[Node, Node] | None = None
         """The `extension` block that is being read, and its receiver."""
+
+    def pieces(self) -> Iterator[tuple[str, bytes]]:
+        has_conditionals = b"endif" in self.source
+        yield (
+            self.grammar,
+            without_conditionals(self.source) if has_conditionals else self.source,
+        )
 
     def on_using_directive(self, node: Node, use: int) -> Expr:
         written = self.child(node, -1)
@@ -334,13 +342,6 @@ class Extraction(ExpressionReader):
         self.descend(node)
         self.scope = outer
         return NOTHING
-
-    def on_preproc_if(self, node: Node, use: int) -> Expr:
-        """Every branch counts."""
-        self.visit_rest(node, self.child(node, "condition"))
-        return NOTHING
-
-    on_preproc_elif = on_preproc_if
 
     def parameters(self, node: Node) -> None:
         if node.type in self.name_kinds:

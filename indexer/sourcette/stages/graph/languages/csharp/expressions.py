@@ -316,7 +316,7 @@ class ExpressionReader(NominalExtractor):
         names, type = self.child(node, "left"), self.child(node, "type")
         element = self.element_of(self.visit(self.child(node, "right")))
         outer = self.enter_block()
-        if names and (type or names.type == "identifier"):
+        if names and names.type in ("identifier", "tuple_pattern"):
             self.bind_pattern(names, self.type(type) or element)
         else:
             self._deconstruct(names, element)

@@ -58,6 +58,7 @@ class Resolution(NominalResolver):
         numbers=(*_NUMBERS, "decimal"),
         final={*_NUMBERS, "decimal", "bool", "string", "Guid", "DateTime", "TimeSpan"},
         boxes={},
+        generics_fit_exactly=True,
     )
 
     # Usings

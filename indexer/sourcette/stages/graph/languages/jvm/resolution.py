@@ -22,12 +22,14 @@ from sourcette.stages.graph.languages.jvm.extraction import (
     accessor_names,
 )
 from sourcette.stages.graph.languages.jvm.receivers import COMPANION, FACADE, SPECIALS
+from sourcette.stages.graph.parsing.nominal import AS_VALUE
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.conversions import BasicTypes
 from sourcette.stages.graph.resolving.names import Target, remembered
 from sourcette.stages.graph.resolving.nominal import NominalResolver
 from sourcette.stages.graph.resolving.values import (
     CALLABLE,
+    CHOICE,
     EXTERNAL,
     INSTANCE,
     INTERSECTION,
@@ -84,6 +86,9 @@ class Resolution(NominalResolver):
         found = self.find_path(file, entry.specifier, use)
         if found is None and use == VALUE:  # As in the statement itself.
             found = self.find_path(file, entry.specifier, CALL)
+            overloads = self.suited(self.exported(entry.specifier), CALL)
+            if len({each.file for each in overloads}) > 1:
+                return Value(CHOICE, arguments=tuple(overloads))
         if found is None and use != TYPE:
             holder_name, _, name = entry.specifier.rpartition(".")
             if holder := self.find_path(file, holder_name):
@@ -187,7 +192,7 @@ class Resolution(NominalResolver):
             elif each.kind != "nothing" and (
                 self.member_from(file, each, name, use)
                 or self.member(self.outlined("Object"), name, use)
-                or self.extension_on(file, each, name, use) not in (None, UNKNOWN)
+                or (self.extension_on(file, each, name, use) or UNKNOWN).file
             ):
                 return each
         if is_open and self.meaning(file, scope, name, use).kind in ("unknown", EXTERNAL):
@@ -235,7 +240,7 @@ class Resolution(NominalResolver):
         if use == CALL:
             is_type = holder.kind in TYPES and not holder.role
             found = self.member(holder, name, VALUE) if is_type else None
-            return found if found and found.kind == "field" else None
+            return found._replace(name=_ACCESSOR) if found and found.kind == "field" else None
         found = self.member(holder, accessor_names(name)[0], CALL) if use == VALUE else None
         if found and found.kind == "method" and (found.file < 0 or self.is_java(found.file)):
             return found._replace(name=_ACCESSOR)
@@ -244,6 +249,8 @@ class Resolution(NominalResolver):
     def content(self, value: Value) -> Value:
         if value.kind == "method" and value.name == _ACCESSOR:
             return self.signature(value)[0]
+        if value.kind in VARIABLES and value.name == _ACCESSOR:
+            return Value(CALLABLE, arguments=(super().content(value),))
         return super().content(value)
 
     def part(self, whole: Value, name: str) -> Value:
@@ -301,17 +308,52 @@ class Resolution(NominalResolver):
         return frozenset(each[:3] for type in types for each in self.lineage(type))
 
     def best_overloads(self, function: Value, call: Call) -> Sequence[Value]:
-        best = super().best_overloads(function, call)
         definition = self.definition(function)
+        rivals = [] if AS_VALUE in call.keywords else list(self._further_out(function, call))
+        for each, receiver in [(function, call.receiver), *rivals] if rivals else ():
+            if best := self.applicable(each, call._replace(receiver=receiver), has_rivals=True):
+                return best
+        best = super().best_overloads(function, call)
         if function.file < 0 or self.is_java(function.file):
             return best
         if not self.is_java(call.file):
             is_factory = not best and function.kind == "function"
             made = is_factory and self.find(call.file, definition.qualified_name, TYPE)
-            return [made] if made else best
+            return [made] if made else [self._override(each, function, call) for each in best]
         best = [f for f in best if f.position not in self.tree.unit(f.file).notes.get(RENAMED, ())]
         accessor = not best and call.receiver and self._accessor(call.receiver, definition.name)
         return [accessor] if accessor else best or [function]
+
+    def _further_out(self, function: Value, call: Call) -> Iterator[tuple[Value, Value | None]]:
+        """Yield what a plain name means if the arguments do not fit its nearest meaning."""
+        if call.implicit is None or call.receiver is None:
+            return
+        (scope, receivers), name = call.implicit, self.definition(function).name
+        for receiver in receivers:
+            if receiver != call.receiver and receiver.kind not in ("unknown", "nothing"):
+                found = self.access(call.file, receiver, name, CALL)
+                if found.kind in FUNCTIONS:
+                    yield found.with_arguments(function.arguments), receiver
+        definitions = self.tree.unit(call.file).definitions
+        while scope != FILE and definitions[scope].kind != NAMESPACE:
+            companion = self.own(call.file, scope, COMPANION, TYPE)
+            if (
+                companion
+                and (found := self.access(call.file, companion, name, CALL)).kind == "method"
+            ):
+                yield found.with_arguments(function.arguments), companion
+            scope = definitions[scope].parent
+        at_top = self.in_scope(call.file, scope, name, CALL)
+        if at_top and at_top.kind in FUNCTIONS:
+            yield at_top.with_arguments(function.arguments), None
+
+    def _override(self, chosen: Value, nearest: Value, call: Call) -> Value:
+        """An override inherits default values, so it takes each call that its original takes."""
+        if chosen.kind != "method" or call.given >= len(self.definition(chosen).parameters):
+            return chosen
+        wanted = self.signature(chosen)[1:]
+        group = next(self.candidates(nearest, call))
+        return next((each for each in group if self.signature(each)[1:] == wanted), chosen)
 
     def candidates(self, function: Value, call: Call) -> Iterator[Sequence[Value]]:
         definition = self.definition(function)
@@ -331,8 +373,6 @@ class Resolution(NominalResolver):
         return self.with_first_as_receiver(call) if is_static else call
 
     def result(self, callee: Value, call: Call) -> Value:
-        if callee.name == _ACCESSOR and callee.kind in VARIABLES:
-            return self.content(callee)
         if callee.kind == INTERSECTION or callee.kind in VARIABLES:
             function = self.expanded(self.content(callee))
             callee = function.arguments[0] if function.kind == INTERSECTION else callee
