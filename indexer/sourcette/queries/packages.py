@@ -198,8 +198,8 @@ def _unused_notices(db: Connection, project: Project, declared: list[_Declaratio
             if row and row[0] in unparsed:
                 unchecked.append((f"named in {row[0]} code, which is not parsed", each.package))
     sql = (
-        "SELECT path, detail FROM skipped WHERE node BETWEEN ? AND ?"
-        " AND reason = 'malformed manifest' ORDER BY path"
+        "SELECT f.path, detail FROM skipped JOIN files f ON f.id = node WHERE node BETWEEN ? AND ?"
+        " AND reason = 'malformed manifest' AND NOT is_test AND NOT is_vendored ORDER BY 1"
     )
     malformed = [row for row in db.execute(sql, project.ids) if not _is_sample(row[0])]
     notices = [f"{path} could not be read ({detail})" for path, detail in malformed[:_MOST_NAMED]]

@@ -10,6 +10,8 @@ from sourcette.stages.graph.dependencies.governing import Declaration, Governanc
 from sourcette.stages.graph.manifests.requirements import DIRECT
 from sourcette.stages.graph.paths import folder_of
 
+_SEVERAL = 5
+
 Importers = Mapping[int, str]
 """The paths of some files, by id."""
 
@@ -175,6 +177,9 @@ class Matching:
             return "implied", how
         if doubt := ecosystem.doubt_about_declaration(requirement, path, imported, around):
             return "unchecked", doubt
+        others = governance.declarations[path]
+        if len(others) >= _SEVERAL and not any(each.importers for each in others):
+            return "unchecked", doubts.NOT_FOR_THIS_CODE
         spellings = ecosystem.spellings(requirement.name)
         for manifest in around:
             words = (ecosystem.prefixes(word) for word in manifest.get("named", ()))

@@ -40,6 +40,10 @@ _REQUIREMENT = re.compile(
     r"(?:\(?(?P<version>[<>=!~][^;#\\)]*?)\s*)?(?:$|[;@#\\)]|--)"
     r"|.*[#&]egg=(?P<egg>[\w.-]+)"
 )
+_SELDOM_ASKED_FOR = """annotated-types asgiref blinker certifi chardet charset-normalizer h11 idna
+itsdangerous markupsafe pycparser pydantic-core pyparsing six sniffio soupsieve sqlparse urllib3
+werkzeug zipp"""
+"""A list that pins several of these is the output of `pip freeze`."""
 _COMPUTED = "it computes its requirements"
 # Modules of other Python versions than the one that runs this.
 _OTHER_STANDARD = """aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt
@@ -104,11 +108,13 @@ def _extras(text: str, extras: dict[str, Any]) -> Iterator[Requirement]:
 
 def _requirements_file(path: str, text: str) -> dict[str, Any]:
     # Only the file's name and its folder's say what it is for.
-    is_tools = is_for_development("/".join(path.split("/")[-2:]))
+    is_tools = path.startswith(".") or is_for_development("/".join(path.split("/")[-2:]))
     lines = enumerate(text.split("\n"), 1)
     found = [_parsed(line, DEVELOPMENT if is_tools else RUNTIME, number) for number, line in lines]
     listed = [each for each in found if each]
-    if re.search(r"(?m)^[^\n#]*#\s*via\b|pip-compile|uv (?:pip compile|export)", text):
+    is_compiled = re.search(r"(?m)^[^\n#]*#\s*via\b|pip-compile|uv (?:pip compile|export)", text)
+    pinned = {each.name.lower().replace("_", "-") for each in listed if "==" in each.version}
+    if is_compiled or len(pinned.intersection(_SELDOM_ASKED_FOR.split())) >= 2:
         listed = [each._replace(loaded="listed by a resolver") for each in listed]
     home = ".." if name_of(folder_of(path)) == "requirements" else "."
     return declaring([], listed) | {"roots": [], "home": home}

@@ -22,7 +22,7 @@ DIRECT: Final = (RUNTIME, PEER, OPTIONAL, DEVELOPMENT)
 _FOR_DEVELOPMENT = re.compile(
     r"(?:^|[^a-z])(?:dev|devel|develop|development|tests?|testing|docs?|documentation|lint"
     r"|linting|linters?|typing|types|mypy|style|format|qa|ci|build|release|cov|coverage|bench"
-    r"|benchmarks?|local)(?:$|[^a-z])"
+    r"|benchmarks?|local|mkdocs|sphinx|rtd|tools?)(?:$|[^a-z])"
 )
 _NAME_CHARACTER = r"[\w@/-]"
 _LONGEST_NAME = 300

@@ -26,6 +26,7 @@ from sourcette.stages.graph.paths import folder_of, join
 from sourcette.stages.graph.table import manifest_module
 
 Manifest = dict[str, Any]
+_MARK = re.compile(r"(?<=\w{3})[-_/]")
 
 
 class Layout(Protocol):
@@ -220,7 +221,13 @@ class Ecosystem:
         spellings = self.spellings(package)
         name = any_of(spellings)
         in_code = rf"""(?:["'`]~?|node_modules/){name}(?:["'`/:@]|\.\w| -)"""
-        return Patterns(spellings, in_code, rf"(?<![\w@-]){name}(?![\w-])")
+        in_settings = rf"(?<![\w@-]){name}(?![\w-])"
+        # `f"tree_sitter_{language}"` may name any package that starts so.
+        starts = {each[: mark.end()] for each in spellings for mark in _MARK.finditer(each)}
+        if starts:
+            computed = rf"""["'`]{any_of(sorted(starts))}(?:[$#]?\{{|%s|["']\s*\+)"""
+            in_code, in_settings = f"{in_code}|{computed}", f"{in_settings}|{computed}"
+        return Patterns([*spellings, *sorted(starts)], in_code, in_settings)
 
     def _is_known(self, package: str) -> bool:
         return bool(self._looked_up("provides", package) or self.how_loaded(package, (), ()))

@@ -22,5 +22,6 @@ class Rules(Ecosystem):
 
     def mention_patterns(self, package: str) -> Patterns:
         """A module's path is never an ordinary word, so `//go:generate` counts too."""
-        patterns = super().mention_patterns(package)
-        return patterns._replace(in_code=rf"(?<!://){patterns.in_settings}")
+        path = package.lower()
+        pattern = rf"(?<![\w/.-]){re.escape(path)}(?![\w-])"
+        return Patterns([path], pattern, pattern)

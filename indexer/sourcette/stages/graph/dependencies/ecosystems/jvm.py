@@ -79,7 +79,7 @@ class Rules(Ecosystem):
         words = set(re.findall(r"[a-z]{4,}", package.lower())) - _COMMON_WORDS
         is_unknown = not self._looked_up("provides", package)
         artifact = re.sub(r"[-_.]", "", package.partition(":")[2].lower())
-        is_named = len(artifact) >= 8 and artifact in name.lower().split(".")
+        is_named = artifact in name.lower().split(".") and artifact not in _COMMON_WORDS
         is_akin = not words.isdisjoint(re.findall(r"[a-z]{4,}", _family(name)))
         return is_unknown and (is_named or is_akin)
 
