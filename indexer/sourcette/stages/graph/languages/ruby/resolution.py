@@ -1,0 +1,157 @@
+"""Which method a call means, on an instance or on a class, and what Rails's finders return."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from sourcette.stages.graph import keys
+from sourcette.stages.graph.expressions import CALL, ELEMENT, INDEXED, VALUE
+from sourcette.stages.graph.facts import FILE, NAMESPACE, STATIC, TYPES, VARIABLES
+from sourcette.stages.graph.languages.ruby import conventions
+from sourcette.stages.graph.languages.ruby.constants import Constants
+from sourcette.stages.graph.resolving.calls import Call
+from sourcette.stages.graph.resolving.names import remembered
+from sourcette.stages.graph.resolving.values import (
+    CHOICE,
+    EXTERNAL,
+    HELD,
+    INSTANCE,
+    SUPER,
+    UNKNOWN,
+    Value,
+    external,
+    held,
+    union,
+)
+
+
+class Resolution(Constants):
+    constructor_names = ("initialize",)
+    has_extensions = True
+
+    @remembered()
+    def member(self, value: Value, name: str, use: int) -> Value | None:
+        if value.kind == EXTERNAL and value.arguments:
+            return self._of_list(value, name)
+        if name[0].isupper() or name[0] == "@":
+            return super().member(value, name, use)
+        if value.kind == NAMESPACE:
+            openings = [each for each in self.exported(value.name) if each.kind in TYPES]
+            return self._of_class(openings[0], name, 0) if openings else None
+        if value.kind not in TYPES:
+            return super().member(value, name, use)
+        skipped = 1 if value.role == SUPER else 0
+        if name.startswith(conventions.OF_CLASS):
+            return self._of_class(value.bare(), name.removeprefix(conventions.OF_CLASS), skipped)
+        if value.role:
+            found = self._of_instance(value, name, skipped)
+            return found or self._of_any_instance(value.with_role(INSTANCE), name)
+        return self._of_class(value, name, 0) or self._of_any_class(value, name)
+
+    def constructor(self, type: Value) -> Value | None:
+        return super().constructor(self.instance(type))
+
+    def _declared(self, type: Value, name: str, *, static: bool) -> Value | None:
+        """Return a method of any opening of a type. `name=` may be an attribute's writer."""
+        for opening in self.parts(type.bare()):
+            unit = self.tree.unit(opening.file)
+            for written in dict.fromkeys((name, name.removesuffix("="))):
+                for position in reversed(unit.members.get((opening.position, written), ())):
+                    each = unit.definitions[position]
+                    is_meant = written == name or each.kind in VARIABLES
+                    if is_meant and bool(each.flags & STATIC) == static:
+                        return unit.value(position)
+        return None
+
+    def _of_instance(self, value: Value, name: str, skipped: int = 0) -> Value | None:
+        for ancestor in self.supertypes(value)[skipped:]:
+            if ancestor.kind in TYPES and (found := self._declared(ancestor, name, static=False)):
+                return found
+        return None
+
+    def _of_class(self, type: Value, name: str, skipped: int) -> Value | None:
+        for position, ancestor in enumerate(self.supertypes(type)):
+            if ancestor.kind not in TYPES:
+                continue
+            if position and ancestor.kind == "module":  # By custom, it extends what includes it.
+                lent = self.in_type(ancestor.bare(), "ClassMethods", VALUE)
+                modules = [lent] if lent and lent.kind in TYPES else []
+            elif position >= skipped and (found := self._declared(ancestor, name, static=True)):
+                return found
+            else:
+                modules = list(self._extended(ancestor))
+            for module in modules:
+                if found := self._of_instance(module, name):
+                    return found
+        return None
+
+    def _extended(self, type: Value) -> Iterator[Value]:
+        for opening in self.parts(type.bare()):
+            aliases = self.tree.unit(opening.file).aliases
+            for number in count():
+                expr = aliases.get((opening.position, conventions.EXTENDED.format(number)))
+                if expr is None:
+                    break
+                if (module := self.evaluate(opening.file, expr)).kind in TYPES:
+                    yield module
+
+    def _of_any_instance(self, instance: Value, name: str) -> Value | None:
+        if name == "class":
+            return held(instance.bare())
+        return held(instance) if name in conventions.GIVES_ITSELF else None
+
+    def _of_any_class(self, type: Value, name: str) -> Value | None:
+        record = self.instance(type)
+        if name == "new":
+            return held(record)
+        if not any(each.name in conventions.MODEL_BASES for each in self.supertypes(type)):
+            return None
+        return self._of_list(
+            external(conventions.RELATION, INSTANCE).with_arguments((record,)), name
+        )
+
+    def _of_list(self, items: Value, name: str) -> Value | None:
+        [element] = items.arguments
+        if items.name == conventions.RELATION:
+            if element.kind in TYPES and (scope := self._of_class(element.bare(), name, 0)):
+                return scope
+            if conventions.gives_record(name):
+                return held(element)
+            if name in conventions.GIVES_RELATION:
+                return held(items)
+        if name in (ELEMENT, INDEXED) or name in conventions.GIVES_ELEMENT:
+            return held(element)
+        if name in conventions.GIVES_LIST:
+            return held(external(conventions.ARRAY, INSTANCE).with_arguments((element,)))
+        return None
+
+    def result(self, callee: Value, call: Call) -> Value:
+        """Attributes and associations are called like methods, and give what they hold."""
+        if callee.kind == CHOICE:
+            return union([self.result(each, call) for each in callee.arguments])
+        if callee.kind in VARIABLES or callee.kind == HELD:
+            return self.content(callee)
+        return super().result(callee, call)
+
+    def external_result(self, callee: Value, call: Call) -> Value:
+        return UNKNOWN  # A block, or method_missing, can make it anything.
+
+    @remembered()
+    def extension(self, file: int, receiver: Value, name: str) -> Value | None:
+        """Return a method that the project adds to one of Ruby's classes, or defines at the top."""
+        if receiver.kind == EXTERNAL and receiver.role == INSTANCE:
+            openings = [each for each in self.exported(receiver.name) if each.kind in TYPES]
+            return self._of_instance(openings[0], name) if openings else None
+        if receiver.kind in TYPES and name[0].islower():
+            return self.in_scope(file, FILE, name, CALL)
+        return None
+
+    def missing(self, holder: Value, name: str) -> Value:
+        """A module's method may be mixed into any class while the program runs."""
+        if holder.kind in TYPES and self._is_in_a_module(name):
+            return UNKNOWN
+        return super().missing(holder, name)
+
+    @remembered(False)
+    def _is_in_a_module(self, name: str) -> bool:
+        methods = [each for each in self.exported(keys.member_name(name)) if each.kind == "method"]
+        return any(self.owner(each).kind == "module" for each in methods)
