@@ -14,12 +14,15 @@ from pathlib import Path
 import numpy as np
 from harness import WORK, print_table
 from replay import REPOSITORIES, Replay
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import brentq, minimize
+from scipy.special import expit
 
 from sourcette.queries.asking import list_projects
 from sourcette.queries.impact.change import find_change
 from sourcette.queries.impact.likely_tests import Signs, candidates
 from sourcette.queries.impact.spread import Spread
+
+PENALTY = 0.003
 
 
 def questions(replay):
@@ -38,15 +41,33 @@ def questions(replay):
 
 
 def fit(repositories):
-    """Every repository weighs the same, however many commits it has."""
-    signs = np.concatenate([signs for asked in repositories for signs, _ in asked])
-    changed = np.concatenate([changed for asked in repositories for _, changed in asked])
-    weights = [np.full(len(c), 100 / len(asked)) for asked in repositories for _, c in asked]
-    return LogisticRegression(max_iter=1000).fit(signs, changed, np.concatenate(weights))
+    """Return the weights under which a test that did change is likeliest to be drawn first.
+
+    Tests compete within one commit only, and every repository weighs the same.
+    """
+    answerable = [(s, c, 1 / len(asked)) for asked in repositories for s, c in asked if c.any()]
+    signs = np.concatenate([signs for signs, _, _ in answerable])
+    changed = np.concatenate([changed for _, changed, _ in answerable])
+    commit = np.repeat(np.arange(len(answerable)), [len(c) for _, c, _ in answerable])
+    shares = np.array([share for _, _, share in answerable])
+
+    def loss(weights):
+        odds = np.exp(signs @ weights)
+        chance = np.bincount(commit, odds * changed) / np.bincount(commit, odds)
+        return -shares @ np.log(chance) + PENALTY * weights @ weights
+
+    return minimize(loss, np.zeros(len(Signs._fields))).x
 
 
-def in_three(model, asked):
-    first = (c[np.argsort(-signs @ model.coef_[0], kind="stable")][:3] for signs, c in asked)
+def bias(weights, repositories):
+    """Return the bias at which the scores add up to the number of tests that changed."""
+    odds = np.concatenate([signs @ weights for asked in repositories for signs, _ in asked])
+    changed = sum(changed.sum() for asked in repositories for _, changed in asked)
+    return brentq(lambda bias: expit(odds + bias).sum() - changed, -30, 10)
+
+
+def in_three(weights, asked):
+    first = (c[np.argsort(-signs @ weights, kind="stable")][:3] for signs, c in asked)
     return statistics.fmean(changed.any() for changed in first)
 
 
@@ -68,8 +89,8 @@ def main():
     scores["**Mean**"] = statistics.fmean(scores.values())
     rows = [[name, f"{score:.3f}"] for name, score in scores.items()]
     print_table("Each repository, left out of the fit", ["Repository", "test_in_three"], rows)
-    model = fit(list(asked.values()))
-    print(f"WEIGHTS = {Signs(*model.coef_[0].round(1).tolist())}\nBIAS = {model.intercept_[0]:.1f}")
+    weights = fit(asked.values()).round(1)
+    print(f"WEIGHTS = {Signs(*weights.tolist())}\nBIAS = {bias(weights, asked.values()):.1f}")
 
 
 if __name__ == "__main__":

@@ -36,15 +36,14 @@ class Signs(NamedTuple):
     """How alike its name is to a changed file's."""
     same_name: float = 0.0
     """It has a changed file's very name; more if their folders are alike too."""
-    folder: float = 0.0
     co_change: float = 0.0
-    """Of the commits that changed such a file with any test, the share that had this one."""
+    """The root of its share of the commits that changed such a file together with any test."""
     activity: float = 0.0
     """How often it has changed of late, against the busiest test."""
 
 
-WEIGHTS = Signs(1.5, 2.0, 1.5, 2.0, 1.0, 4.0, 1.5)
-BIAS = -6.0
+WEIGHTS = Signs(reach=3.0, focus=0.7, name=2.7, same_name=0.4, co_change=5.0, activity=0.5)
+BIAS = -7.3
 
 _ALIKE_ENOUGH = 0.6
 _TOGETHER_ENOUGH = 0.2
@@ -98,7 +97,7 @@ def candidates(
             found = reached.get(test.id)
             signs, namesake = names.signs(test)
             share, commits, partner = together.get(test.path, (0.0, 0, ""))
-            signs = signs._replace(co_change=share, activity=activity.get(test.path, 0.0))
+            signs = signs._replace(co_change=share**0.5, activity=activity.get(test.path, 0.0))
             reasons: list[tuple[str, str | None]] = []
             if found:
                 signs = signs._replace(reach=found.score, focus=found.focus / (found.focus + 0.5))
@@ -167,7 +166,7 @@ class _Names:
             if test.language in languages:
                 name, folder = self._likeness(words, its_words), _overlap(folders, its_folders)
                 same_name = (1 + folder) / 2 if words and words == its_words else 0.0
-                signs = Signs(name=name, same_name=same_name, folder=folder)
+                signs = Signs(name=name, same_name=same_name)
                 if sum(signs) > sum(best[0]):
                     best = signs, path
         return best
