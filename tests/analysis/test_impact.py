@@ -137,6 +137,15 @@ def test_the_tests_that_a_change_to_the_first_file_reaches(indexed, files, expec
     assert to_run(indexed(files, only=["graph"]), next(iter(files))) == expected
 
 
+def test_a_variable_reaches_those_who_load_its_file_but_not_its_neighbours_users(indexed):
+    files = {
+        "plugin.py": "HANDLE = register()\ndef other(): ...\n",
+        "test_loading.py": "import plugin\n",
+        "test_calling.py": "from plugin import other\nother()\n",
+    }
+    assert to_run(indexed(files, only=["graph"]), "plugin.py::HANDLE") == ["test_loading.py"]
+
+
 def test_a_test_that_changes_with_a_file_is_found_and_ranked(tmp_path):
     repository = Repository(tmp_path / "shop")
     repository.commit(SHOP | {f"notes/{n}.md": "" for n in range(30)})

@@ -77,7 +77,8 @@ class _Step(NamedTuple):
 
     - `field`: to the type that holds a field.
     - `member`: from a file's top level to a definition in it.
-    - `idle import`: an import of a name that the file does not otherwise use.
+    - `load`: to a file whose loading is affected, but none of its other code. It imports a name
+      that it does not use, or computes a variable's value.
     """
 
 
@@ -88,7 +89,7 @@ class _Effect:
     """The fewest steps from one file to another."""
     changes_shape: bool
     is_only_loaded: bool = False
-    """For a file: it imports what is affected, but none of its own code uses that."""
+    """For a file: loading it is affected, but its definitions need not be."""
 
     def merged(self, other: "_Effect") -> "_Effect":
         return _Effect(
@@ -171,7 +172,7 @@ class Spread:
         if step.kind == "import":
             return
         changes_shape = effect.changes_shape and step.kind in ("type", "inherit", "field")
-        new = _Effect(score, distance, changes_shape, step.kind == "idle import")
+        new = _Effect(score, distance, changes_shape, step.kind == "load")
         if old := self._effects.get(step.node):
             new = old.merged(new)
         if new != old:
@@ -274,9 +275,7 @@ class Spread:
             reason = " ".join(filter(None, [user, None if certain else "possibly", verb, name]))
             weight *= 1 if certain else _POSSIBLE
             is_idle = (target, file) not in used
-            steps[target].append(
-                _Step(source, file, weight, reason, "idle import" if is_idle else kind)
-            )
+            steps[target].append(_Step(source, file, weight, reason, "load" if is_idle else kind))
             self._references_read += count
         return steps
 
@@ -287,6 +286,8 @@ class Spread:
         if node.container == node.file:
             if node.name == "init" and not is_named:  # Go runs it when the package is loaded.
                 yield _Step(node.file, node.file, _TO_CONTAINER, "")
+            elif node.kind == "variable":
+                yield _Step(node.file, node.file, _TO_CONTAINER, "", "load")
             return
         owner = node.qualified_name.rpartition(".")[0].rpartition(".")[2]
         is_special = node.name in (*_CONSTRUCTORS, owner) or node.name.endswith("__")
