@@ -49,7 +49,7 @@ class Constants(NamespaceResolver):
         """A constant is looked for in the lexical scopes, then the ancestors, then at the top."""
         if name == conventions.ROOT:
             return space("", file)
-        if not name[0].isupper():
+        if not name[:1].isupper():
             return self.in_scope(file, FILE, name, use)
         unit, types = self.tree.unit(file), []
         while scope != FILE:
@@ -71,7 +71,7 @@ class Constants(NamespaceResolver):
         return self.closest(file, [method for method in methods if method.file in required])
 
     def in_type(self, holder: Value, name: str, use: int) -> Value | None:
-        if name[0].isupper():
+        if name[:1].isupper():
             qualified = dotted(self.prefix(holder.file, holder.position), name)
             if found := self.find(holder.file, qualified, TYPE):
                 return found
@@ -146,6 +146,6 @@ class Constants(NamespaceResolver):
 
     def missing(self, holder: Value, name: str) -> Value:
         is_outside = holder.kind == "external" or (holder.name and self.is_foreign(holder.name))
-        if name[0].isupper() and is_outside and not holder.role:
+        if name[:1].isupper() and is_outside and not holder.role:
             return external(dotted(holder.name, name))
         return super().missing(holder, name)

@@ -70,7 +70,7 @@ class Extraction(Macros):
 
     def is_exported(self, position: int, modifiers: Sequence[str]) -> bool:
         name = self.rows[position].name
-        return not name.startswith("@") and (name[0].isupper() or self._visibility != "private")
+        return not name.startswith("@") and (name[:1].isupper() or self._visibility != "private")
 
     @contextmanager
     def _body(self, *, singleton: bool) -> Iterator[None]:
@@ -120,8 +120,11 @@ class Extraction(Macros):
         outer, name, owner = self.scope, self.child(node, "name"), self.child(node, "object")
         if name is None:
             return self.descend(node)
-        self.visit(owner)
-        position = self.define(node, "function", name)
+        holder = self.visit(owner)
+        if owner is not None and owner.type == "constant" and not self._is_around(owner):
+            position = self.define(node, "function", name, owner=self.text(owner), receiver=holder)
+        else:
+            position = self.define(node, "function", name)
         was_on_class = self._on_class
         self._on_class = self.in_singleton or owner is not None
         if self._on_class:
@@ -132,6 +135,10 @@ class Extraction(Macros):
         self.function(position, self.child(node, "parameters"), None, self.child(node, "body"))
         self.scope, self._on_class = outer, was_on_class
         return NOTHING
+
+    def _is_around(self, constant: Node) -> bool:
+        position = self.this_position()
+        return position is not None and self.definitions[position].name == self.text(constant)
 
     def on_alias(self, node: Node, use: int) -> Expr:
         new, old = self.child(node, "name"), self.child(node, "alias")

@@ -32,7 +32,7 @@ class Resolution(Constants):
     def member(self, value: Value, name: str, use: int) -> Value | None:
         if value.kind == EXTERNAL and value.arguments:
             return self._of_list(value, name)
-        if name[0].isupper() or name[0] == "@":
+        if name[:1].isupper() or name[:1] == "@":
             return super().member(value, name, use)
         if value.kind == NAMESPACE:
             openings = [each for each in self.exported(value.name) if each.kind in TYPES]
@@ -60,7 +60,8 @@ class Resolution(Constants):
                     is_meant = written == name or each.kind in VARIABLES
                     if is_meant and bool(each.flags & STATIC) == static:
                         return unit.value(position)
-        return None
+        # As in `def User.generate`, written in some other file.
+        return next(iter(self.methods_outside(type.bare(), name)), None) if static else None
 
     def _of_instance(self, value: Value, name: str, skipped: int = 0) -> Value | None:
         for ancestor in self.supertypes(value)[skipped:]:
@@ -141,7 +142,7 @@ class Resolution(Constants):
         if receiver.kind == EXTERNAL and receiver.role == INSTANCE:
             openings = [each for each in self.exported(receiver.name) if each.kind in TYPES]
             return self._of_instance(openings[0], name) if openings else None
-        if receiver.kind in TYPES and name[0].islower():
+        if receiver.kind in TYPES and name[:1].islower():
             return self.in_scope(file, FILE, name, CALL)
         return None
 
