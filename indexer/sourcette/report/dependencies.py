@@ -139,12 +139,14 @@ class Dependencies(Report):
     def _manifests(self) -> Iterator[Markup]:
         unchecked = self.packages.filter(status=NO_MANIFEST)
         if self.undeclared.height:
-            claim = self._claim(self.undeclared, "imported by code whose manifest lacks {}")
-            yield claim + _only_in_tests(self.undeclared)
+            claim = self._claim(self.undeclared, "imported but not declared")
+            yield claim + _only_in_tests(self.undeclared) + self._declared_elsewhere()
         elif self.declared.height:
             yield say("No manifest was found to lack a package that is imported.")
         if self.unused.height:
-            yield self._claim(self.unused, "declared, though nothing imports or names {}")
+            them = agreeing(self.unused["package"].n_unique(), "it", "them")
+            claim = self._claim(self.unused, "declared, with no import found")
+            yield claim + say(" No script or setting names {} either.", them)
         elif self.declared.height:
             yield say("No declared package was found to be unused.")
         if count := self.declared.filter(usage="unchecked")["package"].n_unique():
@@ -158,10 +160,15 @@ class Dependencies(Report):
                 agreeing(count, "it", "them"),
             )
 
+    def _declared_elsewhere(self) -> Markup:
+        count = self.packages.filter(status=PARTLY_DECLARED).height
+        if not count:
+            return Markup()
+        return say(" Another part of the project declares {} of them.", f"{count:,}")
+
     def _claim(self, packages: pl.DataFrame, predicate: str) -> Markup:
         packages = packages.unique(["project", "package"], keep="first", maintain_order=True)
         count, first = packages.height, packages.head(_MOST_NAMED).rows(named=True)
-        predicate = predicate.format(agreeing(count, "it", "them"))
         names = listing((self._scope.path(row, "package") for row in first), _MOST_NAMED, count)
         verb = agreeing(count, "is", "are")
         return say("{} {} {}: {}.", counted(count, "package"), verb, predicate, names)
