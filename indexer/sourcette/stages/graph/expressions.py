@@ -88,6 +88,7 @@ class Expressions:
     def __init__(self) -> None:
         self.table: list[Row] = list(_FIRST_ROWS)
         self._numbers: dict[Row, Expr] = {}
+        self._literals: dict[str, Expr] = {}
 
     def add(self, row: Row) -> Expr:
         expr = self._numbers.get(row)
@@ -129,7 +130,11 @@ class Expressions:
 
     def library(self, name: str, *arguments: Expr) -> Expr:
         """An instance of a type that comes with the language, such as a string or an array."""
-        return self.instance(self.applied(self.add((Op.LIBRARY, name)), arguments))
+        if arguments:
+            return self.instance(self.applied(self.add((Op.LIBRARY, name)), arguments))
+        if name not in self._literals:
+            self._literals[name] = self.instance(self.add((Op.LIBRARY, name)))
+        return self._literals[name]
 
     def applied(self, generic: Expr, arguments: Sequence[Expr]) -> Expr:
         """A generic type or function, given its type arguments."""

@@ -267,6 +267,9 @@ def conditional(condition: Key, then: Key, otherwise: Key, exits: Collection[str
         test, first = walker.child(node, condition), walker.child(node, then)
         second = walker.child(node, otherwise)
         _, if_true, if_false = walker.condition(test)
+        if wanted := walker.expected(node):
+            walker.expect(first, wanted)
+            walker.expect(second, wanted)
         values = [walker.visit_branch(first, if_true)]
         if second:
             values.append(walker.visit_branch(second, if_false))

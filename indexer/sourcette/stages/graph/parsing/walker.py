@@ -124,11 +124,11 @@ class Walker(Expressions):
     def child(self, node: Node | None, key: Key) -> Node | None:
         if node is None or key is None:
             return None
+        if type(key) is str and key in self._fields:  # A `Kind` is no plain string.
+            return node.child_by_field_name(key)
         if isinstance(key, int):
             children = parts(node)
             return children[key] if -len(children) <= key < len(children) else None
-        if key in self._fields and not isinstance(key, Kind):
-            return node.child_by_field_name(key)
         for each in node.named_children:
             if each.type == key:
                 return each
@@ -158,6 +158,11 @@ class Walker(Expressions):
         if node is not None and type:
             self._expectations[node.id] = type
         return self.visit(node)
+
+    def expect(self, node: Node | None, type: Expr) -> None:
+        """Say which type is wanted of a node that is about to be visited."""
+        if node is not None:
+            self._expectations[node.id] = type
 
     def expected(self, node: Node) -> Expr:
         return self._expectations.get(node.id, UNKNOWN)
@@ -294,7 +299,8 @@ class Walker(Expressions):
         firsts = {(id(each[0]), each[1]): each for each in reversed(self._assignments[mark:])}
         del self._assignments[mark:]
         for names, name, before in firsts.values():
-            now = names[name]
+            if (now := names.get(name)) is None:
+                continue  # It has been moved to an outer scope.
             while now != before and self.table[now][0] == Op.NARROWED:
                 now = self.table[now][2]
             names[name] = before if now == before else self.either((before, now))

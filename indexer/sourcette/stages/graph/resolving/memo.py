@@ -33,8 +33,8 @@ class Memo:
         self._earliest_needed = _NO_CYCLE
         """The earliest active computation that the present one has turned out to need."""
 
-    def get(self, key: tuple[Any, ...], function: Callable[..., Any], fallback: object) -> Any:
-        """Return `function(*key[1:])`, or `fallback` if that is already being worked out."""
+    def get(self, key: tuple[Callable[..., Any], tuple[Any, ...]], fallback: object) -> Any:
+        """Call a function with its arguments, or return `fallback` if that is under way."""
         entry = self.done.get(key)
         if entry is not None and (entry[2] is None or self._active.keys().isdisjoint(entry[2])):
             self.reads |= entry[1]
@@ -48,11 +48,12 @@ class Memo:
             return provisional[0]
 
         outer_reads, outer_needed, waiting = self.reads, self._earliest_needed, len(self._in_cycle)
-        self.reads = reads = set[str]()
+        reads: set[str] = set()
+        self.reads = reads
         self._earliest_needed = _NO_CYCLE
         self._active[key] = number = self._started = self._started + 1
         try:
-            result = function(*key[1:])
+            result = key[0](*key[1])
         except BaseException:
             self._in_cycle.clear()
             outer_reads |= reads

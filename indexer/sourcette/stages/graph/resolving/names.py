@@ -38,7 +38,12 @@ def remembered(in_cycle: object = None) -> Callable[[_Method], _Method]:
     def decorate(method: _Method) -> _Method:
         @wraps(method)
         def cached(*arguments: Any) -> Any:
-            return arguments[0].memo.get((method, *arguments), method, in_cycle)
+            memo, key = arguments[0].memo, (method, arguments)
+            entry = memo.done.get(key)
+            if entry is None or entry[2] is not None:
+                return memo.get(key, in_cycle)
+            memo.reads |= entry[1]
+            return entry[0]
 
         return cast(_Method, cached)
 

@@ -31,6 +31,7 @@ class Unit:
         self.definitions, self.imports = interface.definitions, interface.imports
         self.aliases, self.notes = interface.aliases, interface.notes
         self.expressions = interface.expressions
+        self._values = {FILE: Value("file", file)}
         self.members: dict[tuple[int, str], list[int]] = {}
         """By scope and name, the positions of the definitions."""
         self.owners: dict[str, dict[str, int]] = {}
@@ -42,9 +43,11 @@ class Unit:
                 self.members.setdefault((each.parent, each.name), []).append(position)
 
     def value(self, position: int) -> Value:
-        if position == FILE:
-            return Value("file", self.file)
-        return Value(self.definitions[position].kind, self.file, position, self.nodes[position])
+        value = self._values.get(position)
+        if value is None:
+            kind, node = self.definitions[position].kind, self.nodes[position]
+            value = self._values[position] = Value(kind, self.file, position, node)
+        return value
 
     @cached_property
     def children(self) -> dict[int, list[int]]:

@@ -34,6 +34,8 @@ CHOICE: Final = "choice"
 """A member of a union whose alternatives define it apart. Its arguments are the candidates."""
 
 _MAX_ALTERNATIVES = 40
+_new = tuple.__new__
+"""Several times quicker than `_replace`."""
 
 
 class Value(NamedTuple):
@@ -50,17 +52,19 @@ class Value(NamedTuple):
     """For a member of a generic type: what the type's parameters stand for."""
 
     def with_role(self, role: str) -> "Value":
-        return Value(self[0], self[1], self[2], self[3], self[4], role, self[6], self[7])
+        return _new(Value, (*self[:5], role, self.arguments, self.bindings))
 
     def with_arguments(self, arguments: tuple["Value", ...]) -> "Value":
-        return Value(self[0], self[1], self[2], self[3], self[4], self[5], arguments, self[7])
+        return _new(Value, (*self[:6], arguments, self.bindings))
 
     def with_bindings(self, bindings: "Bindings") -> "Value":
-        return Value(self[0], self[1], self[2], self[3], self[4], self[5], self[6], bindings)
+        return _new(Value, (*self[:7], bindings))
 
     def bare(self) -> "Value":
         """Return the definition itself, without a role or type arguments."""
-        return Value(self[0], self[1], self[2], self[3], self[4])
+        if not (self.role or self.arguments or self.bindings):
+            return self
+        return _new(Value, (*self[:5], "", (), ()))
 
 
 Bindings = tuple[tuple[str, Value], ...]

@@ -121,7 +121,7 @@ class Configs(Resolver):
 
 def _without_braces(glob: str) -> list[str]:
     """Return the globs that one with alternatives, such as `libs/{a,b}`, stands for."""
-    waiting, plain = [glob], []
+    waiting, plain = [glob], list[str]()
     while waiting and len(plain) < _MAX_GLOBS:
         each = waiting.pop()
         if found := _BRACES.search(each):

@@ -14,6 +14,7 @@ from sourcette.stages.graph.expressions import (
     CALL,
     INDEXED,
     NOTHING,
+    TYPE,
     UNKNOWN,
     VALUE,
     Expr,
@@ -25,7 +26,14 @@ from sourcette.stages.graph.languages.javascript.typescript import TYPE_RULES, T
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.extractor import Export
 from sourcette.stages.graph.parsing.scopes import Function
-from sourcette.stages.graph.parsing.walker import Proof, all_ruled, has_token, parts, skip
+from sourcette.stages.graph.parsing.walker import (
+    QUALIFIER,
+    Proof,
+    all_ruled,
+    has_token,
+    parts,
+    skip,
+)
 
 GLOBAL = "global "
 """Starts the name under which a declaration file exports what needs no import."""
@@ -54,7 +62,7 @@ class Extraction(TypeScript):
         *("property_identifier", "private_property_identifier"),
     )
     decorator_kinds = ("decorator",)
-    contextual = frozenset({*_FUNCTIONS, *_TRANSPARENT, "object", "array"})
+    contextual = frozenset({*_FUNCTIONS, *_TRANSPARENT, "object", "array", "ternary_expression"})
     branches = (
         *("if_statement", "for_statement", "for_in_statement", "while_statement"),
         *("do_statement", "catch_clause"),
@@ -65,7 +73,6 @@ class Extraction(TypeScript):
     rules: ClassVar = {
         **TYPE_RULES,
         **all_ruled(rules.name, "identifier shorthand_property_identifier"),
-        **all_ruled(rules.member("object", "property"), "member_expression nested_identifier"),
         **all_ruled(rules.nothing, "null undefined"),
         **all_ruled(rules.literal("Boolean"), "true false"),
         **all_ruled(rules.through(), "parenthesized_expression jsx_expression"),
@@ -123,6 +130,14 @@ class Extraction(TypeScript):
                 yield GLOBAL + each.name, position, each.kind
 
     # Expressions
+
+    def on_member_expression(self, node: Node, use: int) -> Expr:
+        """This goes by position: after `typeof`, the parser gives `a.b.c` the fields of `a.b`."""
+        children = node.named_children
+        receiver = self.visit(children[0], QUALIFIER if use >= TYPE else VALUE)
+        return self.use_member(receiver, children[-1], use) if len(children) > 1 else UNKNOWN
+
+    on_nested_identifier = on_member_expression
 
     def on_call_expression(self, node: Node, use: int) -> Expr:
         function = node.child_by_field_name("function")
@@ -342,6 +357,18 @@ class Extraction(TypeScript):
             self._define_value(node, name, type, value)
         else:
             self.variable(node, name, type, value)
+        return NOTHING
+
+    def on_variable_declaration(self, node: Node, use: int) -> Expr:
+        """What `var` declares in a block belongs to the function around it."""
+        block = home = self.scope
+        while home.parent and not home.parent.shared and home.parent.function is block.function:
+            home = home.parent
+        self.descend(node)
+        for each in parts(node) if home is not block else ():
+            if (name := self.text(self.child(each, "name"))) in block.names:
+                home.names.setdefault(name, NOTHING)
+                self.assign(home, name, block.names.pop(name))
         return NOTHING
 
     def _is_loading(self, value: Node) -> bool:

@@ -21,7 +21,6 @@ from sourcette.stages.graph.resolving.values import (
     EXTERNAL,
     INSTANCE,
     TUPLE,
-    UNBOUND,
     UNKNOWN,
     Value,
     external,
@@ -102,8 +101,10 @@ class Resolution(Specifiers):
         if self.library(name, use).kind != EXTERNAL:
             return None  # What a project declares under such a name only adds to it.
         declared = self.suited(self.exported(GLOBAL + name), use)
-        found = self.closest(file, declared)
-        return declared[0] if found == UNBOUND and declared[0].kind == "interface" else found
+        if len(declared) > 1 and all(each.kind == "interface" for each in declared):
+            # They are merged. The one in a declaration file is most likely the main one.
+            return max(declared, key=lambda each: self.tree.path(each.file).endswith(".d.ts"))
+        return self.closest(file, declared)
 
     def parts(self, type: Value) -> list[Value]:
         """Return a type, then the interfaces of its name that are merged with it."""
