@@ -1,10 +1,10 @@
-"""NDCG@10 of `find`, with the model, with the fallback vectors and with none. About 2 minutes.
+"""NDCG@10 of `find`, with the model and without. About 2 minutes.
 
     python bench_ranking_accuracy.py [QUESTIONS.json ...]
 
 A file is {"corpora": {NAME: [{"query": ..., "relevant": [PATH, ...]}]}}, where NAME is a corpus,
 a folder inside one (`linux/mm`) or an absolute path. With no argument, the shared questions
-and our own two sets run. The weights were chosen on the shared set and `tuning.json`.
+and our own two sets run. The weights are fitted on the shared set and `tuning.json`.
 """
 
 import json
@@ -21,7 +21,7 @@ from harness import SHARED, corpus, print_table
 from sourcette import Index
 
 OWN = Path(__file__).with_name("questions")
-VECTORS = {"No vectors": None, "Character n-grams": "char-ngrams", "MiniLM": ""}
+VECTORS = {"No vectors": None, "MiniLM": ""}
 
 
 def ndcg(found, relevant):

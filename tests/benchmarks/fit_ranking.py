@@ -34,18 +34,10 @@ from sourcette.store.selection import FileFilter
 
 MORE_REPOSITORIES = ("okhttp", "ripgrep", "Alamofire", "jellyfin")
 STAGES = ["history", "analysis", "ranking", "embeddings"]
-READ = [
-    "pairs",
-    "has_pairs",
-    "identifiers",
-    "best_line",
-    "best_passage",
-    "best_name",
-    "defines_asked",
-]
+READ = ["pairs", "has_pairs", "identifiers", "best_line", "best_name", "defines_asked"]
 TEXT = [
     *("words", "words_share", "coverage", "in_names", "role", "is_source", "has_definitions"),
-    *("length", "pagerank", "uses_match", "used_by_match"),
+    *("uses_match", "used_by_match"),
     *READ,
 ]
 HISTORY = [
@@ -60,9 +52,9 @@ PASSAGE = [
 CANDIDATES = 60
 FILES_READ = 8
 OTHER_CHANGES = 50
-SHARES = {"change": 1.0, "other change": 0.15, "question": 1.0}
+SHARES = {"change": 1.0, "other change": 0.15, "question": 2.5}
 """How much each kind of example counts. Changes to tests and docs keep those files findable."""
-REGULARIZATION = 0.2
+REGULARIZATION = 0.5
 
 
 @dataclass

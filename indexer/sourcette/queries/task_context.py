@@ -4,7 +4,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from sourcette.core.decoding import decode
-from sourcette.core.reporter import Reporter
+from sourcette.core.reporter import Collector, Reporter
 from sourcette.core.table import Table
 from sourcette.queries.asking import FileFilter, needs, sql_limit
 from sourcette.queries.definitions import load_definitions
@@ -16,6 +16,7 @@ from sourcette.store.projects import Project
 from sourcette.store.sources import Sources
 
 _MAX_TESTS = 3
+_FILES_ON_TOPIC = 15
 _DEFINITIONS_WITH_IMPACT = 3
 """For the first so many, tests are also sought through their users, names and history."""
 _COLUMNS = {
@@ -41,6 +42,9 @@ def task_context(
 
     chosen = chosen.replace(project=only_name(projects))
     hits = find(snapshot, task, chosen, sql_limit(limit), reporter, definitions=True)
+    # Of the many tests that can reach a definition, those with the task's words come first.
+    near = find(snapshot, f"{task} tests", FileFilter(chosen.project), _FILES_ON_TOPIC, Collector())
+    on_topic = [hit.file.path for hit in near]
     sources, by_name = Sources(db, snapshot.location), {each.name: each for each in projects}
     rows: list[tuple[object, ...]] = []
     nodes = []
@@ -62,7 +66,11 @@ def task_context(
             likely = impact(db, [project], [subject], tests_only=True, location=snapshot.location)
             tests = [row["path"] for row in likely if row["project"] == project.name] or tests
         place = (project.name, path, found.qualified_name, found.kind, found.line, found.end_line)
-        rows.append((*place, hit.passage.line, hit.passage.text, lines, users, tests[:_MAX_TESTS]))
+        tests = list(
+            dict.fromkeys([*[t for t in on_topic if t in tests][: _MAX_TESTS - 1], *tests])
+        )
+        line = hit.passage.best_line or found.line
+        rows.append((*place, line, hit.passage.text, lines, users, tests[:_MAX_TESTS]))
         nodes.append(found.node)
     notices = unseen_uses(db, projects, list(load_definitions(db, nodes[:1]).values()))
     return Table(_COLUMNS, rows, notices)

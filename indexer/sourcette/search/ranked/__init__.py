@@ -10,5 +10,5 @@ The `stage` keeps an inverted index of every file's words (`postings`). A query 
 4. `weights`, fitted to what maintainers really changed, add the features up to a score.
 """
 
-VERSION = 2
+VERSION = 3
 INPUTS = ("files", "graph")

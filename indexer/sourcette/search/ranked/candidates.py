@@ -169,7 +169,6 @@ class Candidates:
             "role": np.log(evidence.priors[documents]),
             "is_source": np.array([file.is_source for file in self.files], np.float64),
             "has_definitions": (lengths[Field.NAMES][documents] > 0).astype(np.float64),
-            "length": np.log(0.05 + lengths[Field.BODY][documents]),
             "pagerank": np.log1p([file.pagerank for file in self.files]),
         }
 
@@ -210,7 +209,6 @@ class Candidates:
             "identifiers": _phrase_scores([match.identifiers for match in matches]),
             "has_pairs": relative(np.array([np.count_nonzero(m.pairs) for m in matches], float)),
             "best_line": relative(_highest(matches, "line")),
-            "best_passage": relative(_highest(matches, "words")),
             "best_name": relative(_highest(matches, "name")),
             "defines_asked": _highest(matches, "asked"),
         }

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _MAX_HEAD_BYTES = 30_000
+_MAX_COMMENT_LINES = 40
 _COMMENT_STARTS = (b"/", b"*", b"#", b"-", b"@", b"[")
 """Of a comment, or of a decorator or attribute that stands between one and its definition."""
 _IMPORT = re.compile(
@@ -56,6 +57,10 @@ class Lines:
 
     def comment_start(self, line: int, after: int) -> int:
         """Return the first line of the comment directly above `line`, or `line` if it has none."""
-        while line - 1 > after and self.text(line - 1).lstrip()[:1] in _COMMENT_STARTS:
+        first = max(after + 1, line - _MAX_COMMENT_LINES)
+        above = self._content[self._ends[first - 1] + 1 : self._ends[line - 1] + 1]
+        for text in reversed(above.split(b"\n")[:-1]):
+            if text.lstrip()[:1] not in _COMMENT_STARTS:
+                break
             line -= 1
         return line

@@ -54,6 +54,8 @@ class Passage:
     """The definition's first line, or the statement that has more of the words."""
     features: dict[str, float]
     """The measures of how well it matches, each about 1 at best."""
+    best_line: int | None = None
+    """The line with most of the words, whichever is shown."""
 
 
 class FileMatch(NamedTuple):
@@ -188,6 +190,7 @@ class PassageFinder:
                 "line": float(line_scores[line]),
                 "length": math.log1p(sizes[owner]) / 5,
             }
+            best_line = line
             if definition:
                 features |= self._describe(definition)
                 is_statement = line > definition.line and not lines.is_boilerplate(line)
@@ -197,7 +200,7 @@ class PassageFinder:
             elif lines.is_boilerplate(line):
                 continue
             text = self._shortened(lines.text(line).decode("utf-8", "replace"))
-            found.append(Passage(definition, line, text, features))
+            found.append(Passage(definition, line, text, features, best_line))
         return found
 
     def _describe(self, definition: Definition) -> dict[str, float]:

@@ -109,7 +109,11 @@ def make_postings(documents: Sequence[Document]) -> Postings:
     table["file"] = [document.id for document in documents]
     table["role"] = [document.role for document in documents]
     paths = [document.path for document in documents]
-    names = [" ".join(name for name, _ in d.definitions).encode() for d in documents]
+    # Fields are many, and their names say little about what a file is for.
+    names = [
+        " ".join(name for name, kind in document.definitions if kind != "field").encode()
+        for document in documents
+    ]
     doubled = [f"{path} {path.rpartition('/')[2].rpartition('.')[0]}".encode() for path in paths]
 
     in_body, table["body"], _ = _count([d.body for d in documents], Field.BODY)
