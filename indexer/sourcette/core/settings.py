@@ -49,6 +49,8 @@ class Settings(Record):
     """Threads or processes per stage; 0 is one per core."""
     max_text_bytes: int = 64_000_000
     max_parse_bytes: int = 2_000_000
+    max_c_bytes: int = 100_000_000
+    """A project with more C than this gets an outline of it, without fields and constants."""
     trusted_roots: tuple[str, ...] = ()
     ripgrep: str = "rg"
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"

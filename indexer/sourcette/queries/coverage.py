@@ -14,7 +14,7 @@ from __future__ import annotations
 from sourcette.core.table import Table
 from sourcette.core.units import counted
 from sourcette.queries.asking import needs, per_project
-from sourcette.store.projects import Project, partial_notice
+from sourcette.store.projects import Project, partial_notice, recall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -169,6 +169,11 @@ def _blind_spots(
     if unparsed:
         files = "file is" if sum(unparsed.values()) == 1 else "files are"
         notices.append(f"{_by_language(unparsed)} {files} not parsed, so uses there are not seen")
+    if "c" in bearing and recall(db, project, "graph.outlined"):
+        notices.append(
+            "there is more C than max_c_bytes, so its fields and constants are not read,"
+            " nor some uses of its types and variables"
+        )
     skipped = [
         (path, why) for path, language, why in _skipped_files(db, project) if language in bearing
     ]

@@ -32,7 +32,8 @@ def basis(project: Project, settings: Settings) -> str:
     # The root's name is the name of a Python package that starts at the root.
     root = os.path.basename(project.root or "")
     table = zlib.crc32(repr(LANGUAGES).encode())
-    return f"{settings.max_parse_bytes} {root!a} {table:x} {_program_checksum():x}"
+    limits = f"{settings.max_parse_bytes} {settings.max_c_bytes}"
+    return f"{limits} {root!a} {table:x} {_program_checksum():x}"
 
 
 @cache

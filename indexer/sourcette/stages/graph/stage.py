@@ -10,7 +10,7 @@ from sourcette.stages.graph.parsing.files import Task, allow_deep_recursion
 from sourcette.stages.graph.parsing.pool import parse_all
 from sourcette.stages.graph.storing.linking import resolve
 from sourcette.stages.graph.storing.recording import STAGE, record, track_paths
-from sourcette.stages.graph.table import LANGUAGES, manifest_ecosystem
+from sourcette.stages.graph.table import LANGUAGES, OUTLINED, manifest_ecosystem
 from sourcette.store.run import Run, SourceFile
 
 _FILES_PER_COMMIT = 500
@@ -55,7 +55,23 @@ def reset(run: Run) -> None:
     run.bump("uses_revision")
 
 
+def _choose_outlined(run: Run) -> bool:
+    """Tell whether the project is too large for all of `OUTLINED` to be read in full.
+
+    When the answer changes, those files are read again.
+    """
+    sql = "SELECT id, size FROM files WHERE language = ? AND id BETWEEN ? AND ?"
+    sizes = dict(run.db.execute(sql, (OUTLINED, *run.project.ids)))
+    is_outlined = sum(size or 0 for size in sizes.values()) > run.settings.max_c_bytes
+    if is_outlined != bool(run.recall("graph.outlined")):
+        with run.transaction():
+            run.unsee(STAGE, sizes)
+            run.remember("graph.outlined", is_outlined)
+    return is_outlined
+
+
 def _parse_pending(run: Run) -> None:
+    outline = _choose_outlined(run)
     files: list[SourceFile] = []
     others: list[SourceFile] = []
     for file in run.pending(STAGE):
@@ -66,7 +82,7 @@ def _parse_pending(run: Run) -> None:
         record(run, [(file.id, file.path, Parsed()) for file in others])
         run.mark_seen(STAGE, others)
     limit = run.settings.max_parse_bytes
-    tasks = [Task(file.path, file.language, file.size, file.location, limit) for file in files]
+    tasks = [Task(f.path, f.language, f.size, f.location, limit, outline) for f in files]
     done = 0
     with closing(parse_all(tasks, run.settings.workers)) as results:
         for batch in batches(files, max_items=_FILES_PER_COMMIT):

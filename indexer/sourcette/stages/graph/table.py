@@ -46,6 +46,9 @@ LANGUAGES = {
 }
 """The languages of one ecosystem can refer to each other's definitions."""
 
+OUTLINED = "c"
+"""The language of which only an outline is read in a project that has over `max_c_bytes` of it."""
+
 _MANIFESTS = {
     "python": r"pyproject\.toml|setup\.cfg|setup\.py|pipfile|environment\.ya?ml"
     r"|[^/]*requirements[^/]*\.(?:txt|in)|requirements/[^/]+\.(?:txt|in)",

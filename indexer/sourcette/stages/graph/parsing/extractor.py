@@ -59,6 +59,8 @@ class Extractor(Walker):
     decorator_kinds: ClassVar[Collection[str]] = ()
     defers: ClassVar[bool] = False
     """An import inside a function waits until the function is called."""
+    outline = False
+    """The project is so large that a language which can leave out detail is to do so."""
     infers_parameters = False
     """A parameter without a type is taken to hold what the function's callers pass."""
     implicit_interfaces: ClassVar[bool] = False

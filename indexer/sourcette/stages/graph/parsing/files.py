@@ -34,6 +34,7 @@ class Task(NamedTuple):
     size: int
     location: bytes
     limit: int
+    outline: bool = False
 
 
 def parse_file(task: Task, watched: bool = False) -> Parsed:
@@ -57,7 +58,7 @@ def _parse_source(task: Task, source: bytes, watched: bool) -> Parsed:
     parsed = Parsed()
     try:
         if task.language in LANGUAGES:
-            extractor = extract(task.path, task.language, source, watched)
+            extractor = extract(task.path, task.language, source, watched, task.outline)
             parsed = packed(extractor, LANGUAGES[task.language][1])
     except TooSlow:
         return TOO_SLOW
@@ -82,10 +83,13 @@ def _parse_source(task: Task, source: bytes, watched: bool) -> Parsed:
     return parsed
 
 
-def extract(path: str, language: str, source: bytes, watched: bool = False) -> Extractor:
+def extract(
+    path: str, language: str, source: bytes, watched: bool = False, outline: bool = False
+) -> Extractor:
     """Return the extractor of a file, which has read it."""
     allow_deep_recursion()
     extractor = language_module(language).Extraction(path, source.replace(b"\r\n", b"\n"))
+    extractor.outline = outline
     extractor.read(watched)
     return extractor
 

@@ -45,8 +45,13 @@ def ranked(condition: str, variants: Sequence[tuple[Value, str]]) -> list[Value]
     return [value for _, value in choices]
 
 
+def rank(condition: str) -> tuple[int, ...]:
+    """Return a key that sorts conditions from the ordinary to the impossible."""
+    return _likeliest_build(condition) or (len(SYSTEMS),)
+
+
 def is_ordinary(condition: str) -> bool:
-    return _likeliest_build(condition) == (0, 0, 0)
+    return not any(rank(condition))
 
 
 @lru_cache(5000)

@@ -30,6 +30,9 @@ from sourcette.stages.graph.resolving.values import CHOICE, UNBOUND, UNKNOWN, Va
 MAX_POSSIBLE = 5
 """A use that could mean more definitions than this says too little to be worth recording."""
 
+DOUBTED = "doubted"
+"""The role of a `CHOICE` that may also mean none of its candidates."""
+
 HARD, WHEN_RUN, FOR_TYPES, IMPLIED = range(4)
 """How firmly a reference binds its file to another. The last is for a use of a module that one
 of the file's imports may speak for."""
@@ -90,7 +93,8 @@ class _Linker:
                 value = self.frame.target(sites[0])
             except RecursionError:  # Hundreds of aliases in a row.
                 value = UNKNOWN
-            if value.kind == CHOICE and len({each.node for each in value.arguments}) == 1:
+            is_choice = value.kind == CHOICE and value.role != DOUBTED
+            if is_choice and len({each.node for each in value.arguments}) == 1:
                 value = value.arguments[0]
             if value.node and not value.role and value.kind != NAMESPACE:
                 variants = self.resolver.variants(value) if self.resolver.has_variants else ()

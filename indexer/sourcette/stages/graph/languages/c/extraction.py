@@ -1,99 +1,104 @@
-"""The declarations of C and C++, and the expressions of C++. bodies.py reads those of C."""
+"""The declarations of C and C++, and the directives of their preprocessor.
+
+An *outline* is what is read of plain C in a very large project. It has no fields and no
+constants, and its bodies are not parsed: `tokens` finds their calls, structs and own names.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
 
-from tree_sitter import Node
+from tree_sitter import Node, Parser, Range
 
-from sourcette.stages.graph.expressions import CALL, NOTHING, TYPE, UNKNOWN, VALUE, Expr
-from sourcette.stages.graph.facts import EVERYTHING, FILE, LOCAL, NAMESPACE, TYPES, dotted
-from sourcette.stages.graph.languages.c.bodies import (
-    branches_in,
-    called_names,
+from sourcette.stages.graph import keys
+from sourcette.stages.graph.expressions import CALL, NOTHING, TYPE, UNKNOWN, VALUE, Expr, Op
+from sourcette.stages.graph.facts import (
+    FILE,
+    LOCAL,
+    NAMESPACE,
+    TYPES,
+    VARIADIC,
+    dotted,
+)
+from sourcette.stages.graph.languages.c import tokens
+from sourcette.stages.graph.languages.c.code import SCOPE, TAG, Code, declared
+from sourcette.stages.graph.languages.c.platforms import is_for_other_platform
+from sourcette.stages.graph.languages.c.preparation import (
+    MACRO,
+    Span,
+    as_plain_statements,
     code_only,
+    export_macros,
     hollowed,
+    long_macro_bodies,
+    misplaced_conditionals,
+    stray_macros,
+    without,
     without_attributes,
     without_dead_code,
 )
-from sourcette.stages.graph.parsing import rules
-from sourcette.stages.graph.parsing.extractor import Export, Extractor
-from sourcette.stages.graph.parsing.walker import QUALIFIER, all_ruled, has_token, parts, skip
+from sourcette.stages.graph.parsing.extractor import Export
+from sourcette.stages.graph.parsing.grammars import load_grammar, parse
+from sourcette.stages.graph.parsing.headings import MAX_SIGNATURE
+from sourcette.stages.graph.parsing.places import Point
+from sourcette.stages.graph.parsing.scopes import Scope
+from sourcette.stages.graph.parsing.walker import has_token, parts
+from sourcette.stages.graph.paths import name_of
+
+PROTOTYPE, LINKED = "prototype", "linked "
+"""Kinds of export: a declaration, and the start of the kind of a definition in a source file
+that other files reach through one."""
+FOREIGN = "foreign"
+"""Starts the key of a header or a function that only an unusual platform gets."""
+SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++")
 
 _INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*(["<])([^">\n]+)[">]')
 _CONSTANT = re.compile(rb"\n#define[ \t]++\w++[ \t][^\n\\/]*+(?:/\*[^\n*]*+\*/[ \t\r]*+)?(?=\n)")
 _CPP_IN_HEADER = re.compile(
     rb"\n[ \t]*(?:class \w[\w ]*\s*[:{;]|namespace[ \w:]*\s*\{|template ?<)"
 )
-_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++")
-_SMART_POINTERS = ("unique_ptr", "shared_ptr")
-_NOT_NAMES = frozenset({"if", "for", "while", "switch", "void", "int", "bool"})
+_COMMENT = re.compile(rb"/\*.*?(?:\*/|\Z)|(?<!:)//[^\n]*", re.S)
+_NAME = re.compile(rb"\w+")
+_NOT_NAMES = frozenset({"if", "for", "while", "switch", "void", "int", "bool", ""})
 _TYPE_KINDS = {"struct_specifier": "struct", "union_specifier": "struct", "enum_specifier": "enum"}
+_MODIFIERS = (b"static", b"extern", b"virtual", b"inline", b"constexpr")
+_TEST_MACROS = ("TEST", "TEST_F", "TEST_P", "TYPED_TEST")
+_USES = {"call": (CALL, CALL), "tag": (TAG, TYPE), "value": (VALUE, VALUE)}
 
 
-def _declared(node: Node | None) -> tuple[Node | None, Node | None]:
-    """Return the name in a declarator, and the declarator that is directly around it."""
-    around = None
-    while node and node.type.endswith("declarator"):
-        around, inner = node, parts(node)
-        node = node.child_by_field_name("declarator") or (inner[-1] if inner else None)
-    return node, around
-
-
-class Extraction(Extractor):
+class Extraction(Code):
     overloads = True
-    name_kinds = ("identifier", "field_identifier")
-    branches = (
-        *("if_statement", "for_statement", "for_range_loop", "while_statement"),
-        *("do_statement", "catch_clause"),
-    )
-    decisions = ("case_statement", "conditional_expression")
-    nests = ("switch_statement",)
-    rules: ClassVar = {
-        **all_ruled(rules.name, "identifier namespace_identifier"),
-        **all_ruled(rules.block, "compound_statement for_statement if_statement catch_clause"),
-        **all_ruled(rules.generic("name", "arguments"), "template_function template_method"),
-        **all_ruled(rules.nothing, "null nullptr"),
-        **all_ruled(skip, "preproc_include preproc_def preproc_call string_literal"),
-        "type_identifier": rules.type_name,
-        "this": rules.this,
-        "field_expression": rules.member("argument", "field"),
-        "call_expression": rules.call("function", "arguments"),
-        "new_expression": rules.construct("type", "arguments"),
-        "cast_expression": rules.cast("type", "value"),
-        "subscript_expression": rules.subscript("argument"),
-        "pointer_expression": rules.through("argument"),
-        "parenthesized_expression": rules.through(),
-        "type_descriptor": rules.as_type("type"),
-        "binary_expression": rules.binary,
-        "enumerator": rules.enum_member(),
-        "namespace_definition": rules.namespace("name", "body"),
-        "alias_declaration": rules.type_alias("name", "type"),
-    }
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        # Constants give no facts, and tables of them are a third of some code bases.
-        self._text = without_dead_code(_CONSTANT.sub(b"\n", source))
-        self._cpp = not path.endswith(".c") and bool(
+        self._text = without_dead_code(source)
+        self.is_cpp = not path.endswith(".c") and bool(
             not path.endswith(".h") or _CPP_IN_HEADER.search(b"\n" + self._text)
         )
+        self.grammar = "tree_sitter_cpp.language" if self.is_cpp else "tree_sitter_c.language"
         self._blocks: dict[int, tuple[bytes, bytes]] = {}
-        if self._cpp:
-            self.notes["cpp"] = True
-            self.grammar, self.source = "tree_sitter_cpp.language", self._text
-        else:
-            self._text, self._blocks = hollowed(self._text)
-            self.grammar, self.source = "tree_sitter_c.language", without_attributes(self._text)
-        self._static: set[int] = set()
+        self._hidden_macros: list[Span] = []
+        self._foreign_depth = 0
+        """How many of the `#if` around the present node are for an unusual platform."""
+        self._foreign: dict[str, None] = {}
+        """The files that are included, and the names that are declared, inside such an `#if`."""
         self._prototypes: dict[str, None] = {}
+        self._own_names: set[bytes] = set()
+        """The functions and variables so far, which an outline looks for in bodies."""
 
-    def is_exported(self, position: int, modifiers: Sequence[str]) -> bool:
-        return "static" not in modifiers
+    def pieces(self) -> Iterator[tuple[str, bytes]]:
+        self.outline = self.outline and not self.is_cpp
+        if self.is_cpp:
+            self.notes["cpp"] = True
+        else:
+            text = _CONSTANT.sub(b"\n", self._text) if self.outline else self._text
+            self._text, self._blocks = hollowed(text, everything=self.outline)
+        source = without_attributes(self._text)
+        self._hidden_macros = [] if self.outline else export_macros(source)
+        yield self.grammar, without(source, [*self._hidden_macros, *long_macro_bodies(source)])
 
     def walk(self, grammar: str, root: Node) -> None:
         """Includes are found in the text, so that no syntax error can hide one."""
-        self.source = self._text  # With the attributes that the parser was spared.
+        prepared, self.source = self.source, self._text  # With all that the parser was spared.
         for found in _INCLUDE.finditer(self.source):
             start = found.start()
             before = self.source[self.source.rfind(b"\n", 0, start) + 1 : start]
@@ -102,99 +107,297 @@ class Extraction(Extractor):
                 name = found[2].decode("utf-8", "replace").strip().replace("\\", "/")
                 point = node.start_point[0], len(before) + found.start(2) - start
                 self.add_import(point, name, form=found[1].decode())
+        if root.has_error and not self.outline:
+            strays = stray_macros(prepared, root)
+            if spans := [*strays, *misplaced_conditionals(prepared, root)]:
+                self._hidden_macros += strays
+                root = parse(grammar, without(prepared, spans), watched=False).root_node
+        attributes = (_NAME.match(self.source, start) for start, _ in self._hidden_macros)
+        names = [(found.start(), found[0]) for found in attributes if found]
+        self._note_all(self.source, (0, 0), names, VALUE, VALUE)
         super().walk(grammar, root)
 
+    # Headings
+
+    def marks(self, node: Node, name: Node) -> tuple[list[str], list[Node]]:
+        before = self.source[node.start_byte : name.start_byte]
+        words = before.split() if not before.startswith(b"#") else ()
+        modifiers = [word.decode() for word in _MODIFIERS if word in words]
+        if self.is_cpp and name.parent and self.child(name.parent, "virtual_specifier"):
+            modifiers.append(self.text(self.child(name.parent, "virtual_specifier")))
+        return modifiers, []
+
+    def signature(self, node: Node, body: Node | None) -> str:
+        start = node.start_byte
+        end = body.start_byte if body else self.source.find(b"\n", start, node.end_byte)
+        text = self.source[start : node.end_byte if end < 0 else end][: 8 * MAX_SIGNATURE]
+        if b"/" in text:
+            text = _COMMENT.sub(b" ", text)
+        return b" ".join(text.split()).decode("utf-8", "replace")[:MAX_SIGNATURE].rstrip(" {:;\\=")
+
+    def is_exported(self, position: int, modifiers: Sequence[str]) -> bool:
+        return "static" not in modifiers or self.kind_at(self.definitions[position].parent) in TYPES
+
     def whole_text(self, node: Node, body: Node | None) -> bytes:
+        if macro := MACRO.match(self.source, node.start_byte):
+            return macro[0]
         block = self._blocks.get(body.start_byte) if body else None
         return super().whole_text(node, body) + (block[0] if block else b"")
 
-    def _path(self, node: Node | None) -> list[str]:
-        """Return the parts of a name such as `geo::Grid<T>::at`."""
-        names = []
-        while node and node.type == "qualified_identifier":
-            if scope := self.child(node, "scope"):
-                names.append(self.text(self.child(scope, "name") or scope))
-            node = self.child(node, "name")
-        return [*names, "".join(self.text(self.child(node, "name") or node).split())]
-
-    # Definitions
+    # Functions
 
     def on_function_definition(self, node: Node, use: int) -> Expr:
         outer, body = self.scope, self.child(node, "body")
-        name, around = _declared(self.child(node, "declarator"))
-        *owner, last = self._path(name) if self._cpp else [self.text(name)]
-        if not name or not around or around.type != "function_declarator" or outer.function:
-            return self.visit(body) if self._cpp else NOTHING  # A macro with a block after it.
-        if not last or last in _NOT_NAMES or not body:
-            return NOTHING
-        receiver = UNKNOWN
-        for each in owner:
-            use = TYPE if each == owner[-1] else VALUE
-            receiver = self.member(receiver, each, use) if receiver else self.name_here(each, use)
-        position = self.define(
-            node,
-            "function",
-            name,
-            body,
-            name=last,
-            owner=".".join(owner),
-            receiver=self.instance(receiver),
-        )
-        if b"static" in self.source[node.start_byte : name.start_byte].split():
-            self._static.add(position)
+        name, around = declared(self.child(node, "declarator"))
+        *owner, last = self.path_of(name) if self.is_cpp else [self.text(name)]
+        if not name or not around or around.type != "function_declarator" or not outer.shared:
+            return self._read_macro_block(node, body)
         parameters, returns = self.child(around, "parameters"), self.child(node, "type")
-        self.function(position, parameters, returns, body if self._cpp else None)
-        if self._cpp:
-            self.visit(self.child(node, "field_initializer_list"))
+        if last in _TEST_MACROS and not returns and len(arguments := parts(parameters)) == 2:
+            owner, last, parameters = [self.text(arguments[0])], self.text(arguments[1]), None
+        if last in _NOT_NAMES:
+            return NOTHING
+        receiver = self._owner(name, owner)
+        position = self.define(
+            node, "function", name, body, name=last, owner=".".join(owner), receiver=receiver
+        )
+        if self.outline:
+            self._own_names.add(last.encode())
+            self.rows[position].parameters = self._count(parameters)
+            self._scan(node, name, body)
         else:
-            self._read_plain_body(name, body)
+            self.function(position, parameters, self._trailing(around) or returns, None)
+            self.definitions[position].type_parameters = self._template_parameters(outer)
+            self.visit(self.child(node, "field_initializer_list"))
+            self._read_statements(body)
+            if owner:  # Its default arguments are with its declaration.
+                self.definitions[position].required = 0
+            if parameters and has_token(parameters, "...", "variadic_parameter"):
+                self.definitions[position].flags |= VARIADIC
         self.scope = outer
         return NOTHING
 
-    def on_preproc_function_def(self, node: Node, use: int) -> Expr:
-        outer, name, body = self.scope, self.child(node, "name"), self.child(node, "value")
-        if name and self.text(name) not in _NOT_NAMES:
-            self.define(node, "macro", name, body)
-            if body and not self._cpp:
-                self._read_plain_body(name, body)
+    def _count(self, parameters: Node | None) -> int:
+        return 0 if self.text(parameters) == "(void)" else len(parts(parameters))
+
+    def _trailing(self, declarator: Node) -> Node | None:
+        return self.child(self.child(declarator, "trailing_return_type"), 0)
+
+    def _owner(self, name: Node, path: Sequence[str]) -> Expr:
+        """Return an instance of the class in `Class::member`, noting the names before `::`."""
+        owner, part = UNKNOWN, name
+        for each in path:
+            owner = self.member(owner, each, SCOPE) if owner else self.name_here(each, SCOPE)
+            if scope := self.child(part, "scope"):
+                self.note(scope, owner, each, TYPE)
+                part = self.child(part, "name") or part
+        return self.instance(owner)
+
+    def _read_macro_block(self, node: Node, body: Node | None) -> Expr:
+        """A macro with a block after it defines nothing that we can name."""
+        outer = self.enter_block()
+        if self.outline:
+            self._scan(node, node, body)
+        else:
+            self.visit(self.child(node, "type"), CALL)
+            self._read_statements(body)
         self.scope = outer
         return NOTHING
 
-    def _read_plain_body(self, name: Node, body: Node) -> None:
-        start, position = body.start_byte, self.scope.position
-        block = self._blocks.get(start)
-        code = block[1] if block else code_only(self.source[start : body.end_byte])
-        for callee, point in called_names(
-            self.source[name.end_byte : start], code, body.start_point
-        ):
-            self.sites.append((point, self.global_name(callee, FILE, CALL), callee, CALL, position))
-        measures = self.scope.measures
-        measures.complexity, measures.nesting = branches_in(code)
+    def on_compound_statement(self, node: Node, use: int) -> Expr:
+        if node.start_byte in self._blocks and self.source is self._text:
+            return self._read_macro_block(node, node)
+        outer = self.enter_block()
+        self.descend(node)
+        self.scope = outer
+        return NOTHING
+
+    def _read_statements(self, body: Node | None) -> None:
+        """Parse a body that was kept from the parser, on its own and in its true place."""
+        is_hollow = body and self.source is self._text
+        block = self._blocks.get(body.start_byte) if body and is_hollow else None
+        if body is None or block is None:
+            self.visit(body)
+            return
+        text, (row, column) = block[0] + b"\n}", body.start_point
+        start = b" " * column
+        end = (row + text.count(b"\n"), 1)
+        span = Range((row, 0), end, 1, 1 + column + len(text))
+        self.source = b"\n" + start + text
+        parser = Parser(load_grammar(self.grammar), included_ranges=[span])
+        self.descend(parser.parse(as_plain_statements(self.source)).root_node)
+        self.source = self._text
+        self._expectations.clear()
+
+    def _scan(self, node: Node, name: Node, body: Node | None) -> None:
+        """Read a definition for an outline, from the text of its head and its body."""
+        head = self.source[node.start_byte : body.start_byte if body else node.end_byte]
+        if b"struct " in head and not node.type.endswith("_specifier"):
+            self._note_all(head, node.start_point, tokens.tags(code_only(head)), TAG, TYPE)
+        if body is None:
+            return
+        block, at = self._blocks.get(body.start_byte), body.start_point
+        code = block[1] if block else code_only(self.source[body.start_byte : body.end_byte])
+        self._note_all(code, at, tokens.tags(code), TAG, TYPE)
+        if body.type in ("field_declaration_list", "enumerator_list"):
+            return
+        words, parameters = (
+            tokens.words(code),
+            tokens.words(head[name.end_byte - node.start_byte :]),
+        )
+        values = tokens.mentions(code, self._own_names.intersection(words).difference(parameters))
+        self._note_all(code, at, tokens.calls(code, parameters), CALL, CALL)
+        if body.type == "initializer_list":
+            values = list({*values, *tokens.table_entries(code)})
+        elif self.scope.position != FILE:
+            measures = self.scope.measures
+            measures.complexity, measures.nesting = tokens.measures(code, words)
+        self._note_all(code, at, values, VALUE, VALUE)
+
+    def _note_all(
+        self, code: bytes, start: Point, found: tokens.Found, use: int, kind: int
+    ) -> None:
+        """Note names by their offsets in some code, which begins at `start`."""
+        if not found:
+            return
+        row, line_start, counted, source = start[0], -start[1], 0, self.scope.position
+        for offset, word in sorted(found):
+            if breaks := code.count(b"\n", counted, offset):
+                row, line_start = row + breaks, code.rfind(b"\n", counted, offset) + 1
+            counted, name = offset, word.decode()
+            expr = self.add((Op.NAME, (name, FILE, use)))
+            self.sites.append(((row, offset - line_start), expr, name, kind, source))
+
+    # Macros
+
+    def on_preproc_def(self, node: Node, use: int) -> Expr:
+        outer, name, parameters = (
+            self.scope,
+            self.child(node, "name"),
+            self.child(node, "parameters"),
+        )
+        found = MACRO.match(self.source, node.start_byte)
+        if not name or not found or self.text(name) in _NOT_NAMES:
+            return NOTHING
+        if not parameters and (self.outline or self._is_include_guard(node, found[1])):
+            return NOTHING
+        self.scope = self.top  # A macro belongs to no scope.
+        row = self.rows[self.define(node, "macro", name)]
+        row.end_line = row.line + found[0].rstrip(b" \t\n\\").count(b"\n")
+        head = parameters or name
+        if parameters:
+            row.signature = " ".join(f"#define {row.name}{self.text(head)}".split())
+        hidden = tokens.words(self.source[name.start_byte : head.end_byte])
+        code, start = code_only(found[1]), head.end_point
+        if self.outline:
+            self._note_all(code, start, tokens.calls(code, hidden), CALL, CALL)
+        else:
+            names = list(tokens.all_names(code, hidden))
+            for way, (use, kind) in _USES.items():
+                self._note_all(
+                    code, start, [each[:2] for each in names if each[2] == way], use, kind
+                )
+        self.scope = outer
+        return NOTHING
+
+    on_preproc_function_def = on_preproc_def
+
+    def _is_include_guard(self, macro: Node, body: bytes) -> bool:
+        test = f"#ifndef {self.text(self.child(macro, 'name'))}\n".encode()
+        return body.strip() in (b"", b"1") and self.source.endswith(test, 0, macro.start_byte)
+
+    def on_preproc_if(self, node: Node, use: int) -> Expr:
+        condition = self.child(node, "condition") or self.child(node, "name")
+        if not self.outline:
+            self.visit(condition)
+        other = self.child(node, "alternative")
+        is_foreign = is_for_other_platform(self.text(condition), has_token(node, "#ifndef"))
+        self._foreign_depth += is_foreign
+        self.visit_rest(node, condition, other)
+        self._foreign_depth -= is_foreign
+        return self.visit(other)
+
+    def on_preproc_include(self, node: Node, use: int) -> Expr:
+        if self._foreign_depth:
+            self._foreign[name_of(self.text(self.child(node, "path"))[1:-1])] = None
+        return NOTHING
+
+    on_preproc_ifdef = on_preproc_elif = on_preproc_if
+
+    # Types
 
     def on_struct_specifier(self, node: Node, use: int) -> Expr:
         outer, name, body = self.scope, self.child(node, "name"), self.child(node, "body")
         if body is None:
-            return self.visit(name, TYPE)
+            if name and self.source.startswith(b";", node.end_byte):
+                return self._declare_tag(name)
+            return self.tag(name) if name else UNKNOWN
         if name is None:
-            if node.type == "enum_specifier":
-                return self._read_constants(body)
-            self.enter_block()
-            self.descend(body)
-            self.scope = outer
-            return UNKNOWN
-        *owner, last = self._path(name)
+            return self._read_nameless(node, body)
+        *owner, last = self.path_of(name)
+        receiver = self._owner(name, owner)
+        if not self.is_cpp and outer.shared:  # C has no scope for types inside types.
+            self.scope = self.top
         kind = _TYPE_KINDS.get(node.type, "class")
         position = self.define(node, kind, name, body, name=last, owner=".".join(owner))
-        self.visit_rest(node, name)
+        self.definitions[position].receiver = receiver
+        self.definitions[position].type_parameters = self._template_parameters(outer)
+        if self.outline:
+            self._scan(node, name, body)
+        else:
+            self.visit_rest(node, name)
         self.scope = outer
         return self.definition(position)
 
     on_union_specifier = on_enum_specifier = on_class_specifier = on_struct_specifier
 
-    def _read_constants(self, body: Node) -> Expr:
-        for each in parts(body):
-            self.variable(each, self.child(each, "name"), None, self.child(each, "value"))
-        return UNKNOWN
+    def _declare_tag(self, name: Node) -> Expr:
+        self._prototypes[self._qualified(f"struct {self.text(name)}")] = None
+        return NOTHING
+
+    def _qualified(self, name: str) -> str:
+        at = self.scope.position
+        return dotted(self.definitions[at].qualified_name if at != FILE else "", name)
+
+    def _read_nameless(self, node: Node, body: Node) -> Expr:
+        """Its members belong to what is around it: a typedef, a variable, or another type."""
+        if self.outline:
+            self._scan(node, node, body)
+            return UNKNOWN
+        if not self.scope.shared and node.type != "enum_specifier":
+            outer = self.enter_block()
+            self.descend(body)
+            members, self.scope = self.scope.names, outer
+            return self.record(members)
+        first, holder = len(self.definitions), self.scope.position
+        self.descend(body)
+        added = enumerate(self.definitions[first:], first)
+        return self.record({e.name: self.definition(at) for at, e in added if e.parent == holder})
+
+    def on_enumerator(self, node: Node, use: int) -> Expr:
+        """Only `enum class` keeps its constants to itself."""
+        outer, name, value = self.scope, self.child(node, "name"), self.child(node, "value")
+        if name and outer.shared:
+            kind = "field" if self.kind_at(outer.position) in TYPES else "variable"
+            position = self.define(node, kind, name, value)
+            self.definitions[position].type = self.instance(outer.this)
+            self.visit(value)
+            self.scope = outer
+            around = outer.parent
+            if (
+                around
+                and self.kind_at(outer.position) == "enum"
+                and not self._is_scoped(outer.position)
+            ):
+                self.scope = around
+                self.bind(self.text(name), self.definition(position))
+                self.scope = outer
+        elif name:
+            self.set_local(self.text(name), UNKNOWN)
+        return NOTHING
+
+    def _is_scoped(self, enum: int) -> bool:
+        return self.rows[enum].signature.startswith(("enum class", "enum struct"))
 
     def on_base_class_clause(self, node: Node, use: int) -> Expr:
         for each in parts(node):
@@ -203,11 +406,23 @@ class Extraction(Extractor):
         return NOTHING
 
     def on_type_definition(self, node: Node, use: int) -> Expr:
-        type = self.type(self.child(node, "type"))
-        for each in node.children_by_field_name("declarator"):
-            name, _ = _declared(each)
-            if name and self.text(name) not in _NOT_NAMES and self.text(name):
-                self.add_variable(node, "type", name, type)
+        outer, written = self.scope, self.child(node, "type")
+        declarators = node.children_by_field_name("declarator")
+        tag, body = self.child(written, "name"), self.child(written, "body")
+        type = self.type(written) if body and tag else UNKNOWN
+        if written and tag and not body and written.type in _TYPE_KINDS:
+            self._declare_tag(tag)
+        for each in declarators:
+            name, _ = declared(each)
+            if name and self.text(name) not in _NOT_NAMES:
+                position = self.define(node, "type", name, body)
+                self.scope.lookup, self.scope.this = outer.lookup, outer.this
+                if written and written.type == "enum_specifier":
+                    self.scope = outer
+                type = self.definitions[position].type = type or self.type(written)
+                if not self.outline:
+                    self.visit_declarator(each)
+                self.scope = outer
         return NOTHING
 
     def on_template_declaration(self, node: Node, use: int) -> Expr:
@@ -218,110 +433,133 @@ class Extraction(Extractor):
         self.scope.names = names
         return NOTHING
 
+    def type_parameter_parts(self, node: Node) -> Iterator[tuple[str, Sequence[Node]]]:
+        name = self.child(node, "name") or declared(self.child(node, "declarator"))[0]
+        yield self.text(name or self.child(node, -1)), ()
+
+    def _template_parameters(self, scope: Scope) -> list[str]:
+        names = scope.names.items()
+        return [name for name, expr in names if self.table[expr][0] == Op.TYPE_PARAMETER]
+
+    # Variables and prototypes
+
     def on_declaration(self, node: Node, use: int) -> Expr:
-        type = self.type(self.child(node, "type"))
-        for each in node.children_by_field_name("declarator"):
-            name, around = _declared(each)
-            if name and around and around.type == "function_declarator" and self.scope.shared:
-                self._read_prototype(name, around)
-            elif name and name.type in self.name_kinds:
-                self._read_variable(node, name, type, self.child(each, "value"))
-        return self.visit(self.child(node, "default_value"))
+        written, declarators = self.child(node, "type"), node.children_by_field_name("declarator")
+        type = None if declarators and not self.child(written, "body") else self._holder(node)
+        for each in declarators:
+            name, around = declared(each)
+            is_function = around is not None and around.type == "function_declarator"
+            if not self.scope.shared:
+                type = self.type(written) if type is None else type
+                self._read_local(each, type, is_function)
+            elif name and around and is_function:
+                self._read_prototype(node, name, around)
+            elif name and name.type in (*self.name_kinds, "qualified_identifier"):
+                self._read_variable(node, each, name, type)
+        return UNKNOWN
 
     on_field_declaration = on_declaration
 
-    def _read_prototype(self, name: Node, declarator: Node) -> None:
-        if name.type == "identifier":
-            at = self.scope.position
-            prefix = self.definitions[at].qualified_name if at != FILE else ""
-            self._prototypes[dotted(prefix, self.text(name))] = None
-        outer = self.enter_block()
-        self.function(FILE, self.child(declarator, "parameters"), None, None)
+    def _holder(self, declaration: Node) -> Expr:
+        """Read a type that a declaration defines. A nameless one is no scope's but its own."""
+        written, outer = self.child(declaration, "type"), self.scope
+        name, _ = declared(self.child(declaration, "declarator"))
+        is_nameless = (
+            written and not self.child(written, "name") and written.type != "enum_specifier"
+        )
+        if name and is_nameless and outer.shared and not self.outline:
+            self.define(declaration, NAMESPACE, name)
+        type, self.scope = self.type(written), outer
+        return type
+
+    def _read_local(self, declarator: Node, type: Expr, looks_like_function: bool) -> None:
+        if looks_like_function and self.is_cpp:  # `Lock lock(mutex)` has arguments.
+            for each in parts(self.child(declarator, "parameters")):
+                self.use_name(self.child(each, "type") or each, VALUE)
+        elif looks_like_function:
+            self._prototypes[self.text(declared(declarator)[0])] = None
+            return
+        else:
+            self.visit_declarator(declarator)
+        given = self.visit_expecting(self.child(declarator, "value"), type)
+        self.bind_declarator(declarator, type or (given if self.is_cpp else UNKNOWN))
+
+    def _read_prototype(self, node: Node, name: Node, declarator: Node) -> None:
+        """A pure virtual method is a definition: it is all that its callers can mean."""
+        outer, returns = self.scope, self.child(node, "type")
+        if self.child(node, "default_value"):
+            position = self.define(node, "function", name, name=self.path_of(name)[-1])
+            self.function(position, self.child(declarator, "parameters"), returns, None)
+            del self.measures[position]
+        elif self.outline:
+            self._scan(node, name, None)
+        else:
+            self.type(returns)
+            self.visit_declarator(declarator)
+        self.scope = outer
+        if name.type == "identifier" and self.kind_at(outer.position) not in TYPES:
+            self._prototypes[self._qualified(self.text(name))] = None
+            if self._foreign_depth:
+                self._foreign[self.text(name)] = None
+
+    def _read_variable(self, node: Node, declarator: Node, name: Node, type: Expr | None) -> None:
+        outer, written = self.scope, self.child(node, "type")
+        value = self.child(declarator, "value") or self.child(node, "default_value")
+        is_member = node.type == "field_declaration"
+        if value is None and b"extern" in self.source[node.start_byte : name.start_byte].split():
+            self._prototypes[self._qualified(self.text(name))] = None
+            self.type(written)
+            return
+        *owner, last = self.path_of(name) if self.is_cpp else [self.text(name)]
+        kind, receiver = "field" if is_member or owner else "variable", self._owner(name, owner)
+        position = self.define(
+            node, kind, name, value, name=last, owner=".".join(owner), receiver=receiver
+        )
+        if self.outline:
+            self._own_names.add(last.encode())
+            self._scan(node, name, value)
+        else:
+            type = self.type(written) if type is None else type
+            self.visit_declarator(declarator)
+            self.visit(self.child(node, "bitfield_clause"))
+            given = self.visit_expecting(value, type)
+            self.definitions[position].type = type or (given if self.is_cpp else UNKNOWN)
         self.scope = outer
 
-    def _read_variable(self, node: Node, name: Node, type: Expr, value: Node | None) -> None:
-        outer = self.scope
-        if not outer.shared:
-            given = self.visit(value)
-            self.set_local(self.text(name), type or given)
-        elif self.source.startswith(b"extern", node.start_byte) and value is None:
-            self._prototypes[self.text(name)] = None
-        else:
-            kind = "field" if self.kind_at(outer.position) in TYPES else "variable"
-            position = self.define(node, kind, name, value)
-            given = self.visit(value)
-            self.definitions[position].type = type or given
-            if self.source.startswith(b"static", node.start_byte):
-                self._static.add(position)
-            self.scope = outer
-
     def on_parameter_declaration(self, node: Node, use: int) -> Expr:
-        name, _ = _declared(self.child(node, "declarator"))
+        name, _ = declared(declarator := self.child(node, "declarator"))
         type, default = self.child(node, "type"), self.child(node, "default_value")
         if name is None and self.text(node) == "void":
             return NOTHING
+        self.visit_declarator(declarator)
         is_named = name is not None and name.type == "identifier"
         return self.parameter(name if is_named else None, self.type(type), default)
 
     on_optional_parameter_declaration = on_parameter_declaration
 
-    def on_for_range_loop(self, node: Node, use: int) -> Expr:
-        element, outer = self.element_of(self.visit(self.child(node, "right"))), self.enter_block()
-        if name := _declared(self.child(node, "declarator"))[0]:
-            self.bind_pattern(name, self.type(self.child(node, "type")) or element)
-        self.visit(self.child(node, "body"))
-        self.scope = outer
-        return NOTHING
-
-    def on_lambda_expression(self, node: Node, use: int) -> Expr:
-        outer = self.enter_block()
-        parameters = self.child(self.child(node, "declarator"), "parameters")
-        value = self.function(FILE, parameters, None, self.child(node, "body"))
-        self.scope = outer
-        return value
-
-    # Names
-
-    def on_using_declaration(self, node: Node, use: int) -> Expr:
-        path = self._path(self.child(node, -1))
-        if has_token(node, "namespace"):
-            self.add_import(node, " ".join(path), EVERYTHING, "using")
-        elif self.kind_at(self.scope.position) not in TYPES:
-            self.bind(path[-1], self.add_import(node, " ".join(path), "", "using"))
-        return NOTHING
-
-    def on_qualified_identifier(self, node: Node, use: int) -> Expr:
-        holder, step = UNKNOWN, QUALIFIER if use >= TYPE else VALUE
-        while node.type == "qualified_identifier" and (inner := self.child(node, "name")):
-            if scope := self.child(node, "scope"):
-                holder = self._step(holder, scope, step)
-            node = inner
-        return self._step(holder, node, use)
-
-    def on_template_type(self, node: Node, use: int) -> Expr:
-        return self._step(UNKNOWN, node, max(use, TYPE))
-
-    def _step(self, holder: Expr, node: Node, use: int) -> Expr:
-        name = self.child(node, "name") or node
-        arguments = [self.type(each) for each in parts(self.child(node, "arguments"))]
-        if arguments and self.text(name) in _SMART_POINTERS:
-            return arguments[0]
-        named = self.use_member(holder, name, use) if holder else self.use_name(name, use)
-        return self.applied(named, arguments)
-
     def exports(self) -> Iterator[Export]:
-        if self._cpp:
+        if self.is_cpp:
             yield from super().exports()
-        is_header = not self.path.lower().endswith(_SOURCES)
+        is_header = not self.path.lower().endswith(SOURCES)
         if is_header and "/include/" in f"/{self.path}":
             yield "<" + f"/{self.path}".rpartition("/include/")[2], FILE, "file"
         for name in self._prototypes:
-            yield name, FILE, "prototype"
+            yield name, FILE, PROTOTYPE
+        for name in self._foreign:
+            yield f"{FOREIGN} {name}", FILE, "file"
+        for (scope, name), meaning in self.aliases.items():
+            op, position = self.table[meaning][:2]
+            if op == Op.DEFINITION and self.kind_at(scope) not in TYPES:  # An enum's constant.
+                prefix = self.definitions[scope].qualified_name if scope != FILE else ""
+                yield dotted(prefix, name), position, "field"
         for position, each in enumerate(self.definitions):
-            if each.kind == NAMESPACE:
+            if each.kind == NAMESPACE and self.is_cpp:
                 names = each.qualified_name.split(".")
                 yield from ((dotted(*names[:n]), FILE, NAMESPACE) for n in range(1, len(names) + 1))
+            elif each.kind == "field" and not self.is_cpp:
+                yield keys.member_name(each.name), position, each.kind
             elif self.kind_at(each.parent) in ("file", NAMESPACE) and not each.flags & LOCAL:
-                linked = each.kind in ("function", "method") and position not in self._static
-                if is_header or linked:
-                    yield each.qualified_name, position, each.kind if is_header else "linked"
+                is_linked = each.kind != "macro" and self.rows[position].exported
+                if is_header or self.is_cpp or is_linked:
+                    kind = LINKED + each.kind if is_linked and not is_header else each.kind
+                    yield each.qualified_name, position, kind
