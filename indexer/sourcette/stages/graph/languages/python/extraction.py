@@ -18,10 +18,12 @@ from sourcette.stages.graph.expressions import (
     Op,
 )
 from sourcette.stages.graph.facts import EVERYTHING, FILE, PROPERTY, STATIC, TYPE_ONLY
+from sourcette.stages.graph.languages.python import fixtures
 from sourcette.stages.graph.languages.python.notebooks import notebook_code
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.comments import MAX_DOC
 from sourcette.stages.graph.parsing.extractor import Extractor
+from sourcette.stages.graph.parsing.scopes import Function
 from sourcette.stages.graph.parsing.walker import QUALIFIER, all_ruled, parts, skip
 
 _ALL = re.compile(rb"^__all__\s*(?::[^=\n]+)?(\+?=|\.)\s*(?:[\[(]([^\])]*)[\])]\s*$)?", re.M)
@@ -29,6 +31,8 @@ _QUOTED_TYPE = re.compile(rb"\s*(?:Optional\[)?([A-Za-z_][\w.]*)(?:\]|\s*\|\s*No
 _EXITS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
 _SPLATS = {"list_splat_pattern": "list", "dictionary_splat_pattern": "_keywords_"}
 _SAME_TYPE = ("Optional", "Union", "Final", "ClassVar", "Required", "NotRequired")
+_IMPORTERS = ("import_module", "importlib.import_module", "__import__")
+_MODULE_NAME = re.compile(r"""["'](\.*[A-Za-z_][\w.]*)["']""")
 _CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -49,7 +53,7 @@ class Extraction(Extractor):
         **all_ruled(rules.literal("bool"), "true false"),
         **all_ruled(rules.literal("int"), "integer float"),
         **all_ruled(rules.tuple_of, "tuple expression_list"),
-        **all_ruled(skip, "nonlocal_statement global_statement pass_statement"),
+        **all_ruled(skip, "nonlocal_statement pass_statement"),
         "identifier": rules.name,
         "attribute": rules.member("object", "attribute"),
         "member_type": rules.member(0, 1),
@@ -77,6 +81,8 @@ class Extraction(Extractor):
         self._type_checking_until = 0
         self._receiver: Expr | None = None
         """What the next parameter holds, if it is a method's first."""
+        self._decorators: dict[int, list[str]] = {}
+        """By the position of a function, as written."""
         self._globals: set[tuple[int, str]] = set()
         lists = [found[2] for found in _ALL.finditer(self.source)] if b"__all__" in source else []
         self._all: list[str] | None = None
@@ -131,6 +137,9 @@ class Extraction(Extractor):
             return self.descend(node)
         position = self.define(node, "function", name, body)
         definition = self.definitions[position]
+        self._decorators[position] = decorators
+        if fixture := fixtures.fixture_name(definition.name, decorators):
+            self.aliases[outer.position, fixtures.FIXTURE + fixture] = self.definition(position)
         if definition.kind == "method":
             self.scope.parent = outer.parent  # A class's names show in its body alone.
             outer.names[definition.name] = self.definition(position)
@@ -162,6 +171,26 @@ class Extraction(Extractor):
             else:
                 self.parameter(name, type, self.child(each, "value"))
             receiver = None
+
+    def untyped_parameter(self, function: Function, index: int, default: Expr) -> Expr:
+        if function.position != FILE and default == NOTHING:
+            name, parameter = self.definitions[function.position].name, function.parameters[index]
+            decorators = self._decorators.get(function.position, [])
+            if fixtures.takes_fixtures(self.path, name, decorators):
+                if fixtures.is_given_otherwise(parameter, name, decorators):
+                    return UNKNOWN
+                around = self.definitions[function.position].parent
+                return self.result(self.global_name(fixtures.FIXTURE + parameter, around, CALL))
+        return super().untyped_parameter(function, index, default)
+
+    def on_yield(self, node: Node, use: int) -> Expr:
+        """What a fixture or a context manager yields is what its user gets."""
+        value, function = self.visit(self.child(node, 0)), self.scope.function
+        decorators = self._decorators.get(function.position, []) if function else []
+        is_manager = any(each.endswith("contextmanager") for each in decorators)
+        if function and (is_manager or fixtures.fixture_name("any", decorators)):
+            function.results.append(value)
+        return UNKNOWN
 
     def on_class_definition(self, node: Node, use: int) -> Expr:
         outer, name, body = self.scope, self.child(node, "name"), self.child(node, "body")
@@ -257,7 +286,9 @@ class Extraction(Extractor):
         self._assign(pattern, pattern, value, typed)
 
     def on_global_statement(self, node: Node, use: int) -> Expr:
-        self._globals.update((self.scope.position, self.text(each)) for each in parts(node))
+        for each in parts(node):
+            self._globals.add((self.scope.position, self.text(each)))
+            self.note(each, self.global_name(self.text(each), FILE), self.text(each), VALUE)
         return NOTHING
 
     def on_named_expression(self, node: Node, use: int) -> Expr:
@@ -316,10 +347,21 @@ class Extraction(Extractor):
             self.note(function, self.scope.this, "", CALL)  # `cls()`
         given = [arguments] if arguments and arguments.type != "argument_list" else parts(arguments)
         value = self.call(callee, given, since)
+        if given and given[0].type == "string" and self.text(function) in _IMPORTERS:
+            return self._import_by_name(self.text(function), given) or value
         if len(given) == 2 and self.source.startswith(b"isinstance(", node.start_byte):
             tested = self.table[value][4] if self.table[value][0] == Op.CALL else UNKNOWN
             self.proofs[node.id] = [(self.text(given[0]), self.guard(self.instance(tested)))], ()
         return value
+
+    def _import_by_name(self, importer: str, arguments: list[Node]) -> Expr:
+        """A relative name is understood only if it is relative to the file's own package."""
+        found = _MODULE_NAME.fullmatch(self.text(arguments[0]))
+        is_relative_to_here = any("__package__" in self.text(each) for each in arguments[1:])
+        if not found or (found[1].startswith(".") and not is_relative_to_here):
+            return UNKNOWN
+        form = "top" if importer == "__import__" else ""
+        return self.add_import(arguments[0], found[1], form=form)
 
     def argument(self, node: Node) -> tuple[str, Node | None]:
         if node.type != "keyword_argument":

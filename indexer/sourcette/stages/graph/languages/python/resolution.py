@@ -2,8 +2,9 @@
 
 from sourcette.stages.graph.expressions import CALL, VALUE
 from sourcette.stages.graph.facts import EVERYTHING, FILE, PROPERTY, Import
+from sourcette.stages.graph.languages.python.fixtures import FIXTURE
 from sourcette.stages.graph.languages.python.modules import Modules
-from sourcette.stages.graph.paths import join
+from sourcette.stages.graph.paths import join, upwards
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.values import Value, space
 
@@ -33,6 +34,26 @@ class Resolution(Modules):
         if (found is None or found.kind == "unknown") and self.exists(submodule):
             return space(submodule)
         return found
+
+    def lookup(self, file: int, scope: int, name: str, use: int) -> Value | None:
+        if name.startswith(FIXTURE):
+            return self._fixture(file, scope, name)
+        return super().lookup(file, scope, name, use)
+
+    @remembered()
+    def _fixture(self, file: int, scope: int, name: str) -> Value | None:
+        """Look in the test's class, in its module, and then in each conftest.py above it."""
+        if scope != FILE and (found := self.own(file, scope, name, CALL)):
+            return found
+        above = (join(folder, "conftest.py") for folder in upwards(self.tree.folder(file)))
+        for module in (file, *filter(None, map(self.tree.file, above))):
+            if found := self.own(module, FILE, name, CALL):
+                return found
+            imported = self.in_file(module, name.removeprefix(FIXTURE), CALL)
+            is_function = imported and imported.kind == "function"
+            if imported and is_function and imported == self.own(imported.file, FILE, name, CALL):
+                return imported
+        return None
 
     def outer(self, file: int, scope: int, name: str, use: int) -> Value | None:
         for module in reversed(self.wildcards(file, FILE)):  # A later one replaces an earlier.
