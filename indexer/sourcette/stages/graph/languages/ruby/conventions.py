@@ -26,6 +26,11 @@ RAILS = _words(
     "AbstractController ActionCable ActionController ActionDispatch ActionMailer ActionView"
     " ActiveJob ActiveModel ActiveRecord ActiveStorage ActiveSupport Arel I18n Mail Mime Rack Rails"
 )
+SUPERCLASSES = dict.fromkeys(
+    ("ActionController.TestCase", "ActionDispatch.IntegrationTest", "ActionView.TestCase"),
+    "ActiveSupport.TestCase",
+)
+"""Where the project cannot see that one of Rails's classes derives from another."""
 MODEL_BASES = _words("ActiveRecord.Base ApplicationRecord")
 
 ITERATES = _words(

@@ -1,6 +1,6 @@
 """Which method a call means, on an instance or on a class, and what Rails's finders return."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 from sourcette.stages.graph import keys
@@ -65,9 +65,20 @@ class Resolution(Constants):
 
     def _of_instance(self, value: Value, name: str, skipped: int = 0) -> Value | None:
         for ancestor in self.supertypes(value)[skipped:]:
-            if ancestor.kind in TYPES and (found := self._declared(ancestor, name, static=False)):
-                return found
+            types = [ancestor] if ancestor.kind in TYPES else self._reopened(ancestor.name)
+            for each in types:
+                if each.kind in TYPES and (found := self._declared(each, name, static=False)):
+                    return found
         return None
+
+    @remembered(())
+    def _reopened(self, name: str) -> Sequence[Value]:
+        """Return what the project adds to a class from outside: an opening, and its mixins."""
+        openings = [each for each in self.exported(name) if each.kind in TYPES]
+        found = self.supertypes(openings[0]) if openings else []
+        if superclass := conventions.SUPERCLASSES.get(name):
+            found += self._reopened(superclass)
+        return found
 
     def _of_class(self, type: Value, name: str, skipped: int) -> Value | None:
         for position, ancestor in enumerate(self.supertypes(type)):
@@ -140,8 +151,7 @@ class Resolution(Constants):
     def extension(self, file: int, receiver: Value, name: str) -> Value | None:
         """Return a method that the project adds to one of Ruby's classes, or defines at the top."""
         if receiver.kind == EXTERNAL and receiver.role == INSTANCE:
-            openings = [each for each in self.exported(receiver.name) if each.kind in TYPES]
-            return self._of_instance(openings[0], name) if openings else None
+            return self._of_instance(receiver, name)
         if receiver.kind in TYPES and name[:1].islower():
             return self.in_scope(file, FILE, name, CALL)
         return None
