@@ -146,7 +146,7 @@ def _opening(paragraph: str) -> str:
 def _parse(readme: str) -> tuple[str, list[_Paragraph]]:
     """Return a README's title and its paragraphs of prose."""
     title = ""
-    paragraphs = []
+    paragraphs: list[_Paragraph] = []
     is_introductory = True
     for text, is_heading in _blocks(readme):
         if is_heading and not title and not paragraphs:

@@ -182,7 +182,8 @@ def _name_today(db: Connection, project: Project, path: str) -> str:
 
 def find_commit(db: Connection, projects: list[Project], sha: str) -> dict[str, Any]:
     """Return the commit that a hash, or its first four or more digits, names; as a row of `log`."""
-    prefix, found = sha.strip().lower(), []
+    prefix = sha.strip().lower()
+    found: list[tuple[Any, ...]] = []
     for project in projects if _SHA.fullmatch(prefix) else ():
         found += db.execute(
             f"SELECT {_ABOUT}, files, added, deleted FROM commits c"

@@ -10,7 +10,7 @@ from sourcette.store.selection import FileFilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
 MAX_PATTERN_BYTES = 100_000
@@ -82,7 +82,7 @@ class Request(Record):
         return plan(self.patterns, ignore_case=folds, fixed=self.fixed)
 
 
-def request_from(pattern: str | Sequence[str], options: dict[str, Any]) -> Request:
+def request_from(pattern: str | Sequence[str], options: Mapping[str, Any]) -> Request:
     """Return the request for the arguments of `Index.grep`."""
     known = (*FileFilter._fields, *SWITCHES, *LISTS)
     if unknown := [name for name in options if name not in known]:
