@@ -64,7 +64,7 @@ class Code(Types):
     name_kinds = ("identifier", "field_identifier")
     contextual = ("closure_expression",)
     branches = ("if_expression", "for_expression", "while_expression", "loop_expression")
-    decisions = ("match_arm",)
+    decisions = ("match_arm", "try_expression")
     nests = ("match_expression",)
     rules: ClassVar = RULES
 
