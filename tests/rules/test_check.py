@@ -118,6 +118,13 @@ def test_a_rule_passes_until_it_is_broken(repo, places, rule, planted, expected)
             {"Gemfile": "gem 'rails'\n", "web/view.rb": "class View\nend\n"},
             {"core/tax.rb": "class Tax\n  def show\n    View.new\n  end\nend\n"},
         ),
+        (
+            {
+                "web/View.vue": "<template><p /></template>\n",
+                "main.js": "import View from './web/View.vue'\napp.component('MyView', View)\n",
+            },
+            {"core/Tax.vue": "<template>\n<p>\n<my-view />\n</p>\n</template>\n"},
+        ),
     ],
 )
 def test_a_use_needs_no_import_to_break_a_rule(repo, places, files, planted):

@@ -101,6 +101,7 @@ def _candidates(db: Connection, project: Project) -> list[_Candidate]:
         " coalesce(bases, '[]'), exported"
         f" FROM files f CROSS JOIN nodes n ON n.file = f.id WHERE f.project = ? AND {IS_SOURCE}"
         " AND n.kind NOT IN ('macro', 'module', 'field')"
+        " AND modifiers IS NOT 'component'"  # It is a whole file, which a path can load.
         " AND NOT EXISTS (SELECT 1 FROM edges WHERE target = n.id AND kind <> 'contains'"
         "  AND source <> n.id)"
         " AND NOT EXISTS (SELECT 1 FROM edges WHERE source = n.id"

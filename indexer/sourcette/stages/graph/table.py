@@ -32,6 +32,9 @@ LANGUAGES = {
     "jupyter": ("python", "python"),
     "c": ("c", "c"),
     "cpp": ("c", "c"),
+    "html": ("web", "npm"),  # First, as its resolver extends JavaScript's.
+    "css": ("web", "npm"),
+    "vue": ("web.vue", "npm"),
     "javascript": ("javascript", "npm"),
     "typescript": ("javascript", "npm"),
     "go": ("go", "go"),
@@ -41,8 +44,6 @@ LANGUAGES = {
     "csharp": ("csharp", "dotnet"),
     "ruby": ("ruby", "ruby"),
     "php": ("php", "php"),
-    "html": ("web", "web"),
-    "css": ("web", "web"),
 }
 """The languages of one ecosystem can refer to each other's definitions."""
 

@@ -55,6 +55,10 @@ def grammar_for(path: str, source: bytes) -> str:
     return "tree_sitter_javascript.language"
 
 
+def pascal_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in name.split("-"))
+
+
 class Extraction(TypeScript):
     late_binding = True
     name_kinds = (
@@ -123,6 +127,7 @@ class Extraction(TypeScript):
     def exports(self) -> Iterator[Export]:
         unwanted = keys.outside_method("", "").rstrip() + " "
         yield from (each for each in super().exports() if not each[0].startswith(unwanted))
+        yield from ((name, FILE, "file") for _, name in self.aliases if name.startswith("<"))
         is_script = self.is_typed and not self.is_module
         for position in range(len(self.definitions)) if is_script else self.globals:
             each = self.definitions[position]
@@ -145,7 +150,17 @@ class Extraction(TypeScript):
             return module
         if function and function.type == "super":
             self.note(function, self.special("base", self.scope.this), "super", CALL)
+        if function and self.source.endswith((b".component", b".directive"), 0, function.end_byte):
+            self._register(node, function)
         return _call(self, node, use)
+
+    def _register(self, call: Node, function: Node) -> None:
+        """After `app.component("x-button", Button)`, any template can use that name as a tag."""
+        tag, meant = (self.child(self.child(call, "arguments"), at) for at in (0, 1))
+        if tag and meant and tag.type == "string" and meant.type == "identifier":
+            prefix = "v-" if self.text(function).endswith("directive") else ""
+            name = f"<{pascal_case(prefix + self.unquoted(tag))}>"
+            self.aliases.setdefault((FILE, name), self.name_here(self.text(meant)))
 
     def on_new_expression(self, node: Node, use: int) -> Expr:
         made = self.visit(self.child(node, "constructor"), CALL)

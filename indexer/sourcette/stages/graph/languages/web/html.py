@@ -2,18 +2,15 @@
 
 import html
 import re
-from urllib.parse import unquote
 
 from tree_sitter import Node
 
 from sourcette.core.jsonc import without_comments
 from sourcette.stages.graph.expressions import NOTHING, Expr
-from sourcette.stages.graph.facts import Import
 from sourcette.stages.graph.parsing.extractor import Extractor
-from sourcette.stages.graph.paths import join, upwards
-from sourcette.stages.graph.resolving.names import Target
-from sourcette.stages.graph.resolving.resolver import Resolver
 
+ADDRESS = "address"
+"""The form of an import that a browser resolves, as a URL."""
 _REMOTE = re.compile(r"[A-Za-z][\w+.-]*:|//")
 _IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s);]+))""", re.I)
 _CSS_COMMENT = re.compile(r"/\*.*?\*/", re.S)
@@ -66,16 +63,4 @@ class Extraction(Extractor):
         if (address := address.strip()) and not _REMOTE.match(address):
             address = address if address.startswith("/") else self._base + address
             if not _REMOTE.match(address):
-                self.add_import(node, address)
-
-
-class Resolution(Resolver):
-    ecosystem = "web"
-
-    def target(self, file: int, entry: Import) -> Target:
-        path, folder = unquote(re.split("[?#]", entry.specifier)[0]), self.tree.folder(file)
-        places = [join(folder, path)]
-        if path.startswith("/"):  # The site's root is some folder above the file.
-            places = [join(up, top, path[1:]) for up in upwards(folder) for top in ("", "public")]
-        found = self.tree.first_file(*places)
-        return [found] if found else []
+                self.add_import(node, address, form=ADDRESS)
