@@ -27,6 +27,8 @@ LANGUAGES = {
     "redmine": ["ruby"],
     "okhttp": ["kotlin"],
     "ripgrep": ["rust"],
+    "libuv": ["c"],
+    "leveldb": ["cpp"],
 }
 
 

@@ -29,12 +29,12 @@ from sourcette.stages.graph.languages.c.preparation import (
     code_only,
     export_macros,
     hollowed,
-    long_macro_bodies,
     misplaced_conditionals,
     stray_macros,
     without,
     without_attributes,
     without_dead_code,
+    without_long_macro_bodies,
 )
 from sourcette.stages.graph.parsing.extractor import Export
 from sourcette.stages.graph.parsing.grammars import load_grammar, parse
@@ -92,9 +92,9 @@ class Extraction(Code):
         else:
             text = _CONSTANT.sub(b"\n", self._text) if self.outline else self._text
             self._text, self._blocks = hollowed(text, everything=self.outline)
-        source = without_attributes(self._text)
+        source = without_long_macro_bodies(without_attributes(self._text))
         self._hidden_macros = [] if self.outline else export_macros(source)
-        yield self.grammar, without(source, [*self._hidden_macros, *long_macro_bodies(source)])
+        yield self.grammar, without(source, self._hidden_macros)
 
     def walk(self, grammar: str, root: Node) -> None:
         """Includes are found in the text, so that no syntax error can hide one."""

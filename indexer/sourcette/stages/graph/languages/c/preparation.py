@@ -89,13 +89,16 @@ def export_macros(source: bytes) -> list[Span]:
     return [found.span(1) for pattern in _EXPORT_MACROS for found in pattern.finditer(source)]
 
 
-def long_macro_bodies(source: bytes) -> list[Span]:
-    """Find those of several lines, where the parser often misses the end."""
-    return [
-        found.span(1)
-        for found in MACRO.finditer(source)
-        if b"\\\n" in (body := found[1]) and body.count(b"*/") == body.count(b"/*")
-    ]
+def without_long_macro_bodies(source: bytes) -> bytes:
+    """Leave only a semicolon of each body of several lines, whose end the parser often misses."""
+
+    def shortened(found: re.Match[bytes]) -> bytes:
+        body = found[1]
+        if b"\\\n" not in body or body.count(b"*/") != body.count(b"/*"):
+            return found[0]
+        return found[0].removesuffix(body) + b";" + blanked(body[1:])
+
+    return MACRO.sub(shortened, source)
 
 
 def stray_macros(source: bytes, root: Node) -> list[Span]:

@@ -30,15 +30,20 @@ class Crates(Resolver):
         for name in sorted(names):
             for parent in self.exported(f"mod {name}"):
                 near = self.tree.folder(parent.file) in upwards(folder_of(path))
-                for entry in self.tree.unit(parent.file).imports if parent.file != file else ():
-                    fits = entry.name or (near and f"{entry.specifier}.rs" in names)
-                    if (
-                        entry.form == "mod"
-                        and fits
-                        and self.module_file(parent.file, entry) == file
-                    ):
+                for entry in self._mod_items(parent.file).get(name, ()):
+                    fits = parent.file != file and (entry.name or near)
+                    if fits and self.module_file(parent.file, entry) == file:
                         return parent.file, entry
         return None
+
+    @remembered({})
+    def _mod_items(self, file: int) -> dict[str, list[Import]]:
+        """Return a file's `mod` items by the name of the file that each asks for."""
+        items: dict[str, list[Import]] = {}
+        for entry in self.tree.unit(file).imports:
+            if entry.form == "mod":
+                items.setdefault(name_of(entry.name) or f"{entry.specifier}.rs", []).append(entry)
+        return items
 
     def module_file(self, file: int, entry: Import) -> int | None:
         path, around = self.tree.path(file), self.module_around(file, entry.scope)

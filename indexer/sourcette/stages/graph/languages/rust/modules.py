@@ -14,6 +14,7 @@ from sourcette.stages.graph.languages.rust.types import KINDS, MACRO, PATH_WORDS
 from sourcette.stages.graph.manifests.cargo import is_standard
 from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.names import Target, remembered
+from sourcette.stages.graph.resolving.tree import Unit
 from sourcette.stages.graph.resolving.values import EXTERNAL, MODULE, UNBOUND, Value, external
 
 MODULES = ("file", NAMESPACE)
@@ -160,44 +161,56 @@ class Modules(Crates):
     # Globs
 
     def _from_globs(self, file: int, scope: int, name: str, use: int) -> Value | None:
+        """A glob brings a module's public names, and all of them to the modules inside it."""
         if scope not in self.tree.unit(file).wildcards:
             return None
-        sources = self._glob_sources(file, scope)
-        files = list(sources)
-        if len(files) > _FEW_GLOBS:
-            binding = (keys.top_name(name), keys.member_name(name), f"alias {name}")
-            files = [each.file for key in binding for each in self.exported(key)]
-        for source, sees_all in (pair for each in files for pair in sources.get(each, ())):
-            if source.kind not in MODULES:
-                found = self.defined(self.tree.unit(source.file), source.position, name, VALUE)
-            elif sees_all or self._is_public(source, name):
-                found = self.own(source.file, source.position, name, use)
-            else:
-                continue
-            if found and (use != MACRO or source.kind in MODULES):
-                return found
+        around = set(self._ancestors(self.module_around(file, scope)))
+        seen, waiting = {(file, scope)}, [(file, scope, True)]
+        for place in waiting:
+            by_file, with_globs = self._globbed(*place)
+            files = self._files_binding(name) if len(by_file) > _FEW_GLOBS else by_file
+            for source in (source for each in files for source in by_file.get(each, ())):
+                if found := self._given_by(source, name, use, source[1:3] in around):
+                    return found
+            new = [each for each in with_globs if each not in seen]
+            seen.update(new)
+            waiting += [(*each, each in around) for each in new]
         return None
 
-    @remembered({})
-    def _glob_sources(self, file: int, scope: int) -> dict[int, list[tuple[Value, bool]]]:
-        """Return, by file, the modules and enums whose names a scope gets through globs.
+    def _files_binding(self, name: str) -> list[int]:
+        binding = (keys.top_name(name), keys.member_name(name), f"alias {name}")
+        return [each.file for key in binding for each in self.exported(key)]
 
-        Each comes with whether its private names count, as they do for the modules inside it.
-        """
+    def _given_by(self, source: Value, name: str, use: int, with_private: bool) -> Value | None:
+        if source.kind not in MODULES:  # An enum.
+            unit = self.tree.unit(source.file)
+            return self.defined(unit, source.position, name, VALUE) if use != MACRO else None
+        is_given = with_private or self._is_public(source, name)
+        return self.own(source.file, source.position, name, use) if is_given else None
+
+    @remembered(({}, ()))
+    def _globbed(
+        self, file: int, scope: int, with_private: bool
+    ) -> tuple[dict[int, list[Value]], Sequence[tuple[int, int]]]:
+        """Return what a scope's globs name, by file, and which of those may pass on more."""
+        unit = self.tree.unit(file)
         around = set(self._ancestors(self.module_around(file, scope)))
-        sources: dict[int, list[tuple[Value, bool]]] = {}
-        seen, waiting = {(file, scope)}, [(file, scope, True)]
-        for at, inside, sees_all in waiting:
-            unit = self.tree.unit(at)
-            for position in unit.wildcards.get(inside, ()):
-                if sees_all or position in unit.notes["public"]:
-                    source = self.bound(at, position, TYPE)
-                    place = source.file, source.position
-                    if source.file > 0 and place not in seen:
-                        seen.add(place)
-                        sources.setdefault(source.file, []).append((source, place in around))
-                        waiting.append((*place, place in around))
-        return sources
+        by_file: dict[int, list[Value]] = {}
+        with_globs = []
+        for position in self._globs(unit, scope, with_private):
+            source = self.bound(file, position, TYPE)
+            if source.file > 0:
+                by_file.setdefault(source.file, []).append(source)
+                place = source.file, source.position
+                if self._globs(self.tree.unit(source.file), source.position, place in around):
+                    with_globs.append(place)
+        return by_file, with_globs
+
+    def _globs(self, unit: Unit, scope: int, with_private: bool) -> Sequence[int]:
+        positions = unit.wildcards.get(scope, [])
+        if with_private or not positions:
+            return positions
+        return sorted(set(unit.notes["public"]).intersection(positions))
 
     def _ancestors(self, module: Value | None) -> Iterator[tuple[int, int]]:
         seen = set()
