@@ -27,6 +27,7 @@ from sourcette.stages.graph.resolving.values import (
     UNKNOWN,
     Value,
     alternatives,
+    held,
 )
 
 
@@ -183,10 +184,19 @@ class NominalResolver(NamespaceResolver):
 
     def _doubtful(self, file: int, name: str, use: int) -> Value:
         """Other files do not know of private extensions, so here they are named as possible."""
-        if self.exported(keys.member_name(name)):
+        if self._has_member_for(name, use):
             return UNKNOWN
         private = [each for each in self.extensions(file, name, use) if each.file > 0]
-        return Value(CHOICE, arguments=(*private, UNKNOWN)) if private else UNKNOWN
+        private = [each for each in private if self.may_mean(each, use)]
+        return Value(CHOICE, arguments=(*private, UNKNOWN)) if private else held(UNKNOWN)
+
+    @remembered(True)
+    def _has_member_for(self, name: str, use: int) -> bool:
+        return any(self.may_mean(each, use) for each in self.exported(keys.member_name(name)))
+
+    def may_mean(self, member: Value, use: int) -> bool:
+        """Tell whether such a use of a member's name, on an unknown value, may well mean it."""
+        return use == CALL or member.kind not in FUNCTIONS
 
     def _for_any_value(self, file: int, name: str, use: int) -> Value | None:
         """What every value has needs no receiver, unless the project has such a member too."""

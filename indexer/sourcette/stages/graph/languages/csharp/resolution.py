@@ -195,6 +195,9 @@ class Resolution(NominalResolver):
             values = [each for each in values if self._is_callable(each)]
         return super().suited(values, use)
 
+    def may_mean(self, member: Value, use: int) -> bool:
+        return self._is_callable(member) if use == CALL else super().may_mean(member, use)
+
     def _is_callable(self, value: Value) -> bool:
         if value.kind != "field":
             return value.kind not in TYPES

@@ -202,14 +202,17 @@ class Resolution(NominalResolver):
     # Members
 
     def member(self, value: Value, name: str, use: int) -> Value | None:
-        """The members of a companion object are reached through its class."""
+        """The members of a companion object are reached through its class and that one's heirs."""
         if value.kind == FACADE:
             return self._at_top(value.file, name, use)
         if value.kind not in TYPES or value.file < 0 or value.role or name == COMPANION:
             return super().member(value, name, use)
-        companion = self.own(value.file, value.position, COMPANION, TYPE)
-        found = companion and super().member(self.instance(companion), name, use)
-        return found or super().member(value, name, use)
+        for type in self.supertypes(value) if use != TYPE else [value]:
+            is_own = type.kind in TYPES and type.file > 0
+            companion = self.own(type.file, type.position, COMPANION, TYPE) if is_own else None
+            if companion and (found := super().member(self.instance(companion), name, use)):
+                return found
+        return super().member(value, name, use)
 
     def _at_top(self, file: int, name: str, use: int) -> Value | None:
         """Return what a Kotlin file has at its top, which Java sees as members of a class."""
