@@ -39,6 +39,6 @@ def without_conditionals(source: bytes) -> bytes:
 
 def _is_whole(branch: bytes) -> bool:
     code = _NO_CODE.sub(b"", branch).strip()
-    if code.startswith((b"else", b"catch", b"finally", b".", b"=>", b",", b":")):
+    if code.startswith((b"else", b"catch", b"finally", b".", b"=>", b",", b":", b"{", b";")):
         return False
     return not code or (code.endswith((b";", b"}")) and code.count(b"{") == code.count(b"}"))
