@@ -9,7 +9,12 @@ import pytest
 
 from repositories import BODY, assert_equals_fresh, history_tables, synced
 from sourcette import SourcetteError
-from sourcette.stages.history.identities import Activity, group_people, signature_of
+from sourcette.stages.history.identities import (
+    Activity,
+    group_people,
+    signature_of,
+    without_addresses,
+)
 from sourcette.stages.history.kinds import is_fix, looks_bulk
 from sourcette.stages.history.log import Change
 from trees import REPOSITORY, write_tree
@@ -57,6 +62,9 @@ def test_subjects_are_searchable_for_as_long_as_they_are_there(repo):
         ("Fix typo", False),
         ("fix(deps): update dependency vue", False),
         ("docs: fix a link", False),
+        ("🐛 Handle an unknown user", True),
+        ("🐛 Mend a typo", False),
+        ("🎨 Apply the hook's fixes", False),
     ],
 )
 def test_fixes(subject, expected):
@@ -145,6 +153,19 @@ def test_a_new_mailmap_reaches_old_commits(repo):
     lines = [f"Ann Lee <ann@example.org> <{name}@example.org>\r\n" for name in ("bob", "ann")]
     write_tree(repo.root, {".mailmap": "\ufeff" + "".join(lines)})
     assert names(assert_equals_fresh(repo.root)) == ["Ann Lee"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "stored"),
+    [
+        ("Thank <Jo@Example.ORG>", "Thank [address]"),
+        ("Thank jörg@bücher.example and я@почта.рф", "Thank [address] and [address]"),
+        ("Commit as 1+tidy[bot]@example.org", "Commit as [address]"),
+        ("Add logo@2x.png, and bump vue@3.4.1", "Add logo@2x.png, and bump vue@3.4.1"),
+    ],
+)
+def test_addresses_are_taken_out_of_subjects(subject, stored):
+    assert without_addresses(subject) == stored
 
 
 def test_no_address_is_stored(repo):

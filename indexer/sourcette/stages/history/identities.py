@@ -18,7 +18,8 @@ from typing import NamedTuple
 
 from sourcette.stages.history.linked import leaders
 
-_ADDRESS = re.compile(r"<?([\w.+%-]+)@(?:[a-z0-9-]+\.)+[a-z]{2,}\b>?", re.IGNORECASE)
+_ADDRESS = re.compile(r"<?([\w.+%-]+(?:\[bot\])?)@(?!\dx\.)(?:[\w-]+\.)+[^\W\d_]{2,}\b>?")
+"""Its domain may be in any script. An image such as `logo@2x.png` is none."""
 _GITHUB_ADDRESS = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.github\.com")
 _SHARED_ADDRESS = re.compile(
     r"[^@]*|(?:no-?reply|no|none|nobody|unknown|anonymous|devnull|you|your|email|user)?@.*"

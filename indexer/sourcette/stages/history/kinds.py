@@ -10,6 +10,9 @@ _TYPES_THAT_MEND_NOTHING = {
     *("build", "chore", "ci", "doc", "docs", "feat", "refactor", "revert", "style", "test"),
     "tests",
 }
+_GITMOJI_OF_FIXES = ("🐛", "🚑", "🩹")
+_GITMOJI_THAT_MEND_NOTHING = ("🎨", "📝", "✅", "👷", "💚", "🚨", "✏", "♻", "⬆", "🔧", "✨")
+"""Style, docs, tests, CI, warnings, typos, refactoring, upgrades, configuration and features."""
 _MENDS = re.compile(
     r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|crash(?:e[sd]|ing)?|regressions?|defects?)\b",
     re.IGNORECASE,
@@ -37,7 +40,10 @@ def is_fix(subject: str) -> bool:
     typed = _CONVENTIONAL_TYPE.match(subject)
     if typed and typed[1].lower() in _TYPES_THAT_MEND_NOTHING:
         return False
-    return bool(_MENDS.search(subject)) and not _COSMETIC.search(subject)
+    if subject.startswith(_GITMOJI_THAT_MEND_NOTHING):
+        return False
+    says_so = subject.startswith(_GITMOJI_OF_FIXES) or bool(_MENDS.search(subject))
+    return says_so and not _COSMETIC.search(subject)
 
 
 def looks_bulk(subject: str, changes: Sequence[Change]) -> bool:
