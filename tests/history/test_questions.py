@@ -6,7 +6,7 @@ from repositories import BODY, Repository, synced
 from sourcette import SourcetteError
 from sourcette.cli import run
 from sourcette.queries.history import activity, log
-from sourcette.queries.hotspots import hotspots
+from sourcette.queries.hotspots import hot_functions, hotspots
 from sourcette.queries.people import authors, knowledge, owners
 from sourcette.queries.revisions import blame, diff
 from sourcette.stages.history.folders import main_folders
@@ -125,6 +125,22 @@ def test_a_diff_and_blame_in_a_subfolder_keep_pseudonyms(repo):
         ("c.py", "@@ -1 +1 @@\n-c = 1\n+c = 2"),
     ]
     assert index.ask(blame, "c.py").column("author")[0].startswith("author-")
+
+
+def test_one_small_patch_does_not_make_someone_a_person_to_ask(tmp_path):
+    repo = Repository(tmp_path / "quiet")
+    repo.commit({"a.py": BODY})
+    repo.commit({"a.py": BODY + "passing = 1\n"}, author="bob")
+    found = synced(repo.root).owners("a.py")
+    assert found.select("author", "ask").rows() == [("ann", 1), ("bob", None)]
+
+
+def test_a_bot_makes_no_function_hot(tmp_path):
+    repo = Repository(tmp_path / "tidied")
+    repo.commit({"a.py": "def kept():\n    return 1\ndef tidied():\n    return 1\n"})
+    repo.commit({"a.py": "def kept():\n    return 1\ndef tidied():\n    return 2\n"}, "tidy[bot]")
+    found = synced(repo.root, only=["graph", "history"]).ask(hot_functions, "a.py").frame()
+    assert found.select("name", "commits").rows() == [("kept", 1), ("tidied", 1)]
 
 
 def test_secrets_stay_out_of_every_revision(repo):

@@ -149,7 +149,11 @@ def hot_functions(
     project = next(each for each in projects if each.name == file["project"])
     period = period_since(db, project, since or f"{RECENT_DAYS}d", location)
     condition, values = period.where()
-    sql = f"SELECT sha, is_fix FROM commits c WHERE project = ? AND NOT is_bulk AND {condition}"
+    sql = (
+        "SELECT sha, is_fix FROM commits c"
+        " CROSS JOIN authors a ON a.project = c.project AND a.name = c.author"
+        f" WHERE c.project = ? AND NOT is_bulk AND NOT is_bot AND {condition}"
+    )
     is_fix = dict(db.execute(sql, (project.name, *values)))
     notices = history_notices(db, [project])
     functions = db.execute(
@@ -159,7 +163,10 @@ def hot_functions(
     ).fetchall()
     if not functions:
         notices.append(f"the index knows no function in {file['path']}")
-    innermost = {line: each for each in functions for line in range(each[1], each[2] + 1)}
+    innermost = {}
+    for function in functions:
+        _, first, last, *_ = function
+        innermost.update(dict.fromkeys(range(first, last + 1), function))
     commits_in = defaultdict(set)
     blamed = commit_of_each_line(db, project, file["path"], location, period.start)
     for line, sha in enumerate(blamed, 1):

@@ -25,6 +25,9 @@ GROUPINGS = ("project", "folder", "community", "file")
 _PEOPLE_TO_ASK = 3
 _WORTH_ASKING = 0.2
 """Of the standing of the first person to ask."""
+_FEWEST_COMMITS = 10
+"""A share of recent commits is one of at least so many, or one patch to quiet code would count
+for as much as writing it."""
 
 
 class RecentCommit(NamedTuple):
@@ -170,11 +173,12 @@ def whom_to_ask(
 
 
 def _people_to_ask(files: Sequence[FileKnowledge], active: frozenset[str]) -> list[str]:
-    standing: dict[str, float] = defaultdict(float)
-    for amounts in (_lines_of(files), _recent_commits_of(files)):
-        total = sum(amounts.values())
-        for author in amounts.keys() & active:
-            standing[author] += amounts[author] / total
+    lines, commits = _lines_of(files), _recent_commits_of(files)
+    all_lines, all_commits = sum(lines.values()), max(commits.total(), _FEWEST_COMMITS)
+    standing = {
+        author: lines.get(author, 0) / all_lines + commits[author] / all_commits
+        for author in active.intersection([*lines, *commits])
+    }
     best = sorted(standing, key=lambda author: (-standing[author], author))[:_PEOPLE_TO_ASK]
     return [author for author in best if standing[author] >= _WORTH_ASKING * standing[best[0]]]
 
