@@ -247,3 +247,12 @@ def test_an_address_that_is_none_is_an_error_before_anything_is_written(roots, p
     with pytest.raises(SourcetteError, match="cannot reach a Dask scheduler"):
         pair[1].sync(*roots, scheduler="nonsense://127.0.0.1")
     assert not os.path.exists(pair[1].location)
+
+
+def test_a_rebuild_keeps_the_history_that_git_can_no_longer_give(cluster, roots, pair):
+    _, remote = pair
+    remote.sync(roots[0], only="history")
+    before = tables(remote.location)["commits"]
+    (roots[0] / ".git/HEAD").write_text("")
+    remote.sync(scheduler=cluster.address, only="history", rebuild=True)
+    assert tables(remote.location)["commits"] == before != []

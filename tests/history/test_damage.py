@@ -1,7 +1,9 @@
 """A repository that is damaged, incomplete or stuck costs no stored history, and is named."""
 
 import os
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -27,15 +29,16 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("upgrade", [False, True])
+@pytest.mark.parametrize("run", ["sync", "upgrade", "rebuild"])
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_damage_gives_a_notice_and_what_is_stored_stays(repo, damage, upgrade, monkeypatch):
+def test_damage_gives_a_notice_and_what_is_stored_stays(repo, damage, run, monkeypatch):
     repo.git("gc", "-q")
     before, notices = history_tables(synced(repo.root)), []
     intact = {path: path.read_bytes() for path in (repo.root / ".git").rglob("*") if path.is_file()}
     DAMAGE[damage](repo.root / ".git")
-    monkeypatch.setattr(history, "VERSION", history.VERSION + upgrade)
-    assert history_tables(synced(repo.root, notices=notices)) == before
+    if run == "upgrade":
+        monkeypatch.setattr(history, "VERSION", history.VERSION + 1)
+    assert history_tables(synced(repo.root, notices=notices, rebuild=run == "rebuild")) == before
     assert any("what is stored stays" in notice for notice in notices)
 
     (repo.root / ".git/refs/heads/main").unlink(missing_ok=True)
@@ -44,6 +47,16 @@ def test_damage_gives_a_notice_and_what_is_stored_stays(repo, damage, upgrade, m
         path.write_bytes(content)
     repo.commit({"a.py": "mended\n"})
     assert commits(assert_equals_fresh(repo.root))["a.py"] == 3
+
+
+def test_a_rebuild_replaces_the_history_or_drops_it_as_asked(repo):
+    repo.commit({"b.py": BODY})
+    index = synced(repo.root)
+    with closing(sqlite3.connect(index.location)) as db, db:
+        db.execute("UPDATE commits SET subject = 'garbled'")
+    synced(repo.root, rebuild=True)
+    assert_equals_fresh(repo.root)
+    assert not any(history_tables(synced(repo.root, only=["files"], rebuild=True)).values())
 
 
 def test_one_missing_blob_costs_only_its_own_lines(repo):

@@ -60,9 +60,9 @@ def empty_project(db: sqlite3.Connection, project: Project, keep: Collection[str
             db.execute(f'DELETE FROM "{table}" WHERE {condition}', values)
 
 
-def reset_project(db: sqlite3.Connection, project: Project) -> None:
+def reset_project(db: sqlite3.Connection, project: Project, keep: Collection[str] = ()) -> None:
     """Delete all that the stages have built, as a rebuild does. The project keeps its settings."""
-    empty_project(db, project, keep=(*KEPT_BY_REBUILD, "_state"))
+    empty_project(db, project, keep=(*KEPT_BY_REBUILD, "_state", *keep))
     db.execute(
         "DELETE FROM _state WHERE project = ? AND key NOT GLOB 'setting.*' AND key != ?",
         (project.name, SECRETS_KEY),

@@ -7,6 +7,8 @@ A stage is a package. Its `__init__.py` declares, without importing anything slo
 - `REQUIRES`, if there are any among those without which it cannot run at all.
 - `RESUMABLE = True`, if starting again takes so long that each step of it should be committed.
 - `TRIGGERS`, if runs of some kinds, such as `schedule`, call it even when nothing has changed.
+- `IRREPLACEABLE`, the tables that it may be unable to fill again. A rebuild that includes the
+  stage leaves their rows for `update` to replace, once it has the new ones.
 - `basis(project, settings) -> str`, if the whole result depends on anything else, such as a
   setting or the table of languages. It reads neither the project's folder nor the index.
 - `position(project, settings) -> str`, if it follows something outside the index that moves

@@ -11,6 +11,8 @@ class SyncOptions:
     trigger: str = "manual"
     flags: dict[str, Any] = field(default_factory=dict)
     """Settings given for this run."""
+    to_follow: tuple[str, ...] = ()
+    """Stages that belong to the same rebuild, but are run afterwards, as on a cluster."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,14 @@ from sourcette.store.run import Run
 from sourcette.store.writer import PURGE_KEY, now, publish_progress, transaction
 from sourcette.sync.contents import read_contents
 from sourcette.sync.options import SyncOptions, SyncSummary
-from sourcette.sync.stages import chosen_stages, record_stage, reset_stage, run_stage, update_stage
+from sourcette.sync.stages import (
+    chosen_stages,
+    irreplaceable_tables,
+    record_stage,
+    reset_stage,
+    run_stage,
+    update_stage,
+)
 
 RUNS_KEPT = 1000
 """Rows of `sync_runs` per project."""
@@ -99,7 +106,7 @@ class _Sync:
         with run.transaction() if replacing else nullcontext():
             with run.transaction():
                 if self._options.rebuild:
-                    _empty(run)
+                    _empty(run, [*stages, *self._options.to_follow])
                 self._remember_settings(run)
             run_stage(run, "files", lambda: self._scan(run, hints, with_text="text" in stages))
             summaries.reconcile(run)
@@ -193,10 +200,11 @@ class _Sync:
         return summary
 
 
-def _empty(run: Run) -> None:
+def _empty(run: Run, stages: Collection[str]) -> None:
+    """Make way for a rebuild of these stages."""
     has_new_secrets = run.recall(SECRETS_KEY) not in (None, repr(run.settings.secrets))
     purge = has_new_secrets or run.recall(EXPOSED) or run.recall(PURGE_KEY)
-    reset_project(run.db, run.project)
+    reset_project(run.db, run.project, keep=irreplaceable_tables(stages))
     if purge:
         run.remember(PURGE_KEY, True)
 

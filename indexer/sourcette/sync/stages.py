@@ -72,6 +72,11 @@ def with_inputs(stages: Collection[str]) -> list[str]:
     return [stage for stage in STAGES if stage in wanted]
 
 
+def irreplaceable_tables(stages: Collection[str]) -> list[str]:
+    """Return the tables that a rebuild leaves for these stages to replace."""
+    return [table for each in stages for table in getattr(_declaration(each), "IRREPLACEABLE", ())]
+
+
 def stage_states(db: Connection, project: Project, settings: Settings | None) -> dict[str, str]:
     """Return whether each stage is current, behind or not built, without a look at the tree.
 

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 VERSION = 5
 INPUTS = ("files",)
+IRREPLACEABLE = (
+    *("history", "co_changes", "commits", "authors", "owners"),
+    *("_revisions", "_signatures", "_paths", "_changes", "_commits", "_lineages", "_touches"),
+)
+"""All of its tables, since a damaged repository cannot give their rows again."""
 
 
 def position(project: Project, settings: Settings) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from sourcette.core.batches import batches, map_on_threads
+from sourcette.stages.history import IRREPLACEABLE
 from sourcette.stages.history.git import GitError, Repository, find_repository
 from sourcette.stages.history.inputs import Inputs, digest_of, read_inputs
 from sourcette.stages.history.log import Diff, Header, read_diffs, read_headers
@@ -13,10 +14,6 @@ from sourcette.stages.history.tables import come_or_gone, rewrite_authors, rewri
 from sourcette.store.run import Run
 from sourcette.store.writer import PURGE_KEY
 
-_TABLES = (
-    *("history", "co_changes", "commits", "authors", "owners"),
-    *("_revisions", "_signatures", "_paths", "_changes", "_commits", "_lineages", "_touches"),
-)
 _COMMITS_AT_ONCE = 1000
 _MOST_THREADS = 8
 
@@ -190,7 +187,7 @@ def _holds_objects(repository: Repository) -> bool:
 
 
 def _forget_all(run: Run) -> None:
-    run.clear(*_TABLES)
+    run.clear(*IRREPLACEABLE)
     for key in ("head", "scope", "ignored", "shallow"):
         run.remember(f"history.{key}", None)
     run.bump("history_revision")

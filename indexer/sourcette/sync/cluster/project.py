@@ -50,7 +50,8 @@ class RemoteSync:
         if self._stages and (options.rebuild or not self._is_built(db) or self._has_changed()):
             split_shard(db, project, self._shard, rebuild=options.rebuild)
             with writing(self._shard, "a shard") as shard:
-                self._summary = self._run_here(shard, replace(options, only=("files",)))
+                files_only = replace(options, only=("files",), to_follow=self._stages)
+                self._summary = self._run_here(shard, files_only)
                 # Files that were only touched leave the stages as current as they were.
                 is_built = self._is_built(shard)
                 self._digests = text_digests(shard, project, self._settings)

@@ -8,10 +8,12 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
+from sourcette.core.settings import STAGES
 from sourcette.store.catalog import own_tables
 from sourcette.store.membership import KEPT_BY_REBUILD, empty_project, project_rows
 from sourcette.store.projects import Project, roots_below, stored_root
 from sourcette.store.writer import transaction, writing
+from sourcette.sync.stages import irreplaceable_tables
 
 _LEFT_BEHIND = ("sync_runs",)
 _PIECE_BYTES = 32_000_000
@@ -27,8 +29,8 @@ def split_shard(db: sqlite3.Connection, project: Project, path: str, *, rebuild:
     with _attached(db, path), transaction(db):
         sql = f"REPLACE INTO shard.projects SELECT {columns} FROM main.projects WHERE root = ?"
         db.executemany(sql, [(stored_root(root),) for root in roots])
-        tables = ("_state", *KEPT_BY_REBUILD) if rebuild else own_tables()
-        _copy_rows(db, project, tables, "main", "shard")
+        kept = ("_state", *KEPT_BY_REBUILD, *irreplaceable_tables(STAGES))
+        _copy_rows(db, project, kept if rebuild else own_tables(), "main", "shard")
 
 
 def merge_shard(db: sqlite3.Connection, project: Project, path: str) -> None:
