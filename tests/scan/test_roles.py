@@ -105,6 +105,11 @@ def test_a_binary_file_is_in_no_language():
         ("/b", "a/b", False, False),
         ("b/", "a/b/c", False, True),
         ("b/", "a/b", False, False),
+        (r"app/\[id\]", "app/[id]/page.ts", False, True),
+        (r"\*.c", "a.c", False, False),
+        ("[^a].c", "b.c", True, True),
+        ("[^a].c", "a.c", False, False),
+        ("[[]id]", "[id]", True, True),
     ],
 )
 def test_globs_are_gits(glob, path, matches, covers):

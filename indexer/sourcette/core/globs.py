@@ -1,7 +1,16 @@
 """Matching a project-relative path against one of git's globs."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache
+
+_ESCAPE_OR_CLASS = re.compile(r"\\(.)|\[[!^]?\]?[^]]*\]")
+
+
+def folder_glob(folder: str) -> str:
+    """Return the glob for all below a folder, whatever its name, such as `app/[id]`."""
+    return re.sub(r"^!|[*?[\\]", r"\\\g<0>", folder) + "/**"
 
 
 def matches_path(glob: str, path: str) -> bool:
@@ -11,7 +20,7 @@ def matches_path(glob: str, path: str) -> bool:
     for any folders.
     """
     if "/" not in glob:
-        return fnmatchcase(path.rpartition("/")[2], glob)
+        return _matches_name(glob, path.rpartition("/")[2])
     return _matches(glob.removeprefix("/").split("/"), path.split("/"))
 
 
@@ -29,7 +38,23 @@ def _matches(globs: Sequence[str], names: Sequence[str]) -> bool:
             least = min(reached) + (position == len(globs))  # At the end it is at least one name.
             reached = set(range(least, len(names) + 1))
         else:
-            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], glob)}
+            reached = {n + 1 for n in reached if n < len(names) and _matches_name(glob, names[n])}
         if not reached:
             return False
     return len(names) in reached
+
+
+def _matches_name(glob: str, name: str) -> bool:
+    return fnmatchcase(name, _for_fnmatch(glob))
+
+
+@cache
+def _for_fnmatch(glob: str) -> str:
+    """Respell what git has and fnmatch lacks: a backslash as an escape, and `[^a]` for `[!a]`."""
+
+    def respelled(found: re.Match[str]) -> str:
+        if escaped := found[1]:
+            return f"[{escaped}]" if escaped in "*?[" else escaped
+        return re.sub(r"^\[\^", "[!", found[0])
+
+    return _ESCAPE_OR_CLASS.sub(respelled, glob)
