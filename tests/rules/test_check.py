@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from sourcette import Index
+from sourcette.rules.formats import FORMATS
 from trees import write_tree
 
 SHOP = {
@@ -145,6 +146,9 @@ def test_a_use_needs_no_import_to_break_a_rule(repo, places, files, planted):
         (f'{FORBID}\nexcept = "gone/**"', "except 'gone/**' matches no indexed file"),
         (f'{FORBID}\nexcept = "**"', "leave no file to check"),
         (f'{FORBID}\nexcpet = "web/**"', "line 1: unknown key 'excpet' in a rule; did you mean"),
+        (f'{FORBID}\nexcept = "web/**"', "leave no file to check for in `to`"),
+        ('layers = ["web/**", "core/**"]\nexcept = "web/**"', "leave only one entry"),
+        (f'{FORBID}\nskip = ["embeddings"]', "move it above the first [[rule]]"),
         (f'{FORBID}\ntype_only = "no"', "type_only must be true or false"),
         (f"{FORBID}\nmax_complexity = 3", "has forbid and max_complexity"),
         (f'{FORBID}\n[[rule]]\nname = "ours"\nundeclared = false', "another rule has this name"),
@@ -267,6 +271,50 @@ def test_an_unknown_revision_is_an_error(repo, sourcette):
     repo.commit()
     status, _, messages = sourcette("check", "--since", "--output=x")
     assert (status, "git knows no revision" in messages) == (2, True)
+    assert "shallow" not in messages
+    repo.git("update-ref", "refs/remotes/origin/trunk", "HEAD")
+    assert "did you mean 'origin/trunk'?" in sourcette("check", "--since", "trunk")[2]
+
+
+def test_since_blames_a_file_that_moves_in_under_a_pattern(repo, places):
+    set_rule(repo, "pattern = 'print'\nfiles = 'core/**'", SHOP | {"cli/show.py": "print(1)\n"})
+    repo.commit()
+    repo.git("mv", "cli/show.py", "core/show.py")
+    assert places("--since", "HEAD") == ["core/show.py:1"]
+
+
+def test_a_secret_file_is_checked_but_never_quoted(repo, sourcette, places):
+    set_rule(repo, "pattern = 'AKIA'", SHOP | {".env": "OLD=AKIAhush\n"})
+    repo.commit()
+    write_tree(repo.root, {".env": "OLD=AKIAhush\nNEW=AKIAhush\n"})
+    assert places() == [".env:1", ".env:2"]
+    assert len(places("--since", "HEAD")) == 1
+    commands = [("check", "--format", form) for form in FORMATS] + [("digest", "--since", "HEAD")]
+    for command in commands:
+        _, out, _ = sourcette(*command)
+        assert ".env" in out
+        assert "hush" not in out
+    sourcette("check", "--accept")
+    assert "hush" not in (repo.root / "sourcette-baseline.toml").read_text()
+    assert places() == []
+
+
+def test_the_hint_for_a_folder_with_brackets_is_a_glob_that_works(repo, sourcette):
+    set_rule(repo, "no_cycles = 'app/[slug]/**'", {"app/[slug]/page.py": ""})
+    assert r"did you mean 'app/\[slug]/**'?" in sourcette("check")[2]
+    set_rule(repo, r"no_cycles = 'app/\[slug]/**'", {})
+    assert sourcette("check")[0] == 0
+
+
+def test_an_index_of_other_projects_cannot_vouch_for_this_one(repo, tmp_path, sourcette):
+    set_rule(repo, FORBID, SHOP | UPWARDS)
+    other = write_tree(
+        tmp_path / "other", {"a.md": "", "sourcette.toml": "[[rule]]\npattern = 'x'"}
+    )
+    Index(tmp_path / "other.db").sync(other, only="files")
+    status, _, messages = sourcette("check", "--db", tmp_path / "other.db")
+    assert (status, "has rules, but is not in" in messages) == (2, True)
+    assert sourcette("check", "--db", tmp_path / "other.db", "--all")[0] == 0
 
 
 def test_every_format_keeps_a_path_as_text(repo, sourcette):

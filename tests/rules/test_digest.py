@@ -72,6 +72,14 @@ def test_a_cycle_a_long_function_and_lost_tests_are_all_named(shop, sourcette):
     ]
 
 
+@pytest.mark.parametrize("rule", ['layers = ["web/**", "core/**"]', 'no_cycles = "**"'])
+def test_a_cycle_is_named_once_whichever_rule_it_breaks(shop, changes, rule):
+    shop.commit({"sourcette.toml": f"[[rule]]\n{rule}\n"})
+    spoil(shop)
+    loop = "core/money.py -> web/view.py -> core/money.py"
+    assert sum(loop in message for _, message in changes()) == 1
+
+
 def test_what_is_put_right_is_told_too(shop, changes):
     spoil(shop)
     rule = {"sourcette.toml": '[[rule]]\nname = "flat"\nno_cycles = true\n'}

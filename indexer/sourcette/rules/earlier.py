@@ -9,6 +9,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.units import counted
 from sourcette.rules.version import Earlier, Version
 from sourcette.stages.history.git import Repository, find_repository
+from sourcette.stages.history.inputs import read_inputs
 from sourcette.stages.history.objects import read_blobs, read_tree
 from sourcette.stages.trends.revision_index import RevisionIndex
 from sourcette.store.projects import project_settings
@@ -17,15 +18,22 @@ from sourcette.store.projects import project_settings
 def repository_of(now: Version) -> Repository:
     repository = find_repository(now.project.root)
     if repository is None or repository.head is None:
-        raise SourcetteError(f"--since needs git's history, and {now.project.name} has no commits")
+        raise SourcetteError(
+            f"--since needs git's history, and git finds no commit in {now.project.root}; "
+            "if there should be one, `git fsck` says what is wrong"
+        )
     return repository
 
 
 def branch_point(repository: Repository, revision: str) -> str:
     """Return the commit at which HEAD left `revision`, so that only its own work is compared."""
-    remedy = "in a shallow clone, fetch the history first (`git fetch --unshallow`)"
+    remedy = "name a branch, a tag or a commit"
+    if read_inputs(repository).is_shallow:
+        remedy = "this clone is shallow, so fetch its history first (`git fetch --unshallow`)"
     commit = repository.resolve(revision)
     if commit is None:
+        if revision and repository.resolve(f"origin/{revision}"):  # As in most CI checkouts.
+            remedy = f"did you mean 'origin/{revision}'?"
         raise SourcetteError(f"git knows no revision {revision!r} in {repository.root}; {remedy}")
     base = repository.merge_base(commit, repository.head or "")
     if base is None:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.settings import FILE_NAME
+from sourcette.core.settings import FILE_NAME, Settings
 from sourcette.core.settings_file import RULES_KEY, read_toml
 from sourcette.rules.kinds import KINDS
 from sourcette.rules.kinds.base import Rule
@@ -43,6 +43,8 @@ def make_rule(table: dict[str, Any], place: str) -> Rule:
         if key not in known:
             close = get_close_matches(key, known, n=1)
             hint = f"did you mean {close[0]!r}?" if close else f"it takes {', '.join(known)}"
+            if key in Settings._fields:
+                hint = "it is a setting, so move it above the first [[rule]]"
             raise SourcetteError(f"{place}: unknown key {key!r} in a rule; {hint}")
     if len(kinds) != 1:
         found = f"this one has {' and '.join(kinds)}" if kinds else "this one has none"

@@ -16,13 +16,14 @@ import tomlkit
 
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
+from sourcette.core.globs import folder_glob
 from sourcette.core.units import counted
 from sourcette.queries.packages import unsupplied_imports
 from sourcette.rules.checking import attached_projects, current_version
 from sourcette.rules.folders import choose_folders, folder_members, folder_uses
 from sourcette.rules.kinds.cycles import uses_in_cycles
 from sourcette.rules.reading import make_rule, read_rules
-from sourcette.rules.version import Version
+from sourcette.rules.version import Use, Version
 
 if TYPE_CHECKING:
     from sourcette.queries.asking import Readable
@@ -75,13 +76,9 @@ def _as_toml(now: Version, proposal: Proposal) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _glob(folder: str) -> str:
-    return re.sub(r"[*?\[]", r"[\g<0>]", folder).replace("!", "?", folder.startswith("!")) + "/**"
-
-
 def _test_exceptions(now: Version, folders: list[str]) -> dict[str, list[str]]:
     """Return an `except` for the tests that lie among the source of these folders."""
-    inside = now.matching([_glob(folder) for folder in folders])
+    inside = now.matching([folder_glob(folder) for folder in folders])
     globs = _test_globs(now, inside)
     return {"except": globs} if globs else {}
 
@@ -132,7 +129,11 @@ def _layers(now: Version) -> Iterator[Proposal]:
         folders.remove(max(against, key=lambda folder: against[folder] / sizes[folder]))
     graph.delete_edges(upwards)
     order = [graph.vs[vertex]["name"] for vertex in graph.topological_sorting()]
-    table = {"name": "layers", "layers": list(map(_glob, order)), **_test_exceptions(now, order)}
+    table = {
+        "name": "layers",
+        "layers": list(map(folder_glob, order)),
+        **_test_exceptions(now, order),
+    }
     yield Proposal(table, f"{counted(sum(among.values()), 'use')} between these folders.")
 
 
@@ -150,25 +151,28 @@ def _no_cycles(now: Version) -> Iterator[Proposal]:
     by_folder = groupby(sorted(folder_of, key=folder_of.__getitem__), key=folder_of.__getitem__)
     clean = []
     for folder, paths in by_folder:
-        inside = now.named_by(_glob(folder))
-        uses = [
-            u for u in now.uses if u.source in inside and u.target in inside and not u.type_only
-        ]
+        uses = _run_time_uses(now, [folder])
         is_nearly_free = len(uses_in_cycles(now, uses)) <= _NEARLY * len(uses)
         if uses and is_nearly_free and len(list(paths)) >= _LEAST_FILES:
             clean.append(folder)
     # Loops between those folders count too, so the list is cut until they are as rare.
     while clean:
-        inside = now.matching([_glob(folder) for folder in clean])
-        uses = [
-            u for u in now.uses if u.source in inside and u.target in inside and not u.type_only
-        ]
+        uses = _run_time_uses(now, clean)
         looping = uses_in_cycles(now, uses)
         if len(looping) <= _NEARLY * len(uses):
-            table = {"name": "no cycles", "no_cycles": list(map(_glob, clean)), "type_only": False}
+            table = {
+                "name": "no cycles",
+                "no_cycles": list(map(folder_glob, clean)),
+                "type_only": False,
+            }
             yield Proposal(table, f"{counted(len(uses), 'use')} among these files.")
             return
         clean.remove(max(clean, key=lambda f: sum(u.source.startswith(f + "/") for u in looping)))
+
+
+def _run_time_uses(now: Version, folders: list[str]) -> list[Use]:
+    inside = now.matching([folder_glob(folder) for folder in folders])
+    return [use for use in now.uses if {use.source, use.target} <= inside and not use.type_only]
 
 
 def _complexity(now: Version) -> Iterator[Proposal]:

@@ -55,6 +55,16 @@ class Version:
         )
         return {path: File(*about) for path, *about in sorted(rows)}
 
+    @cached_property
+    def secrets(self) -> set[str]:
+        """The files whose content must not be shown."""
+        rows = self.db.execute(
+            "SELECT files.path FROM _entries JOIN files USING (id)"
+            " WHERE id BETWEEN ? AND ? AND state = 'secret'",
+            self.project.ids,
+        )
+        return {path for (path,) in rows}
+
     def matching(self, globs: Sequence[str]) -> set[str]:
         """Return the files that these globs name, read in order as a `.gitignore` is."""
         chosen: set[str] = set()

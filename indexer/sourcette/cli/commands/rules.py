@@ -20,6 +20,7 @@ from sourcette.index import Index
 from sourcette.queries.readiness import stored_projects
 from sourcette.rules.checking import accept, check, violations_table
 from sourcette.rules.formats import FORMATS, summary
+from sourcette.rules.reading import read_rules
 
 
 def _chooses_projects(command: Command) -> Command:
@@ -157,6 +158,11 @@ def _project_here(index: Index, is_named: bool) -> tuple[Index, str | None]:
     if has_projects and (project := project_here(index)):
         return index, project
     root = _checkout_here()
+    if has_projects and is_named and root and read_rules(str(root)):
+        raise SourcetteError(
+            f"{root} has rules, but is not in {index.location}; add it with `sourcette index`, "
+            "or choose the projects there with --project or --all"
+        )
     if has_projects and (is_named or root is None or not (root / FILE_NAME).is_file()):
         return index, None
     if root is None or not index.auto_sync:

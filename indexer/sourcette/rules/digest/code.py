@@ -10,7 +10,14 @@ from sourcette.rules.checking import Verdict
 from sourcette.rules.digest.changes import Change, Name, some
 from sourcette.rules.folders import choose_folders, folder_members, folder_uses
 from sourcette.rules.kinds.base import Rule
-from sourcette.rules.kinds.cycles import UseGraph, describe_loop, uses_in_cycles, uses_to_cut
+from sourcette.rules.kinds.content import MaxComplexity
+from sourcette.rules.kinds.cycles import (
+    NoCycles,
+    UseGraph,
+    describe_loop,
+    uses_in_cycles,
+    uses_to_cut,
+)
 from sourcette.rules.version import Earlier, Function, Use, Version
 
 _COMPLEX, _MORE_COMPLEX = 15, 3
@@ -22,27 +29,33 @@ _LONG, _LONGER = 150, 50
 def violations(
     now: Version, earlier: Earlier, rules: Sequence[Rule], verdict: Verdict
 ) -> Iterator[Change]:
+    on_functions = {rule.name for rule in rules if isinstance(rule, MaxComplexity)}
     for each in verdict.violations:
-        words = [Name(each.path), " breaks the rule ", Name(each.rule), f": it {each.message}"]
-        if each.message.startswith(each.subject):  # It is about a function.
-            words[-1] = f": {each.message}"
+        how = each.message if each.rule in on_functions else f"it {each.message}"
+        words = [Name(each.path), " breaks the rule ", Name(each.rule), f": {how}"]
         yield Change("violation", words, each.path, each.line)
     for rule in rules:
         today = list(rule.violations(now))
-        before = list(rule.earlier_violations(earlier, today))
-        left = baseline_of(today)
-        mended = [key for key in baseline_of(before, earlier.renames) if key not in left]
-        if mended and not not_accepted(today, baseline_of(before, earlier.renames)):
+        before = baseline_of(rule.earlier_violations(earlier, today), earlier.renames)
+        mended = before.keys() - baseline_of(today).keys()
+        if mended and not not_accepted(today, before):
             words = [f"{counted(len(mended), 'violation')} of ", Name(rule.name), " went"]
             yield Change("violation mended", words, weight=len(mended))
 
 
-def cycles(now: Version, earlier: Earlier, verdict: Verdict | None) -> Iterator[Change]:
-    """Tell of files that enter or leave a cycle. One more use inside a cycle is no news."""
+def cycles(
+    now: Version, earlier: Earlier, rules: Sequence[Rule], verdict: Verdict | None
+) -> Iterator[Change]:
+    """Tell of files that enter or leave a cycle. One more use inside a cycle is no news.
+
+    Nor is a cycle that a violation of `no_cycles` has already described.
+    """
     today, before = _run_time_cycles(now), _run_time_cycles(earlier.version)
     tangled_before = {earlier.path_today(use.source) for use in before}
     looped_before = {(earlier.path_today(u.source), earlier.path_today(u.target)) for u in before}
-    told = {(each.path, each.subject) for each in verdict.violations} if verdict else set()
+    on_cycles = {rule.name for rule in rules if isinstance(rule, NoCycles)}
+    broken = verdict.violations if verdict else []
+    told = {(each.path, each.subject) for each in broken if each.rule in on_cycles}
     graph = UseGraph(list(now.files), today)
     for members in map(set, graph.cycles()):
         joined = sorted(members - tangled_before)
@@ -133,7 +146,9 @@ def _largest_by_name(version: Version) -> dict[tuple[str, str], Function]:
 def _compare(new: Function, old: Function | None) -> Change | None:
     complexity, lines = new.complexity or 0, new.lines
     old_complexity, old_lines = (old.complexity or 0, old.lines) if old else (0, 0)
-    growth = (complexity - old_complexity) / _MORE_COMPLEX, (lines - old_lines) / _LONGER
+    # In steps that are worth a line: 1 or more has grown, and -1 or less has shrunk.
+    tangling = (complexity - old_complexity) / _MORE_COMPLEX
+    lengthening = (lines - old_lines) / _LONGER
     subject = [Name(new.name), " in ", Name(new.path)]
     moved = []
     if complexity != old_complexity:
@@ -141,12 +156,14 @@ def _compare(new: Function, old: Function | None) -> Change | None:
     if lines != old_lines:
         moved.append(f"from {old_lines:,} to {lines:,} lines")
     figures = ", and ".join(moved)
-    if (complexity >= _COMPLEX and growth[0] >= 1) or (lines >= _LONG and growth[1] >= 1):
+    if (complexity >= _COMPLEX and tangling >= 1) or (lines >= _LONG and lengthening >= 1):
         how = f" went {figures}" if old else f" is new: complexity {complexity}, {lines:,} lines"
-        return Change("complexity", [*subject, how], new.path, new.line, max(growth))
-    if (old_complexity >= _COMPLEX and growth[0] <= -1) or (old_lines >= _LONG and growth[1] <= -1):
+        return Change("complexity", [*subject, how], new.path, new.line, max(tangling, lengthening))
+    if (old_complexity >= _COMPLEX and tangling <= -1) or (
+        old_lines >= _LONG and lengthening <= -1
+    ):
         words = [*subject, f" went {figures}"]
-        return Change("simplified", words, new.path, new.line, -min(growth))
+        return Change("simplified", words, new.path, new.line, -min(tangling, lengthening))
     return None
 
 

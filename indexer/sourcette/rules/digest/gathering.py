@@ -125,7 +125,7 @@ def _code_changes(
             rules, verdict = [], None
         if verdict:
             yield from code.violations(now, earlier, rules, verdict)
-        yield from code.cycles(now, earlier, verdict)
+        yield from code.cycles(now, earlier, rules, verdict)
         for compare in (code.tests, code.functions, code.packages, code.folder_dependencies):
             yield from compare(now, earlier)
 

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, ClassVar
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.globs import folder_glob
 from sourcette.core.units import counted
 from sourcette.rules.version import Earlier, Use, Version
 
@@ -26,6 +27,8 @@ class Violation:
     that is used, the function that is too complex, the text that matches."""
     amount: int = 1
     """A violation that was accepted is new again once this has grown."""
+    quote: str = field(default="", repr=False)
+    """The text that a pattern matched. It may be a secret, so it is compared and never shown."""
 
 
 class Rule(ABC):
@@ -116,8 +119,8 @@ class Rule(ABC):
         for glob in globs:
             if not version.named_by(glob.removeprefix("!")):
                 hint = nearest_folder(version, glob)
-                remedy = f"did you mean {hint!r}?" if hint else "globs start at the project's root"
-                raise self.error(f"{key} {glob!r} matches no indexed file; {remedy}")
+                remedy = f"did you mean '{hint}'?" if hint else "globs start at the project's root"
+                raise self.error(f"{key} '{glob}' matches no indexed file; {remedy}")
 
     def _globs(self, key: str, value: Any) -> Globs:
         globs = [value] if isinstance(value, str) else value
@@ -146,4 +149,4 @@ def nearest_folder(version: Version, glob: str) -> str | None:
     folders = {path[:at] for path in version.files for at, c in enumerate(path) if c == "/"}
     deeper = sorted((folder for folder in folders if folder.endswith(f"/{typed}")), key=len)
     close = deeper or get_close_matches(typed, sorted(folders), n=1, cutoff=0.66)
-    return f"{close[0]}/**" if close else None
+    return folder_glob(close[0]) if close else None

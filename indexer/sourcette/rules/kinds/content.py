@@ -11,6 +11,8 @@ from sourcette.rules.kinds.base import Rule, Violation
 from sourcette.rules.version import Earlier, Version
 
 _LONGEST_QUOTE = 120
+_NOT_SHOWN = "(a line of a secret file)"
+"""In place of a quote, since messages end up in logs and the baseline is committed."""
 
 
 class MaxComplexity(Rule):
@@ -64,12 +66,18 @@ class Pattern(Rule):
             raise self.error(str(error)) from None
         for match in matches:
             quote = _quote(match.text, match.spans[0][0] if match.spans else 0)
-            yield Violation(self.name, project, match.path, match.line, f"has: {quote}", quote)
+            shown = _NOT_SHOWN if match.path in version.secrets else quote
+            message = f"has: {shown}"
+            yield Violation(self.name, project, match.path, match.line, message, shown, quote=quote)
 
     def earlier_violations(self, earlier: Earlier, today: list[Violation]) -> Iterator[Violation]:
         # A line that matches today matched then too, so it only has to be looked for.
-        distinct = {(each.path, each.subject): each for each in today}
+        distinct = {(each.path, each.quote): each for each in today}
+        scope_then = self.scope(earlier.version)
+        moved_in = {new for old, new in earlier.renames.items() if old not in scope_then}
         for path, same_file in groupby(sorted(distinct), key=lambda key: key[0]):
+            if path in moved_in:
+                continue
             lines = [" ".join(line.split()) for line in earlier.text_of(path).split("\n")]
             for _, quote in same_file:
                 for line in lines:

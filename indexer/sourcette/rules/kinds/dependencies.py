@@ -47,6 +47,9 @@ class Forbid(_OnUses):
         for name in self._to:
             if not version.named_by(name.removeprefix("!")):
                 notices += self._validate_package(version, name)
+        names_only_files = all(version.named_by(name.removeprefix("!")) for name in self._to)
+        if names_only_files and not version.matching(self._to) - self._excepted(version):
+            raise self.error("its exceptions leave no file to check for in `to`")
         return notices
 
     def _validate_package(self, version: Version, name: str) -> list[str]:
@@ -109,9 +112,12 @@ class _OnGroups(_OnUses):
     def validate(self, version: Version) -> list[str]:
         for group in self._groups:
             self._must_match(version, self.KEY, group)
-        taken = set(self._positions(version).values())
-        for position in set(range(len(self._groups))) - taken:
-            raise self.error(f"every file of {self._title(position)} is also in another entry")
+        positions = self._positions(version)
+        taken = set(positions.values())
+        if empty := set(range(len(self._groups))) - taken:
+            raise self.error(f"every file of {self._title(min(empty))} is also in another entry")
+        if len({positions[path] for path in self.scope(version)}) == 1:
+            raise self.error("its exceptions leave only one entry, so it cannot fail")
         return super().validate(version)
 
     def _crossings(self, version: Version) -> Iterator[tuple[Use, int, int]]:
