@@ -3,6 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
+from sourcette.stages.graph.languages.javascript.bundlers import CONFIG_NAMES
 from sourcette.stages.graph.manifests.formats import strings, table
 from sourcette.stages.graph.paths import folder_of, join, upwards
 from sourcette.stages.graph.resolving.names import remembered
@@ -81,6 +82,20 @@ class Configs(Resolver):
             if fitting and not any(glob.startswith("!") for glob in fitting):
                 members.setdefault(manifest["name"], folder)
         return members
+
+    @remembered({})
+    def bundler_aliases(self, folder: str) -> dict[str, list[str]]:
+        """Return the nearest aliases that a bundler's config has, in the form of `paths`."""
+        patterns: dict[str, list[str]] = {}
+        for name in CONFIG_NAMES:
+            config = self.tree.file(join(folder, name))
+            aliases = self.tree.unit(config).notes.get("aliases", {}) if config else {}
+            for alias, written in aliases.items():
+                path = join(folder, written)
+                patterns.setdefault(alias.rstrip("$/"), [path])
+                if not alias.endswith("$"):  # For webpack, that means the name alone.
+                    patterns.setdefault(f"{alias.rstrip('/')}/*", [join(path, "*")])
+        return patterns or (self.bundler_aliases(folder_of(folder)) if folder else {})
 
     @remembered(Options())
     def options(self, folder: str) -> Options:

@@ -21,6 +21,7 @@ from sourcette.stages.graph.expressions import (
     Op,
 )
 from sourcette.stages.graph.facts import FILE, IMPORT, LOCAL, PRIVATE, PROPERTY, VARIABLES
+from sourcette.stages.graph.languages.javascript.bundlers import CONFIG_NAMES, aliases_in
 from sourcette.stages.graph.languages.javascript.modules import EXPORT, WHOLE
 from sourcette.stages.graph.languages.javascript.typescript import TYPE_RULES, TypeScript
 from sourcette.stages.graph.parsing import rules
@@ -102,6 +103,7 @@ class Extraction(TypeScript):
         self.grammar = grammar_for(path, source)
         self._named: dict[int, int] = {}
         """By the node id of a function that is a value, the position of its definition."""
+        self._is_bundler_config = path.rpartition("/")[2] in CONFIG_NAMES
         self._object_names: dict[int, str] = {}
         self._asynchronous: set[int] = set()
 
@@ -163,6 +165,8 @@ class Extraction(TypeScript):
             self.aliases.setdefault((FILE, name), self.name_here(self.text(meant)))
 
     def on_new_expression(self, node: Node, use: int) -> Expr:
+        if self.source.startswith(b"new URL(", node.start_byte):
+            self.add_own_url(parts(self.child(node, "arguments")))
         made = self.visit(self.child(node, "constructor"), CALL)
         types = parts(self.child(node, "type_arguments"))
         made = self.applied(made, [self.type(each) for each in types])
@@ -215,6 +219,8 @@ class Extraction(TypeScript):
             self.descend(key)
         if value is None:
             return UNKNOWN
+        if self._is_bundler_config and self.unquoted(key) == "alias":
+            self.notes.setdefault("aliases", dict(aliases_in(self, value)))
         is_function = value is node or value.type in _FUNCTIONS
         wanted = self.part(wanted, self.unquoted(key)) if is_function or value.child_count else 0
         owner = self._object_names.get(holder.id)

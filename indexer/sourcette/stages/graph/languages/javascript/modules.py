@@ -24,6 +24,9 @@ EXPORT = "="
 WHOLE = ""
 """The name of what `module.exports` is set to."""
 _REFERENCE = re.compile(r"""///\s*<reference\s+path=["']([^"']+)""")
+_DOC_IMPORT = re.compile(
+    rb"""@import\s[^@'"]*?\bfrom\s*["']([^"'\n]+)|[{<|\s]import\(["']([^"'\n]+)["']\)"""
+)
 
 
 class Modules(Extractor):
@@ -43,6 +46,29 @@ class Modules(Extractor):
             if each.type == "comment" and (found := _REFERENCE.match(self.text(each))):
                 self.add_import(each, "./" + found[1], flags=TYPE_ONLY)
         return self.descend(node)
+
+    def on_comment(self, node: Node, use: int) -> Expr:
+        """JSDoc can import types, with `@import` or `import("x")`."""
+        start = node.start_byte
+        if self.path.endswith(("js", "jsx")) and self.source.startswith(b"/**", start):
+            for found in _DOC_IMPORT.finditer(self.source, start, node.end_byte):
+                group = 1 if found[1] else 2
+                before = self.source[start : found.start(group)]
+                row, byte = node.start_point
+                byte = (
+                    len(before) - before.rfind(b"\n") - 1 if b"\n" in before else byte + len(before)
+                )
+                specifier = found[group].decode("utf-8", "replace")
+                self.add_import((row + before.count(b"\n"), byte), specifier, flags=TYPE_ONLY)
+        return NOTHING
+
+    def add_own_url(self, arguments: list[Node]) -> None:
+        """`new URL("./worker.ts", import.meta.url)` makes a bundler load that file."""
+        if len(arguments) == 2 and self.text(arguments[1]) == "import.meta.url":
+            path = self.unquoted(arguments[0])
+            if arguments[0].type == "string" and re.fullmatch(r"[^:]*\w\.\w+", path):
+                relative = path if path.startswith(".") else f"./{path}"
+                self.add_import(arguments[0], relative, flags=DEFERRED)
 
     def on_import_statement(self, node: Node, use: int) -> Expr:
         self.is_module |= self.scope is self.top

@@ -75,6 +75,8 @@ class Specifiers(Configs):
         places = [join("", each.replace("*", star)) for each in places]
         if options.base_url is not None and not standard:
             places.append(join(options.base_url, specifier))
+        targets, star = _matched(self.bundler_aliases(folder), specifier)
+        places += [join("", each.replace("*", star)) for each in strings(targets)]
         for path in places:
             if found := self._load(path, search):
                 return found
