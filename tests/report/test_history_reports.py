@@ -1,10 +1,14 @@
 """What the reports on people and time say of a repository whose story is known."""
 
+import shutil
+
 import pytest
 
 from repositories import Repository
 from sourcette import Index
-from sourcette.report import Brief, Evolution, People, charts
+from sourcette.report import Brief, Changes, Evolution, Hotspots, People, charts
+from sourcette.report.brief.risks import RiskFinder
+from sourcette.report.display.prose import plain
 
 BRANCHY = "def route(x):\n" + "".join(f"    if x == {n}:\n        return {n}\n" for n in range(20))
 
@@ -62,3 +66,61 @@ def test_the_brief_ranks_risks_by_reach_and_gives_evidence(story):
     piling = evidence["Change piles up in a few files"]
     assert "12 of the last year's 12 commits to it, and by 6 of its 6 fixes" in piling
     assert evidence["A dependency cycle"].startswith("2 source files in 2 folders, with 54%")
+
+
+def test_the_brief_measures_complex_functions(story):
+    finder = RiskFinder(Brief(story), People(story), Evolution(story), "shop")
+    [risk] = [risk for risk in finder.risks() if risk.title == "Complex functions"]
+    assert risk.reach == 41 / 87
+    assert plain(risk.evidence).endswith("route in web/app.py:2: 21 paths through 41 lines.")
+
+
+def test_hotspots_name_the_functions_behind_them(story):
+    report = Hotspots(story)
+    measures = "path", "commits", "recent_commits", "fixes", "complexity"
+    assert report.hotspots.select(measures).row(0) == ("web/app.py", 13, 12, 6, 21)
+    assert report.functions.drop("project").row(0) == ("web/app.py", 2, "route", 1, 21, 41)
+    assert report.complex_functions.drop("project").rows() == [
+        ("web/app.py", 2, "route", 21, 1, 41, 1)
+    ]
+    assert "What makes it hot is route." in report.findings
+    assert "1 function has complexity over 15: route in web/app.py, with 21." in report.findings
+
+
+def test_complexity_that_was_never_measured_is_not_called_low(story, tmp_path):
+    story.export("graph-json", tmp_path / "graph.json")
+    imported = Index(tmp_path / "imported.db")
+    imported.import_file(tmp_path / "graph.json")
+    assert Hotspots(story).lacks("complexity") == ""
+    assert Hotspots(imported).lacks("complexity") == "The index has no measures of complexity."
+    findings = Changes(story, against=imported.location).findings
+    assert "Complexity cannot be compared: the earlier index has no measures of it." in findings
+
+
+def function(name, complexity):
+    return f"def {name}(x):\n" + "    if x: pass\n" * (complexity - 1)
+
+
+def test_changes_follow_each_complex_function(indexed, tmp_path):
+    before = {
+        "grows.py": function("main", 20),
+        "stays.py": function("main", 25),
+        "from.py": function("moves", 30) + function("goes", 17),
+        "data.json": "1\n" * 500,
+    }
+    now = {
+        "grows.py": function("main", 25),
+        "from.py": "",
+        "to.py": function("moves", 30) + function("comes", 16) + function("simple", 15),
+        "data.json": "",
+    }
+    earlier = shutil.copy(indexed(before, only=["graph"]).location, tmp_path / "before.db")
+    report = Changes(indexed(now, only=["graph"]), against=earlier)
+    assert report.functions["path", "qualified_name", "complexity_before", "complexity"].rows() == [
+        ("to.py", "comes", 0, 16),
+        ("grows.py", "main", 20, 25),
+        ("from.py", "goes", 17, 0),
+    ]
+    assert report.findings[1].endswith("Lines went from 592 to 111 (-481, or -81.2%).")
+    assert "Those of the program itself went from 92 to 111 (+19, or +20.7%)." in report.findings
+    assert "1 complex function is simpler or gone." in report.findings

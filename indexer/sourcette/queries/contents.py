@@ -15,6 +15,7 @@ _IDS = "BETWEEN :first AND :last"
 _EVIDENCE = {
     "files": [f"files WHERE id {_IDS} AND +kind = 'file'"],
     "imports": [f"imports WHERE source_id {_IDS}", f"_uses WHERE source_id {_IDS}"],
+    "complexity": [f"files WHERE id {_IDS} AND complexity IS NOT NULL"],
     "communities": [f"communities WHERE id {_IDS}"],
     "manifests": [f"packages WHERE id {_IDS} AND manifest IS NOT NULL"],
     "history": ["history WHERE project = :name"],

@@ -102,8 +102,8 @@ class Report:
     def lacks(self, *needs: str) -> str:
         """Return a line on the first of `needs` that the index has none of, or else "".
 
-        They are `files`, `source`, `imports`, `manifests`, `communities`, `history` and
-        `embeddings`.
+        They are `files`, `source`, `imports`, `complexity`, `manifests`, `communities`, `history`
+        and `embeddings`.
         """
         return self._scope.lacks(*needs)
 

@@ -130,14 +130,18 @@ class Changes(Report):
         """
         now, before = _functions(self), self._renamed(_functions(self._earlier))
         measured = [name for name in now["project"].unique() if name in before["project"]]
-        same = ["project", "qualified_name", "complexity"]
-        both = now.join(before, on=same, how="anti").join(
-            before.join(now, on=same, how="anti"),
-            on=[*_KEY, "qualified_name"], how="full", coalesce=True, suffix="_before",
-        )  # fmt: skip
-        both = _only(both, measured).with_columns(pl.col("^complexity.*$").fill_null(0))
+        place = [*_KEY, "qualified_name"]
+        both = now.join(before, on=place, how="full", coalesce=True, suffix="_before")
+        both = _only(both, measured).with_columns(
+            pl.col("complexity", "complexity_before").fill_null(0)
+        )
+        is_new, is_gone = pl.col("complexity_before") == 0, pl.col("complexity") == 0
+        highest = pl.max_horizontal("complexity", "complexity_before")
+        alike = ["project", "qualified_name", highest]
+        has_moved = (is_new | is_gone) & (is_new.any() & is_gone.any()).over(alike)
+        has_changed = pl.col("complexity") != pl.col("complexity_before")
         return (
-            both.filter(pl.max_horizontal("^complexity.*$") >= COMPLEX_FROM)
+            both.filter(has_changed, ~has_moved, highest >= COMPLEX_FROM)
             .select(*_KEY, "line", "qualified_name", "complexity", "complexity_before", "lines")
             .sort(pl.col("complexity_before") - pl.col("complexity"), *_KEY, "qualified_name")
         )
@@ -221,16 +225,17 @@ class Changes(Report):
 
     def _growth(self) -> Iterator[Markup]:
         counts = dict(self.growth["change"].value_counts().iter_rows())
-        before, now = int(self._earlier.files["lines"].sum()), int(self.files["lines"].sum())
         yield say(
-            "{} added, {:,} removed and {:,} edited. Lines went from {:,} to {:,} ({}).",
+            "{} added, {:,} removed and {:,} edited. Lines went {}.",
             counted(counts.get("added", 0), "file was", "files were"),
             counts.get("removed", 0),
             counts.get("edited", 0),
-            before,
-            now,
-            f"{now - before:+,}" + (f", or {(now - before) / before:+.1%}" if before else ""),
+            _lines_went(self._earlier.files, self.files),
         )
+        # Lock files and data can outweigh the program, and move the other way.
+        before, now = (report.files.filter(role="code") for report in (self._earlier, self))
+        if (before["lines"].sum(), now["lines"].sum()) != (0, 0):
+            yield say("Those of the program itself went {}.", _lines_went(before, now))
         sums = self.growth.group_by("project", "folder").agg(pl.col("lines_added").sum())
         grown = sums.filter(pl.col("lines_added") > 0).sort(-pl.col("lines_added"), "folder")
         if rows := grown.head(3).rows(named=True):
@@ -256,7 +261,7 @@ class Changes(Report):
         if simpler := self.functions.height - grown.height:
             subject = counted(simpler, "complex function is", "complex functions are")
             yield say("{} simpler or gone.", subject)
-        if _functions(self).height and _functions(self._earlier).is_empty():
+        if self._earlier.lacks("complexity") and not self.lacks("complexity"):
             yield say("Complexity cannot be compared: the earlier index has no measures of it.")
 
     def _dependencies(self) -> Iterator[Markup]:
@@ -300,6 +305,12 @@ class Changes(Report):
 
 def _only(frame: pl.DataFrame, projects: list[str]) -> pl.DataFrame:
     return frame.filter(pl.col("project").is_in(projects))
+
+
+def _lines_went(earlier_files: pl.DataFrame, files: pl.DataFrame) -> str:
+    before, now = int(earlier_files["lines"].sum()), int(files["lines"].sum())
+    share = f", or {(now - before) / before:+.1%}" if before else ""
+    return f"from {before:,} to {now:,} ({now - before:+,}{share})"
 
 
 def _contents(report: Report) -> pl.DataFrame:

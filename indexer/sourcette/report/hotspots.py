@@ -9,7 +9,7 @@ from markupsafe import Markup
 from sourcette.core.errors import SourcetteError
 from sourcette.core.languages import language_title
 from sourcette.core.units import counted
-from sourcette.queries.complexity import functions
+from sourcette.queries.complexity import COMPLEX_FROM, functions
 from sourcette.queries.coverage import coverage
 from sourcette.queries.hotspots import hot_functions
 from sourcette.queries.inventory import commit_counts
@@ -164,8 +164,22 @@ class Hotspots(Report):
             yield say("{} So hotspots, coupling and authorship are unknown.", lack)
         else:
             yield from self._from_history()
+        yield from self._complexity()
         yield from self._testing()
         yield from self._duplication()
+
+    def _complexity(self) -> Iterator[Markup]:
+        if count := self.complex_functions.height:
+            first = self.complex_functions.row(0, named=True)
+            yield say(
+                "{} complexity over {}{} {} in {}, with {:,}.",
+                counted(count, "function has", "functions have"),
+                COMPLEX_FROM - 1,
+                agreeing(count, ":", ", most of all"),
+                code(first["qualified_name"]),
+                self._scope.path(first),
+                first["complexity"],
+            )
 
     def _duplication(self) -> Iterator[Markup]:
         if self.duplicates.is_empty():

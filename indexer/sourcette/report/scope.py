@@ -30,6 +30,7 @@ class _Need(NamedTuple):
 _NEEDS = {
     "files": _Need("files", "files"),
     "imports": _Need("graph", "imports"),
+    "complexity": _Need("graph", "measures of complexity"),
     "communities": _Need("analysis", "subsystems"),
     "manifests": _Need("graph", "manifest"),
     "history": _Need("history", "git history"),
