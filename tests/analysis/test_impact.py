@@ -166,6 +166,50 @@ def test_a_change_that_reaches_too_far_goes_on_file_by_file(indexed, notices, mo
     assert "file by file" in notices(index.impact, "money.py::rounded")[0]
 
 
+def test_going_file_by_file_drops_no_test(indexed, monkeypatch):
+    files = {
+        "low.py": "def write(): ...\n",
+        "mid.py": "from low import write\ndef flush(): write()\n",
+        "base.py": "class Store:\n    def save(self): ...\n",
+        "disk.py": "from base import Store\nfrom mid import flush\n"
+        "class Disk(Store):\n    def save(self): flush()\n",
+        "tests/test_any.py": "from base import Store\ndef test_it(s: Store): s.save()\n",
+    }
+    index = indexed(files, only=["graph"])
+    assert to_run(index, "low.py") == ["tests/test_any.py"]
+    monkeypatch.setattr("sourcette.queries.impact.spread._MOST_REFERENCES", 0)
+    assert to_run(index, "low.py") == ["tests/test_any.py"]
+
+
+def test_a_test_is_found_by_the_name_of_a_route_that_the_change_reaches(indexed):
+    files = {
+        "crud.py": "def check(): ...\ndef other(): ...\n",
+        "login.py": "import crud\ndef log_in(): crud.check()\n",
+        "tests/test_login.py": "def test_it(client): client.post('/login')\n",
+    }
+    index = indexed(files, only=["graph"])
+    found = index.impact("crud.py::check").filter("is_test")
+    assert found["path", "distance", "reason"].rows() == [
+        ("tests/test_login.py", 2, "named after login.py, which is affected")
+    ]
+    assert to_run(index, "crud.py::other") == []
+
+
+def test_a_bare_name_is_a_subject_too(indexed):
+    index = indexed(SHOP, only=["graph"])
+    assert to_run(index, "rounded") == ["tests/test_sum.py"]
+    with pytest.raises(SourcetteError, match="no file or folder 'mony"):
+        index.impact("mony.py")
+
+
+def test_a_changed_document_has_no_top_level_code(tmp_path):
+    repo = Repository(tmp_path / "project")
+    repo.commit({"README.md": "A shop.\n"})
+    write_tree(repo.root, {"README.md": "A small shop.\n"})
+    found = synced(repo.root, only=["graph"]).impact(since="HEAD")
+    assert found["reason"].to_list() == ["changed"]
+
+
 def test_the_command_shows_the_likeliest_and_lists_every_test_on_request(indexed, command):
     indexed(SHOP, only=["graph"])
     lines = command("impact", "money.py", "--limit", "1").out.splitlines()

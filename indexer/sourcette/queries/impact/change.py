@@ -11,7 +11,13 @@ from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
 from sourcette.core.languages import language_of
 from sourcette.queries.coverage import akin
-from sourcette.queries.definitions import find_definitions, split_path, with_members
+from sourcette.queries.definitions import (
+    Definition,
+    ambiguity_notices,
+    find_definitions,
+    split_path,
+    with_members,
+)
 from sourcette.queries.lookup import AMONG, file_id, files_at, listed, unknown_path
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project
@@ -49,12 +55,22 @@ def find_change(
     for subject in subjects:
         if files := [file for project in projects for file in files_at(db, project, subject)]:
             _add_files(db, files, change)
-        elif split_path(subject)[1]:
-            named = find_definitions(db, projects, subject)
-            _add_nodes(db, with_members(db, (definition.id for definition in named)), change)
         else:
-            raise unknown_path(db, projects, subject)
+            named = _definitions(db, projects, subject)
+            change.notices += ambiguity_notices(subject, named)
+            _add_nodes(db, with_members(db, (definition.id for definition in named)), change)
     return change
+
+
+def _definitions(db: Connection, projects: list[Project], subject: str) -> list[Definition]:
+    """Return what a subject that is no path names. If nothing, it was probably meant as a path."""
+    try:
+        return find_definitions(db, projects, subject)
+    except SourcetteError:
+        _, name_or_line = split_path(subject)
+        if name_or_line:
+            raise
+        raise unknown_path(db, projects, subject) from None
 
 
 def _add_files(db: Connection, files: list[int], change: Change) -> None:
@@ -73,6 +89,9 @@ def _add_nodes(db: Connection, nodes: list[int], change: Change) -> None:
     ):
         names.setdefault(file, []).append(name)
     for file, changed in names.items():
+        if db.execute("SELECT 1 FROM nodes WHERE file = ?", (file,)).fetchone() is None:
+            change.files.setdefault(file, "changed")  # A document has no "top-level code".
+            continue
         more = f" and {len(changed) - _MOST_NAMES} more" if len(changed) > _MOST_NAMES else ""
         change.files.setdefault(file, f"changed: {', '.join(changed[:_MOST_NAMES])}{more}")
 

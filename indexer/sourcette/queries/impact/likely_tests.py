@@ -53,6 +53,7 @@ _COMMITS_PER_FILE = 100
 _MOST_CHANGED_FILES = 200
 _MOST_FILES_IN_COMMIT = 30
 _THROUGH_CONFTEST = 0.1
+_THROUGH_NAMESAKE = 0.25
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,11 @@ def candidates(
         subjects = _subjects(db, project, change)
         names, together = _Names(db, project, subjects), _co_changes(db, project, subjects)
         activity = _activity(db, project)
+        namesakes = _through_namesakes(db, project, reached)
         for test in runnable_tests(db, project):
             if test.id in change.files:
                 continue
-            found = reached.get(test.id)
+            found = reached.get(test.id) or namesakes.get(test.id)
             signs, namesake = names.signs(test)
             share, commits, partner = together.get(test.path, (0.0, 0, ""))
             signs = signs._replace(co_change=share**0.5, activity=activity.get(test.path, 0.0))
@@ -133,6 +135,29 @@ def _through_conftest(db: Connection, reached: dict[int, Reached]) -> dict[int, 
         score, reason = file.score * _THROUGH_CONFTEST, f"pytest loads {file.path} for it"
         below = Reached(file.project, "", score, file.distance + 1, file.path, reason)
         found.update(dict.fromkeys(tests_below(db, id), below))
+    return found
+
+
+def _through_namesakes(
+    db: Connection, project: Project, reached: dict[int, Reached]
+) -> dict[int, Reached]:
+    """Return the tests that are named after a file that the change reaches.
+
+    `test_login.py` may run `login.py` through a server, and so all that `login.py` calls.
+    """
+    sql = f"SELECT id, language FROM files WHERE id {AMONG} AND +project = ? AND NOT is_test"
+    by_name = defaultdict(list)
+    for id, language in db.execute(sql, (listed(reached), project.name)):
+        if reached[id].distance and (name := subject_words(reached[id].path)):
+            by_name[name].append((reached[id], akin([language])))
+    found = {}
+    for test in runnable_tests(db, project):
+        alike = by_name.get(subject_words(test.path), ())
+        if files := [file for file, languages in alike if test.language in languages]:
+            file = min(files, key=lambda each: (-each.score, each.path))
+            score, distance = file.score * _THROUGH_NAMESAKE, file.distance + 1
+            reason = f"named after {file.path.rpartition('/')[2]}, which is affected"
+            found[test.id] = Reached(project.name, test.path, score, distance, file.path, reason)
     return found
 
 

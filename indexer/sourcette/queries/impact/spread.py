@@ -316,6 +316,14 @@ class Spread:
                 " CROSS JOIN edges ON target = b.id AND edges.kind IN ('calls', 'inherits')"
                 " CROSS JOIN nodes a ON a.id = source WHERE b.file = ?1"
             )
+        else:  # Possible references, and calls of a method that one here overrides, are no uses.
+            sql += (
+                " UNION SELECT r.file FROM nodes n CROSS JOIN _refs r ON r.target = n.id"
+                " WHERE n.file = ?1 AND r.file <> ?1"
+                " UNION SELECT base.file FROM nodes n"
+                " CROSS JOIN edges e ON e.source = n.id AND e.kind = 'overrides'"
+                " CROSS JOIN nodes base ON base.id = e.target WHERE n.file = ?1"
+            )
         reason = f"uses {self._file(file).path}"
         for (user,) in self._db.execute(sql, (file,)):
             yield _Step(user, user, _FILE_TO_FILE, reason)
