@@ -58,6 +58,15 @@ def test_uses_that_could_not_be_resolved_are_counted(indexed, notices):
     assert notice.startswith("2 uses of the name total in 1 file could not be resolved")
 
 
+def test_callees_names_what_it_could_not_resolve_in_that_definition(indexed, notices):
+    files = {"a.py": "def total(): ...\n", "b.py": "def pay(): total()\ndef wait(): ...\n"}
+    index = indexed(files, only=["graph"])
+    assert notices(index.callees, "pay") == [
+        "it may also call total, of which some uses could not be resolved"
+    ]
+    assert notices(index.callees, "wait") == []
+
+
 def test_with_several_projects_a_notice_names_its_own(index, indexed, notices):
     indexed({"a.py": ""}, name="other", only=["analysis"])
     assert notices(index.cycles) == [f"project: {UNPARSED}"]

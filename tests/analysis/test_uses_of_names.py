@@ -155,3 +155,20 @@ def test_commands_show_possible_uses_apart(index, command, tmp_path):
     row = json.loads(command("refs", "post", "--json").out)
     assert row.items() >= {"line": 8, "kind": "value", "certain": True}.items()
     assert command("implementations", "Fast").err == "sourcette: found no implementation of Fast\n"
+
+
+QUESTIONS = [
+    *(("refs", "Disk.save"), ("definition", "app/web.py:7"), ("implementations", "Store")),
+    *(("callers", "Disk.save"), ("callees", "remote"), ("impact", "app/store.py::Cloud.save")),
+    ("deps", "app/web.py"),
+]
+
+
+def test_stored_source_gives_the_same_answers_elsewhere(indexed, tmp_path):
+    index = indexed(FILES, only=["graph"], store_source=True)
+    expected = [getattr(index, question)(subject).rows() for question, subject in QUESTIONS]
+    copy = Index(shutil.copy(index.location, tmp_path / "copy.db"))
+    shutil.rmtree(tmp_path / "project")
+    assert all(expected)
+    assert [getattr(copy, question)(subject).rows() for question, subject in QUESTIONS] == expected
+    assert copy.refs("Disk.save")["text"].null_count() == 0

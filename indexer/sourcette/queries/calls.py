@@ -5,23 +5,32 @@ Certain calls come from `edges`, which a project that was imported has too. Poss
 from `refs`. They are listed only when asked for, and otherwise counted in a notice.
 """
 
+import re
 from collections.abc import Collection
 from sqlite3 import Connection
 
 from sourcette.core.table import Table
 from sourcette.core.units import counted
 from sourcette.queries.asking import needs
-from sourcette.queries.coverage import why_unread
-from sourcette.queries.definitions import ambiguity_notices, find_definitions, with_members
+from sourcette.queries.coverage import import_notices, why_unread
+from sourcette.queries.definitions import (
+    Definition,
+    ambiguity_notices,
+    find_definitions,
+    owners_of,
+    with_members,
+)
 from sourcette.queries.inheritance import overridden, overriding
 from sourcette.queries.lookup import AMONG, listed
-from sourcette.queries.references import unseen_uses
+from sourcette.queries.references import indexed_lines, unseen_uses
 from sourcette.store.projects import Project
+from sourcette.store.sources import Sources
 
 _COLUMNS = {
     "project": str, "path": str, "line": int, "caller": str, "callee": str, "callee_path": str,
     "callee_line": int, "certain": bool, "indirect": bool,
 }  # fmt: skip
+_MOST_NAMED = 5
 _Call = tuple[int, int, int | None, bool]
 """Caller, callee, line, and whether it is certain."""
 
@@ -42,10 +51,14 @@ def callers(db: Connection, projects: list[Project], name: str, possible: bool =
 
 
 @needs("graph")
-def callees(db: Connection, projects: list[Project], name: str, possible: bool = False) -> Table:
+def callees(
+    db: Connection, projects: list[Project], name: str, possible: bool = False, *, location: str
+) -> Table:
     definitions = find_definitions(db, projects, name)
     notices = ambiguity_notices(name, definitions)
     notices += filter(None, (why_unread(db, file) for file in {each.file for each in definitions}))
+    notices += import_notices(owners_of(projects, definitions))
+    notices += _unresolved_inside(db, projects, definitions, location)
     found = callees_of(db, [definition.id for definition in definitions]).replace(notices=notices)
     return found if possible else _without_possible(found, "callee")
 
@@ -128,6 +141,35 @@ def _without_possible(calls: Table, noun: str) -> Table:
         " as the type of the receiver is unknown; --possible lists them"
     )
     return calls.where(lambda row: row["certain"]).replace(notices=[notice, *calls.notices])
+
+
+def _unresolved_inside(
+    db: Connection, projects: list[Project], definitions: list[Definition], location: str
+) -> list[str]:
+    """Name what these definitions may call, though it got no target, not even a possible one.
+
+    Such names are stored for a whole file, so the source says which stand in a definition.
+    """
+    sources, by_name = Sources(db, location), {project.name: project for project in projects}
+    sql = (
+        "SELECT name FROM _unresolved u WHERE file = ? AND uses > possible AND EXISTS ("
+        " SELECT 1 FROM nodes WHERE name = u.name AND id BETWEEN ? AND ?"
+        " AND kind IN ('function', 'method', 'class'))"
+    )
+    found: set[str] = set()
+    for each in definitions:
+        project = by_name[each.project]
+        names = {name for (name,) in db.execute(sql, (each.file, *project.ids))}
+        lines = indexed_lines(sources, project, each.path) if names else []
+        if lines and each.line:
+            text = "\n".join(lines[each.line - 1 : each.end_line])
+            names = {name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)}
+        found |= names
+    if not found:
+        return []
+    named = ", ".join(sorted(found)[:_MOST_NAMED])
+    more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
+    return [f"it may also call {named}{more}, of which some uses could not be resolved"]
 
 
 def _uses_as_value(db: Connection, functions: list[int]) -> list[str]:

@@ -119,6 +119,15 @@ def blind_spots_near(db: Connection, projects: list[Project], files: Iterable[in
     return blind_spots(db, chosen, {language for _, language in found})
 
 
+def import_notices(projects: Iterable[Project]) -> list[str]:
+    """Say which of these projects have their graph from another tool."""
+    return [
+        f"{project.name} was imported ({project.origin}), so it has only that tool's edges"
+        for project in projects
+        if project.origin != "scan"
+    ]
+
+
 def akin(languages: Iterable[str | None]) -> set[str]:
     """Return these languages and those whose files can refer to theirs."""
     known = {language for language in languages if language}
@@ -158,7 +167,7 @@ def _blind_spots(
     db: Connection, project: Project, languages: Collection[str | None] | None
 ) -> list[str]:
     if project.origin != "scan":
-        return [f"{project.name} was imported ({project.origin}), so it has only that tool's edges"]
+        return import_notices([project])
     notices = [partial_notice(db, project)] if project.partial else []
     bearing = _main_languages(db, project) if languages is None else akin(languages)
     unparsed = {

@@ -42,7 +42,7 @@ class Place:
     col: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}" + (f":{self.col}" if self.col else "")
+        return f"{self.path}:{self.line}" + ("" if self.col is None else f":{self.col}")
 
 
 @dataclass(frozen=True)
@@ -181,6 +181,12 @@ def _unknown_name(
     else:
         hint = "; ".join(["`sourcette symbols TEXT` finds names", *blind_spots(db, projects)])
     return SourcetteError(f"no definition {text!r} in the index; {hint}")
+
+
+def owners_of(projects: list[Project], definitions: Iterable[Definition]) -> list[Project]:
+    """Return those of the projects that hold any of these definitions."""
+    names = {definition.project for definition in definitions}
+    return [project for project in projects if project.name in names]
 
 
 def with_members(db: Connection, ids: Iterable[int]) -> list[int]:

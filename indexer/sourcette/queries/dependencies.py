@@ -10,7 +10,7 @@ from sqlite3 import Connection
 from sourcette.core.table import Table
 from sourcette.core.units import counted
 from sourcette.queries.asking import needs
-from sourcette.queries.coverage import blind_spots, blind_spots_near, why_unread
+from sourcette.queries.coverage import blind_spots, blind_spots_near, import_notices, why_unread
 from sourcette.queries.lookup import AMONG, files_at, find_files, listed, unknown_path
 from sourcette.queries.publishing import Publishing
 from sourcette.store.projects import Project
@@ -39,15 +39,16 @@ def deps(db: Connection, projects: list[Project], path: str) -> Table:
         " ORDER BY project, source, external, target",
         (ids, ids, ids),
     )
-    return Table(_COLUMNS, rows.fetchall(), _unread(db, projects, list(files)))
+    return Table(_COLUMNS, rows.fetchall(), _unread(db, projects, files))
 
 
-def _unread(db: Connection, projects: list[Project], files: list[int]) -> list[str]:
+def _unread(db: Connection, projects: list[Project], files: dict[int, Project]) -> list[str]:
     """Return the notices for a list of what these files use. Other files do not bear on it."""
     if len(files) > 1:
         return blind_spots_near(db, projects, files)
-    reason = why_unread(db, files[0])
-    return [f"{reason}, so what it uses is not known"] if reason else []
+    [(file, project)] = files.items()
+    reason = why_unread(db, file)
+    return [f"{reason}, so what it uses is not known"] if reason else import_notices([project])
 
 
 @needs("graph", across_projects=True)

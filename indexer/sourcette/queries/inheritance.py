@@ -6,7 +6,12 @@ from sqlite3 import Connection
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs
 from sourcette.queries.coverage import blind_spots
-from sourcette.queries.definitions import ambiguity_notices, find_definitions, load_definitions
+from sourcette.queries.definitions import (
+    ambiguity_notices,
+    find_definitions,
+    load_definitions,
+    owners_of,
+)
 from sourcette.queries.lookup import AMONG, listed
 from sourcette.store.projects import Project
 
@@ -23,9 +28,8 @@ def implementations(db: Connection, projects: list[Project], name: str) -> Table
     # A method's bare name also stands for the methods that override it, and they are the answer.
     below = set(overriding(db, (definition.id for definition in definitions)))
     tops = [definition for definition in definitions if definition.id not in below] or definitions
-    owners = [project for project in projects if any(top.project == project.name for top in tops)]
     notices = ambiguity_notices(name, tops)
-    notices += blind_spots(db, owners, {top.language for top in tops})
+    notices += blind_spots(db, owners_of(projects, tops), {top.language for top in tops})
     return implementations_of(db, [top.id for top in tops]).replace(notices=notices)
 
 

@@ -23,6 +23,7 @@ from sourcette.queries.definitions import (
     find_definitions,
     find_meanings,
     load_definitions,
+    owners_of,
     parse_place,
 )
 from sourcette.queries.inheritance import overridden
@@ -121,10 +122,7 @@ def with_text(db: Connection, projects: list[Project], table: Table, location: s
 
     @lru_cache(maxsize=4)
     def lines_of(project: str, path: str) -> list[str]:
-        source = sources.read(by_name[project], path)
-        if source.content is None or source.changed or path.endswith(".ipynb"):
-            return []  # A notebook's lines are those of its cells, not of its JSON.
-        return decode(source.content).split("\n")
+        return indexed_lines(sources, by_name[project], path)
 
     def text(project: str, path: str, line: int | None) -> str | None:
         lines = lines_of(project, path)
@@ -134,12 +132,19 @@ def with_text(db: Connection, projects: list[Project], table: Table, location: s
     return table.replace(columns={**table.columns, "text": str}, rows=rows)
 
 
+def indexed_lines(sources: Sources, project: Project, path: str) -> list[str]:
+    """Return a file's lines as the graph counts them, or none if they cannot be had."""
+    source = sources.read(project, path)
+    if source.content is None or source.changed or path.endswith(".ipynb"):
+        return []  # A notebook's lines are those of its cells, not of its JSON.
+    return decode(source.content).split("\n")
+
+
 def unseen_uses(
     db: Connection, projects: list[Project], definitions: list[Definition]
 ) -> list[str]:
     """Return the notices for any list of the uses of these definitions."""
-    names = {definition.project for definition in definitions}
-    owners = [project for project in projects if project.name in names]
+    owners = owners_of(projects, definitions)
     languages = {definition.language for definition in definitions}
     notices = unresolved_notices(db, owners, (each.name for each in definitions), languages)
     notices += blind_spots(db, owners, languages)
