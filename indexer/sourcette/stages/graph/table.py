@@ -33,8 +33,12 @@ LANGUAGES = {
     "c": ("c", "c"),
     "cpp": ("c", "c"),
     "html": ("web", "npm"),  # First, as its resolver extends JavaScript's.
-    "css": ("web", "npm"),
+    "css": ("web.styles", "npm"),
+    "scss": ("web.styles", "npm"),
+    "less": ("web.styles", "npm"),
     "vue": ("web.vue", "npm"),
+    "svelte": ("web.svelte", "npm"),
+    "astro": ("web.astro", "npm"),
     "javascript": ("javascript", "npm"),
     "typescript": ("javascript", "npm"),
     "go": ("go", "go"),

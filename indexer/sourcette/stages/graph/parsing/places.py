@@ -1,7 +1,7 @@
 """Lines and columns: the parser counts bytes from 0, and people count characters from 1."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 Point = tuple[int, int]
@@ -24,6 +24,17 @@ class Columns:
             found = _CONTINUATION.finditer(self._lines[row])
             self._continuations[row] = [each.start() for each in found]
         return byte + 1 - bisect_left(self._continuations[row], byte)
+
+
+class Lines:
+    """For code that is found by its offset, without a parser."""
+
+    def __init__(self, source: bytes) -> None:
+        self._starts = [0, *(each.end() for each in re.finditer(b"\n", source))]
+
+    def point(self, offset: int) -> Point:
+        row = bisect_right(self._starts, offset) - 1
+        return row, offset - self._starts[row]
 
 
 def blanked(text: bytes) -> bytes:

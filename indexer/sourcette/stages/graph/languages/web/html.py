@@ -1,66 +1,78 @@
-"""HTML and CSS: the scripts and style sheets that they load."""
+"""HTML: the scripts and style sheets that a page loads, and the JavaScript that it holds."""
 
 import html
+import json
 import re
+from contextlib import suppress
 
 from tree_sitter import Node
 
-from sourcette.core.jsonc import without_comments
-from sourcette.stages.graph.expressions import NOTHING, Expr
-from sourcette.stages.graph.parsing.extractor import Extractor
+from sourcette.stages.graph.expressions import Expr
+from sourcette.stages.graph.languages.web.document import Document, is_script
+from sourcette.stages.graph.languages.web.markup import Markup, Span, Tag
+from sourcette.stages.graph.parsing.places import Point, blanked
 
 ADDRESS = "address"
 """The form of an import that a browser resolves, as a URL."""
-_REMOTE = re.compile(r"[A-Za-z][\w+.-]*:|//")
-_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s);]+))""", re.I)
-_CSS_COMMENT = re.compile(r"/\*.*?\*/", re.S)
-_MODULE = re.compile(r"""\b(?:from|import)[\s(]*["'](\.{0,2}/[^"']+)""")
 _LOADED = {"stylesheet", "modulepreload"}
+_FOR_THE_SERVER = re.compile(rb"\{\{[^{}]*\}\}|\{%[^%]*%\}|\{#\s[^#]*#\}|<%[^%]*%>")
+"""What Jinja, Django, Go and their like replace before a browser sees the page."""
+_MINIFIED_LINE = 500
+"""The mean length of a line, from which a script is taken for a bundle."""
 
 
-class Extraction(Extractor):
-    def __init__(self, path: str, source: bytes) -> None:
-        super().__init__(path, source)
-        self.grammar = f"tree_sitter_{'css' if path.lower().endswith('.css') else 'html'}.language"
+def _stand_in(found: re.Match[bytes]) -> bytes:
+    is_value = found[0].startswith((b"{{", b"<%="))
+    return b"0" + blanked(found[0][1:]) if is_value else blanked(found[0])
+
+
+class Extraction(Document):
+    def split(self) -> None:
+        self.markup = Markup(self.original, any_case=True)
+        self.source = _FOR_THE_SERVER.sub(_stand_in, self.original)
         self._base = ""
+        self._import_map: dict[str, str] = {}
+        self._handlers: list[Span] = []
+        for tag in self.markup.scan():
+            if isinstance(tag, Tag) and not tag.closes:
+                self._add_tag(tag)
 
-    def on_import_statement(self, node: Node, use: int) -> Expr:
-        for forms in _IMPORT.findall(_CSS_COMMENT.sub("", self.text(node))):
-            self._add(node, "".join(forms))
-        return NOTHING
+    def _add_tag(self, tag: Tag) -> None:
+        given = self.markup.value
+        if is_script(self.markup, tag):
+            self._load(tag, given(tag, "src"))
+            if tag.content and not self._is_minified(tag.content):
+                self.scripts.append(tag.content)
+        elif tag.name == "script" and tag.content and given(tag, "type") == "importmap":
+            with suppress(ValueError, TypeError, KeyError):
+                self._import_map |= json.loads(self.original[slice(*tag.content)])["imports"]
+        elif tag.name == "style":
+            self.add_style(tag)
+        elif tag.name == "link" and _LOADED & set(given(tag, "rel").lower().split()):
+            self._load(tag, given(tag, "href"))
+        elif tag.name == "base":
+            self._base = given(tag, "href")[: given(tag, "href").rfind("/") + 1]
+        for name, each in tag.attributes.items():
+            if name.startswith("on") and each.value:
+                self._handlers.append(each.value)
 
-    def on_rule_set(self, node: Node, use: int) -> Expr:
-        return NOTHING
+    def _is_minified(self, script: Span) -> bool:
+        return script.end - script.start > _MINIFIED_LINE * (1 + self.source.count(b"\n", *script))
 
-    def on_start_tag(self, node: Node, use: int) -> Expr:
-        name = self.text(node.named_child(0)).lower() if node.named_child_count else ""
-        if name not in ("script", "link", "base", "style"):
-            return NOTHING
-        given = {
-            self.text(self.child(each, 0)).lower(): html.unescape(
-                self.text(self.child(each, 1)).strip("\"'")
-            )
-            for each in node.named_children[1:]
-        }
-        if name == "script":
-            self._add(node, given.get("src", ""))
-            if given.get("type", "").lower() == "module":
-                for address in _MODULE.findall(
-                    without_comments(self.text(node.next_named_sibling))
-                ):
-                    self._add(node, address)
-        elif name == "link" and _LOADED & set(given.get("rel", "").lower().split()):
-            self._add(node, given.get("href", ""))
-        elif name == "base":
-            self._base = given.get("href", "")[: given.get("href", "").rfind("/") + 1]
-        elif name == "style" and (content := node.next_named_sibling):
-            self.on_import_statement(content, use)
-        return NOTHING
+    def _load(self, tag: Tag, written: str) -> None:
+        if address := html.unescape(written).strip():
+            is_whole = address.startswith("/") or ":" in address
+            address = address if is_whole else self._base + address
+            self.add_import(self.point(tag.start - 1), address, form=ADDRESS)
 
-    on_self_closing_tag = on_start_tag
+    def add_import(
+        self, at: Node | Point, specifier: str, name: str = "", form: str = "", flags: int = 0
+    ) -> Expr:
+        """An inline module imports by address, unless a bundler is to find the file."""
+        if not form and (self._import_map or specifier.startswith("/")):
+            specifier, form = str(self._import_map.get(specifier, specifier)), ADDRESS
+        return super().add_import(at, specifier, name, form, flags)
 
-    def _add(self, node: Node, address: str) -> None:
-        if (address := address.strip()) and not _REMOTE.match(address):
-            address = address if address.startswith("/") else self._base + address
-            if not _REMOTE.match(address):
-                self.add_import(node, address, form=ADDRESS)
+    def read_markup(self) -> None:
+        for span in self._handlers:
+            self.expression(span)

@@ -49,9 +49,18 @@ class Tag:
 
 
 class Markup:
-    def __init__(self, source: bytes, braces: bytes = b"", code_in_quotes: bool = False) -> None:
+    def __init__(
+        self,
+        source: bytes,
+        braces: bytes = b"",
+        *,
+        code_in_quotes: bool = False,
+        any_case: bool = False,
+    ) -> None:
         """`braces` is what opens code: `{`, `{{` or nothing."""
         self.source, self._braces, self._code_in_quotes = source, braces, code_in_quotes
+        self._folded = source.lower() if any_case else source
+        """Where the names of tags and attributes are read."""
 
     def value(self, tag: Tag, name: str) -> str:
         span = tag.attributes[name].value if name in tag.attributes else None
@@ -59,7 +68,7 @@ class Markup:
 
     def scan(self, at: int = 0) -> Iterator[Tag | Span]:
         """Yield each tag, and each piece of code between tags."""
-        while found := _NEXT.search(self.source, at):
+        while found := _NEXT.search(self._folded, at):
             at = found.end()
             if found[0] == b"<!--":
                 at = self._find(b"-->", at)
@@ -74,7 +83,7 @@ class Markup:
                 at = code.end
 
     def _find(self, text: bytes, start: int) -> int:
-        found = self.source.find(text, start)
+        found = self._folded.find(text, start)
         return len(self.source) if found < 0 else found
 
     def _in_braces(self, start: int) -> Span:
@@ -88,7 +97,7 @@ class Markup:
     def _tag(self, opening: re.Match[bytes]) -> tuple[Tag, int]:
         name, at = opening[0].lstrip(b"</"), opening.end()
         tag = Tag(name.decode("utf-8", "replace"), at - len(name), opening[0].startswith(b"</"))
-        while found := _ATTRIBUTE.match(self.source, at):
+        while found := _ATTRIBUTE.match(self._folded, at):
             at = found.end()
             if found["end"]:
                 tag.is_empty = found["end"] == b"/>" or tag.name in _VOID.split()

@@ -159,7 +159,7 @@ class Extraction(Component):
         name = self.text(node)
         if not self._in_template or self.scope_of(name) or self._is_in_script(node):
             return self.use_name(node, use, name)
-        if self._props and not self._is_bound(name):
+        if self._props and not self.is_bound(name):
             meaning = self.global_name(name, FILE, use, [self._props])
             self.note(node, meaning, name, use)
             return meaning
@@ -171,9 +171,6 @@ class Extraction(Component):
 
     def _is_in_script(self, node: Node) -> bool:
         return any(start <= node.start_byte < end for start, end in self.scripts)
-
-    def _is_bound(self, name: str) -> bool:
-        return (FILE, name) in self.positions or (FILE, name) in self.aliases
 
     def read_tag(self, tag: Tag) -> None:
         if "v-for" in tag.attributes and (loop := tag.attributes["v-for"].value):
@@ -197,7 +194,7 @@ class Extraction(Component):
     def _use_registered(self, start: int, written: str, kind: int) -> None:
         """Record a use of a component or a directive."""
         name = pascal_case(written)
-        local = next(filter(self._is_bound, (name, camel_case(written))), None)
+        local = next(filter(self.is_bound, (name, camel_case(written))), None)
         if name in self._registered:
             meaning = self._registered[name]
             op, detail = self.table[meaning][:2]
@@ -230,6 +227,6 @@ class Extraction(Component):
             self.visit(code, CALL if name == "on" and is_handler else VALUE)
         elif name == "bind" and "-" in argument:  # `:page-size` stands for `:page-size="pageSize"`.
             name = camel_case(argument)
-            self.note_at(start, self.name_here(name) if self._is_bound(name) else 0, name, VALUE)
+            self.note_at(start, self.name_here(name) if self.is_bound(name) else 0, name, VALUE)
         elif name == "bind":
             self.use_path(start, argument)
