@@ -4,6 +4,7 @@ Every start of Datasette imports these hooks, so the pages themselves load on fi
 """
 
 import re
+from functools import partial
 from typing import Any
 
 from datasette.utils import tilde_encode
@@ -36,9 +37,9 @@ def register_routes(datasette: Any) -> list[tuple[str, Any]]:
         return await serve_everywhere(datasette, request)
 
     async def viewer(request: Any) -> Any:
-        from datasette_sourcette.serving import serve_viewer
+        from datasette_sourcette.responses import viewer_file
 
-        return serve_viewer(request)
+        return viewer_file(request.url_vars["extension"])
 
     # The same addresses under other databases stay free for other plugins.
     others = "".join(
@@ -76,8 +77,10 @@ def render_cell(
     row: Any, value: Any, column: str, table: str | None, database: str, datasette: Any
 ) -> str | None:
     ours = table is None or table in DESCRIPTIONS
-    if ours and column in cells.COLUMNS and location_of(datasette, database):
-        return cells.render(Links(datasette, database), table, column, value, row)
+    location = location_of(datasette, database)
+    if ours and location and column in cells.COLUMNS:
+        is_indexed = partial(hosting.has_path, location)
+        return cells.render(Links(datasette, database), is_indexed, table, column, value, row)
     return None
 
 
@@ -160,4 +163,4 @@ def top_database(datasette: Any, request: Any, database: str) -> Any:
 
 @hookimpl(optionalhook=True)
 def top_table(datasette: Any, request: Any, database: str) -> Any:
-    return navigation.tabs(datasette, request, database)
+    return navigation.tabs(datasette, request, database, lists_projects=False)

@@ -6,6 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import quote
 
+from datasette_sourcette.file_types import preview_kind
+
 LINES_PER_PAGE = 20_000
 EVERYWHERE = "-/code-search"
 
@@ -50,10 +52,28 @@ class Links:
         if not isinstance(line, int) or line < 1:
             return self.page("file", project=project, path=path)
         later = line if line > LINES_PER_PAGE else None
-        return f"{self.page('file', project=project, path=path, line=later)}#L{line}"
+        view = "source" if preview_kind(path) else None  # A preview has no lines.
+        return f"{self.page('file', project=project, path=path, view=view, line=later)}#L{line}"
+
+    def raw(self, project: str, path: str) -> str:
+        return self.page("raw", project=project, path=path)
+
+    def symbol(
+        self, project: str, path: str, line: int | None, name: str, col: int | None = None
+    ) -> str:
+        return self.page("symbol", project=project, path=path, line=line, name=name, col=col)
+
+    def commit(self, project: str, sha: str) -> str:
+        return self.page("commit", project=project, sha=sha)
+
+    def author(self, project: str, name: str) -> str:
+        return self.page("history", project=project, author=name)
 
     def tree(self, project: str, path: str = ".") -> str:
         return self.page("tree", project=project, path=None if path == "." else path)
 
     def community(self, project: str, name: str) -> str:
         return self.page("community", project=project, name=name)
+
+    def dependency(self, project: str, community: str, used: str) -> str:
+        return self.page("community", project=project, name=community, uses=used)

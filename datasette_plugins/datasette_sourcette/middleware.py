@@ -3,13 +3,16 @@
 import re
 from html import escape
 from typing import Any
+from urllib.parse import parse_qsl
 
 from datasette import Response
 
 from datasette_sourcette.served import follow_file, index_at, location_of, served_indexes
 from datasette_sourcette.tables.descriptions import DESCRIPTIONS
 from datasette_sourcette.tables.facets import without_slow_facets
+from sourcette.core.sql_regexp import pattern_problem
 
+_REGEXP = re.compile(r"(?i)\bregexp\s+'((?:[^']|'')*)'(?!\s*\|\|)")
 _ADDRESS = re.compile(r"/(?P<route>[^/.]+)(?:/(?P<table>[^/.]+))?(?P<rest>.*)")
 
 
@@ -31,6 +34,8 @@ def wrap(datasette: Any, app: Any) -> Any:
             return await _gone(database).asgi_send(send)  # type: ignore[no-any-return]
         if address and database:
             scope = plain
+            if problem := _bad_pattern(address["table"], scope["query_string"]):
+                return await Response.text(problem, status=400).asgi_send(send)  # type: ignore[no-any-return]
             if address["table"] in DESCRIPTIONS and address["rest"] in ("", ".json"):
                 location = str(location_of(datasette, database))
                 query = await without_slow_facets(location, address["table"], scope["query_string"])
@@ -56,6 +61,16 @@ def _without_base_url(base_url: str, scope: dict[str, Any]) -> dict[str, Any]:
         return scope
     raw_path = scope.get("raw_path")
     return scope | {"path": rest, "raw_path": raw_path and raw_path.removeprefix(prefix.encode())}
+
+
+def _bad_pattern(table: str | None, query: bytes) -> str | None:
+    """Explain a pattern that `REGEXP` will refuse. SQLite would only say that a function failed."""
+    arguments = dict(parse_qsl(query.decode("latin-1")))
+    written = _REGEXP.findall(arguments.get("sql", "") + " " + arguments.get("_where", ""))
+    patterns = [pattern.replace("''", "'") for pattern in written]
+    if table == "paths_matching" and "pattern" in arguments:
+        patterns.append(arguments["pattern"])
+    return next(filter(None, map(pattern_problem, patterns)), None)
 
 
 def _gone(database: object) -> Any:

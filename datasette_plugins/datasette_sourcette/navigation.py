@@ -15,9 +15,13 @@ TABS = {
     "tree": "Tree",
     "graph": "Graph",
     "community": "Subsystems",
+    "health": "Health",
+    "history": "History",
+    "people": "People",
     "status": "Status",
 }
 _MOST_IN_MENU = 10
+_MOST_PROJECTS = 40
 
 
 async def page_links(datasette: Any, actor: Any, database: str) -> list[dict[str, str]]:
@@ -38,7 +42,9 @@ async def instance_links(datasette: Any, actor: Any) -> list[dict[str, str]]:
     ]
 
 
-async def tabs(datasette: Any, request: Any, database: str | None = None) -> str:
+async def tabs(
+    datasette: Any, request: Any, database: str | None = None, *, lists_projects: bool = True
+) -> str:
     """Return the links and notices for the top of the home page, or of a database's pages."""
     if database is None:
         links = await instance_links(datasette, request.actor)
@@ -46,12 +52,26 @@ async def tabs(datasette: Any, request: Any, database: str | None = None) -> str
         links = await page_links(datasette, request.actor, database)
     if not links:
         return ""
-    context: dict[str, Any] = {"tabs": links, "notices": []}
-    if location := location_of(datasette, database):
-        from datasette_sourcette.index_state import index_state
+    from datasette_sourcette.index_state import index_state
 
-        state = await asyncio.to_thread(index_state, location, request.args.get("project"))
-        context["notices"] = state.notices
+    names = [database] if database else await visible_indexes(datasette, request.actor)
+    states = {
+        name: await asyncio.to_thread(
+            index_state, str(location_of(datasette, name)), request.args.get("project")
+        )
+        for name in names[:_MOST_IN_MENU]
+    }
+    projects = [
+        {"name": project, "href": Links(datasette, name).page("overview", project=project)}
+        for name, state in states.items()
+        for project in state.projects
+    ]
+    context = {
+        "tabs": links,
+        "notices": states[database].notices if database else [],
+        "projects": projects[:_MOST_PROJECTS] if lists_projects else [],
+        "more_projects": len(projects) > _MOST_PROJECTS or len(names) > len(states),
+    }
     return Markup(await datasette.render_template("sourcette/tabs.html", context, request))
 
 
@@ -59,7 +79,7 @@ async def described_with_tabs(
     datasette: Any, request: Any, database: str | None, table: str | None
 ) -> dict[str, Any]:
     """Datasette 0.65 has no slot atop a page, so the bar goes in with the description."""
-    if not (bar := await tabs(datasette, request, database)):
+    if not (bar := await tabs(datasette, request, database, lists_projects=table is None)):
         return {}
     own = datasette.metadata(database=database, table=table, fallback=False)
     datasette.update_with_inherited_metadata(own)

@@ -6,9 +6,9 @@ from functools import cached_property
 from sqlite3 import Connection
 
 from datasette_sourcette.links import Links
-from sourcette import Cancel, Index, SourcetteError
+from sourcette import Cancel, Index, SourcetteError, Table
 from sourcette.core.reporter import Collector
-from sourcette.queries.asking import Project, list_projects
+from sourcette.queries.asking import Project, clean_path, list_projects
 from sourcette.queries.browsing import entry_at
 from sourcette.queries.rows import Row
 
@@ -50,6 +50,11 @@ class PageRequest:
         """The index, which pages never write to and whose secrets they never search."""
         return Index(self.location, auto_sync=False, search_secrets=False, reporter=self.reporter)
 
+    @cached_property
+    def quiet_index(self) -> Index:
+        """The same, for a part of the page whose notices are not worth the top of it."""
+        return Index(self.location, auto_sync=False, search_secrets=False, reporter=Collector())
+
     def sees(self, *tables: str) -> bool:
         return self.tables.issuperset(tables)
 
@@ -75,6 +80,17 @@ class PageRequest:
             raise PageError(400, f"{name} must be one of: {', '.join(choices)}")
         return value
 
+    def path(self) -> str:
+        if "path" not in self.arguments:
+            raise PageError(400, "name a file with ?path=; the tree lists them")
+        return clean_path(self.arguments["path"])
+
+    def rows(self, table: Table) -> list[Row]:
+        """Return a query's rows, and have its notices shown."""
+        for notice in table.notices:
+            self.reporter.notice(notice)
+        return list(table)
+
     def projects(self, db: Connection) -> list[Project]:
         """Return the project that the address names, or else all."""
         try:
@@ -96,3 +112,10 @@ class PageRequest:
             names = ", ".join(project.name for project, _ in found[:_MOST_NAMED])
             raise PageError(400, f"{path} is in several projects ({names}); add &project=NAME")
         return found[0]
+
+    def file(self, db: Connection) -> tuple[Project, Row]:
+        """Return the `entry` of the file that the argument `path` names."""
+        project, row = self.entry(db, self.path())
+        if row["kind"] != "file":
+            raise PageError(400, f"{row['path']} is a directory; name a file")
+        return project, row

@@ -11,23 +11,31 @@ from types import MappingProxyType
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from datasette_sourcette.index_state import index_state
 from datasette_sourcette.links import with_query
 from datasette_sourcette.navigation import TABS
 from datasette_sourcette.page_request import PageRequest
-from datasette_sourcette.pages import NAMES
+from datasette_sourcette.reading.patches import patch_lines
 from sourcette.core.languages import language_title
 from sourcette.core.units import counted, readable_age, readable_size
 from sourcette.drawing.palette import nth_color, safe_color
+from sourcette.queries.cycles import describe_cycle
 from sourcette.queries.rows import Row
+from sourcette.queries.trends import readable_value
+
+_DATASETTES_TEMPLATES = ("shell.html", "tabs.html")
+_PAGING = ("cursor", "earlier", "offset")
+_STEM = re.compile(r"(\w{4,}?)(?:e?s|ed|ing)?\b")
 
 
 @dataclass(frozen=True)
 class Rendered:
+    template: str
     title: Markup
     body: Markup
+    json_address: str
     draws_graph: bool
 
 
@@ -57,9 +65,25 @@ def _marked(text: str, spans: list[tuple[int, int]]) -> Markup:
     return Markup().join([*pieces, text[done:]])
 
 
-def _marked_words(text: str, words: list[str]) -> Markup:
+def _marked_words(text: str, query: str) -> Markup:
+    """Mark the longer words of a question, whatever their endings, or a part of a name."""
+    words = _STEM.findall(query[:200]) or query[:200].split()
     found = re.finditer("|".join(map(re.escape, words)), text, re.IGNORECASE)
     return _marked(text, [match.span() for match in found])
+
+
+def _marked_name(text: str, name: str) -> Markup:
+    found = re.finditer(rf"(?<!\w){re.escape(name)}(?!\w)", text)
+    return _marked(text, [match.span() for match in found])
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def _notice(notice: str) -> Markup:
+    """Show what a notice has between backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(notice)))
 
 
 class _Environment(Environment):
@@ -77,7 +101,12 @@ _environment = _Environment(
     lstrip_blocks=True,
     finalize=lambda value: "" if value is None else value,
 )
-_environment.globals.update(with_query=with_query, nth_color=nth_color)
+_environment.globals.update(
+    with_query=with_query,
+    nth_color=nth_color,
+    describe_cycle=describe_cycle,
+    readable_value=readable_value,
+)
 _environment.filters.update(
     age=_age,
     color=safe_color,
@@ -85,6 +114,10 @@ _environment.filters.update(
     duration=_duration,
     language=lambda name: language_title(name) if name else "",
     marked=_marked,
+    marked_name=_marked_name,
+    notice=_notice,
+    percent=_percent,
+    patch_lines=patch_lines,
     marked_words=_marked_words,
     number=lambda value: "" if value is None else f"{value:,}",
     score=lambda value: f"{value:.3g}" if value else "0",
@@ -93,38 +126,53 @@ _environment.filters.update(
 
 
 def compile_templates() -> None:
-    for name in NAMES:
-        _environment.get_template(f"{name}.html")
+    for name in _environment.list_templates():
+        if name not in _DATASETTES_TEMPLATES:
+            _environment.get_template(name)
 
 
 def _render(name: str, address: str, arguments: dict[str, str], /, **context: Any) -> Rendered:
     def here(**changes: Any) -> str:
         """Return this page's address with some arguments changed, from the first page."""
-        return with_query(address, arguments | {"cursor": None} | changes)
+        return with_query(address, arguments | dict.fromkeys(_PAGING) | changes)
 
+    # A search's JSON has another default mode than its page.
+    mode = (
+        {"mode": "auto"}
+        if name in ("search", "everywhere") and not address.endswith("find")
+        else {}
+    )
+    json_address = with_query(f"{address}.json", mode | arguments)
     template = _environment.get_template(f"{name}.html")
-    context |= {"here": here, "address": address, "arguments": MappingProxyType(arguments)}
+    context |= {"here": here, "address": address, "json_address": json_address}
+    context["arguments"] = MappingProxyType(arguments)
     title = "".join(template.blocks["title"](template.new_context(context)))
     return Rendered(
+        name,
         Markup(title),
         Markup(template.render(context)),
-        name == "graph" and bool(context["page"].get("nodes")),
+        json_address,
+        draws_graph=name == "graph" and bool(context["page"].get("nodes")),
     )
 
 
 def render_page(name: str, request: PageRequest, values: Row) -> Rendered:
-    keeps_its_form = name in ("search", "find") or (name == "graph" and values.get("status") != 403)
+    template = "search" if name == "find" else name
+    keeps_its_form = template == "search" or (name == "graph" and values.get("status") != 403)
+    if "error" in values and not keeps_its_form:
+        template = "error"
+    state = index_state(request.location, values.get("project") or request.arguments.get("project"))
+    notices = dict.fromkeys([*state.notices, *request.reporter.notices])
     return _render(
-        "error" if "error" in values and not keeps_its_form else name,
+        template,
         request.links.page(name),
         dict(request.arguments),
         name=name,
         page=values,
         links=request.links,
         tabs=TABS,
-        state=index_state(
-            request.location, values.get("project") or request.arguments.get("project")
-        ),
+        state=state,
+        notices=[notice for notice in notices if notice != values.get("error")],
     )
 
 

@@ -1,15 +1,14 @@
 """Turning a request into a response: permissions, a worker thread, and HTML or JSON."""
 
 import asyncio
-import json
 from collections.abc import Awaitable
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from typing import Any, TypeVar
 
-from datasette import Forbidden, NotFound, Response
+from datasette import NotFound, Response
 
-from datasette_sourcette.links import EVERYWHERE, Links, static, with_query
+from datasette_sourcette.links import EVERYWHERE, Links, with_query
 from datasette_sourcette.page_request import PageError, PageRequest, Redirect
 from datasette_sourcette.pages import everywhere
 from datasette_sourcette.permissions import (
@@ -19,10 +18,10 @@ from datasette_sourcette.permissions import (
     visible_tables,
 )
 from datasette_sourcette.rendering import Rendered, render_everywhere, render_page
+from datasette_sourcette.responses import as_json, download, refuse, respond
 from datasette_sourcette.served import index_at, location_of
 from sourcette import Cancel
 from sourcette.core.errors import SourcetteError
-from sourcette.drawing import viewer
 from sourcette.queries.rows import Row
 
 T = TypeVar("T")
@@ -37,34 +36,35 @@ async def serve_page(datasette: Any, request: Any) -> Any:
     if database is None:
         raise NotFound("Not a sourcette index")
     if not await may_visit(datasette, request.actor, database):
-        return _refuse(request, "You do not have permission to view this page")
-    if name == "search" and request.args.get("mode") in ("find", "symbols"):
-        name = "find"
+        return refuse(request)
     page = import_module(f"datasette_sourcette.pages.{name}")
     asked = await _page_request(datasette, request, database, page.TABLES, Cancel())
 
-    def work() -> tuple[int, Rendered | str]:
+    def work() -> Any:
         status, values = _attempt(page.build, asked)
-        return status, render_page(name, asked, values) if asked.html else _as_json(values)
+        if not asked.html:
+            return status, as_json(values)
+        if "_stream" in values:
+            return status, values
+        return status, render_page(name, asked, values)
 
     threads = _searching if name in ("search", "find") else _browsing
     answer = asyncio.get_running_loop().run_in_executor(threads, work)
     try:
         status, body = await _while_connected(request, asked.cancel, answer)
-    except Redirect as moved:
-        other = moved.page + (request.url_vars["json"] or "")
-        return Response.redirect(asked.links.page(other, **asked.arguments))
-    json_address = with_query(
-        asked.links.page(request.url_vars["page"] + ".json"), dict(asked.arguments)
-    )
-    return await _respond(datasette, request, status, body, json_address, database)
+    except Redirect as redirect:
+        other = asked.links.page(redirect.page + (request.url_vars["json"] or ""))
+        return Response.redirect(with_query(other, asked.arguments))
+    if isinstance(body, dict):
+        return download(body["_stream"], body["name"], body["content_type"])
+    return await respond(datasette, request, status, body, database)
 
 
 async def serve_everywhere(datasette: Any, request: Any) -> Any:
     """Ask every index that the visitor may search, all at once."""
     names = await visible_indexes(datasette, request.actor)
     if not names and not await may_view_instance(datasette, request.actor):
-        return _refuse(request, "You do not have permission to view this page")
+        return refuse(request)
     cancel, loop = Cancel(), asyncio.get_running_loop()
     each_index = [
         await _page_request(datasette, request, name, everywhere.TABLES, cancel) for name in names
@@ -75,18 +75,11 @@ async def serve_everywhere(datasette: Any, request: Any) -> Any:
     status, values = everywhere.merge(each_index, answers)
     address, arguments = datasette.urls.path(EVERYWHERE), _arguments(request)
     body: Rendered | str = (
-        _as_json(values)
+        as_json(values)
         if request.url_vars["json"]
         else render_everywhere(address, arguments, each_index, values)
     )
-    json_address = with_query(f"{address}.json", arguments)
-    return await _respond(datasette, request, status, body, json_address, None)
-
-
-def serve_viewer(request: Any) -> Any:
-    if request.url_vars["extension"] == "css":
-        return Response(viewer.stylesheet(), content_type="text/css; charset=utf-8")
-    return Response(viewer.script(), content_type="text/javascript; charset=utf-8")
+    return await respond(datasette, request, status, body, None)
 
 
 def _arguments(request: Any) -> dict[str, str]:
@@ -110,7 +103,8 @@ async def _page_request(
 
 def _attempt(build: Any, asked: PageRequest) -> tuple[int, Row]:
     try:
-        return 200, build(asked)
+        values = build(asked)
+        return 200, values | {"notices": [*asked.reporter.notices, *values.get("notices", ())]}
     except SourcetteError as error:
         status = error.status if isinstance(error, PageError) else 400
         return status, {"ok": False, "error": str(error), "status": status}
@@ -134,35 +128,3 @@ async def _while_connected(request: Any, cancel: Cancel, answer: Awaitable[T]) -
         raise
     finally:
         watcher.cancel()
-
-
-def _as_json(values: Row) -> str:
-    public = {key: value for key, value in values.items() if not key.startswith("_")}
-    return json.dumps(public, default=str)
-
-
-def _refuse(request: Any, message: str) -> Any:
-    if request.url_vars["json"]:
-        return Response.json({"ok": False, "error": message, "status": 403}, status=403)
-    raise Forbidden(message)
-
-
-async def _respond(
-    datasette: Any,
-    request: Any,
-    status: int,
-    body: Rendered | str,
-    json_address: str,
-    database: str | None,
-) -> Any:
-    if isinstance(body, str):
-        return Response(body, status, content_type="application/json; charset=utf-8")
-    context = {
-        "rendered": body,
-        "crumb_database": database,
-        "alternate_url_json": json_address,
-        "asset": lambda name: static(datasette, name),
-    }
-    html = await datasette.render_template("sourcette/shell.html", context, request)
-    # A folder's name need not be UTF-8.
-    return Response.html(html.encode("utf-8", "replace"), status)

@@ -14,9 +14,9 @@ from sourcette.core.errors import SourcetteError
 _MOST_INDEXES = 5
 _FIRST_REQUESTS: list[tuple[str, dict[str, str]]] = [
     ("overview", {}),
-    ("overview", {"by": "community"}),
-    ("find", {"q": "main"}),
-    ("find", {"q": "main", "mode": "symbols"}),
+    ("health", {}),
+    ("search", {"q": "main", "mode": "find"}),
+    ("search", {"q": "main", "mode": "names"}),
     ("graph", {"external": "1"}),
 ]
 

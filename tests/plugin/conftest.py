@@ -65,6 +65,7 @@ class Site:
 
     def get(self, address, actor=None, **arguments):
         options = {"params": arguments} if arguments else {}
+        options["avoid_path_rewrites"] = True  # Addresses here have `base_url` already.
         if actor:
             cookie = self.datasette.sign({"a": {"id": actor}}, "actor")
             options["headers"] = {"cookie": f"ds_actor={cookie}"}

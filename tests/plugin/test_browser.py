@@ -14,6 +14,8 @@ PAGES = [
     "shop/-/search?q=price&mode=symbols", "shop/-/tree?path=shop",
     "shop/-/file?path=shop/money.py", "shop/-/graph", "shop/-/graph?path=shop/money.py&external=1",
     "shop/-/community", "shop/-/status", "-/code-search?q=price",
+    "shop/-/health", "shop/-/history", "shop/-/people", "shop/-/cycles?cycle=1",
+    "shop/-/symbol?path=shop/money.py&name=format_price", "shop/-/file?path=README.md",
 ]  # fmt: skip
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
@@ -66,11 +68,11 @@ def test_every_page_loads_cleanly_and_fits(tab, width):
 def test_search_and_facet_by_keyboard(tab, javascript):
     page = tab(java_script_enabled=javascript)
     page.goto("shop/-/search")
-    page.get_by_role("searchbox").focus()
+    page.locator("[name=q]").focus()
     page.keyboard.type("FORMAT_PRICE")
     for key in "Tab", "Tab", "Tab", "Space":
         page.keyboard.press(key)
-    page.get_by_role("searchbox").press("Enter")
+    page.locator("[name=q]").press("Enter")
     expect(page.locator("mark").first).to_have_text("format_price")
     if not javascript:
         page.get_by_role("link", name="Count matches").press("Enter")
@@ -80,8 +82,8 @@ def test_search_and_facet_by_keyboard(tab, javascript):
     )
     page.wait_for_url("**directory=shop*")
     expect(page.locator(".sc-hit h3").first).to_contain_text("shop/")
-    page.locator(".sc-match a").first.press("Enter")
-    expect(page.locator(".sc-code > :target")).to_contain_text("format_price")
+    page.locator("a.sc-match").first.press("Enter")
+    expect(page.locator(".sc-code :target")).to_contain_text("format_price")
 
 
 def test_a_click_changes_the_kind_of_search(tab):
@@ -95,9 +97,9 @@ def test_a_click_changes_the_kind_of_search(tab):
 def test_treemap_zooms_down_to_a_file_without_javascript(tab):
     page = tab(java_script_enabled=False)
     page.goto("shop/-/overview")
-    page.locator(".sc-folder > a", has_text="shop").click()
-    page.get_by_role("link", name="Community", exact=True).click()
-    page.locator(".sc-tile", has_text="money.py").click()
+    page.locator(".sc-wide .sc-folder > a", has_text="shop").first.click()
+    page.get_by_role("link", name="Complexity", exact=True).click()
+    page.locator(".sc-wide .sc-tile", has_text="money.py").click()
     expect(page.locator("h1")).to_contain_text("money.py")
 
 
@@ -108,13 +110,44 @@ def test_files_table_narrows_by_a_facet(tab):
     expect(page.locator("h3").first).to_contain_text('language = "go"')
 
 
-def test_selecting_a_name_leads_to_its_definition(tab):
-    page = tab()
+@pytest.mark.parametrize("way", ["mouse", "keyboard", "touch"])
+def test_a_name_shows_its_signature_and_leads_to_its_definition(tab, way):
+    page = tab(has_touch=way == "touch")
     page.goto("shop/-/file?path=shop/billing/invoice.py")
-    line = page.locator("#sc-code code", has_text="format_price").first
-    line.dblclick(position={"x": line.bounding_box()["width"] - 15, "y": 6})
-    page.locator("#sc-lookup").get_by_text("Definitions").click()
-    expect(page.locator(".sc-ranked li").first).to_contain_text("shop/money.py")
+    name = page.locator("#sc-code code a", has_text="format_price").last
+    point, follow = {
+        "mouse": (name.hover, name.click),
+        "keyboard": (name.focus, lambda: name.press("Enter")),
+        "touch": (name.tap, name.tap),
+    }[way]
+    point()
+    expect(page.locator("#sc-card")).to_contain_text("def format_price")
+    expect(page.locator(".sc-side > details:not([open])")).to_have_count(0)
+    follow()
+    expect(page.locator(".sc-code :target")).to_contain_text("def format_price")
+
+
+def test_a_key_opens_the_quick_search_and_callers_unfold(tab):
+    page = tab()
+    page.goto("shop/-/overview")
+    page.keyboard.press("/")
+    page.keyboard.type("format_price")
+    expect(page.get_by_role("option").first).to_contain_text("format_price")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    page.locator(".sc-code :target code a", has_text="format_price").click()
+    page.locator("#callers [data-unfold] .sc-symbol").first.click()
+    expect(page.locator("#callers [data-calls] [data-calls]")).to_be_visible()
+    expect(page.locator(".sc-side > details:not([open])")).to_have_count(0)
+
+
+def test_going_back_shows_the_form_of_the_results(tab):
+    page = tab()
+    page.goto("shop/-/search?q=price")
+    page.get_by_text("Ignore case").click()
+    page.wait_for_url("**ignore_case=1*")
+    page.go_back()
+    expect(page.get_by_label("Ignore case")).not_to_be_checked()
 
 
 def place_of(page, key):

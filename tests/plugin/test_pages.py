@@ -10,6 +10,8 @@ PAGES = [
     "search?q=price&counts=1", "search?q=Cart&mode=symbols", "find", "find?q=retry", "tree",
     "tree?project=shop&path=shop/billing&sort=size", "file?project=shop&path=shop/money.py",
     "graph", "graph?external=1", "graph?path=shop/money.py&q=tax", "community", "status",
+    "cycles", "cycles?cycle=1", "health", "history", "people", "search?q=price&mode=commits",
+    "symbol?path=shop/money.py&name=format_price", "file?path=shop/money.py&view=blame",
 ]  # fmt: skip
 
 
@@ -77,9 +79,7 @@ def test_file_shows_source_definitions_and_relatives(site, shop):
     [definition] = [row for row in page["definitions"] if row["name"] == "format_price"]
     assert definition["katz"] > 0
     assert "shop/billing/invoice.py" in [caller["path"] for caller in definition["callers"]]
-    assert {row["path"] for row in page["importers"]} == set(
-        shop.dependents("shop/money.py")["source"]
-    )
+    assert {row["path"] for row in page["users"]} == set(shop.dependents("shop/money.py")["source"])
     assert page["history"]["commits"] == 5
     assert page["related"]["co_change"] == ["shop/billing/tax.py"]
     assert page["related"]["similarity"] and page["related"]["community"]
@@ -197,6 +197,9 @@ def test_status_has_stages_runs_and_skipped_files(site):
         ("search?q=a&cursor=abc", 400, "damaged"),
         ("search?q=a&mode=other", 400, "must be one of"),
         ("search?q=%00", 400, "NUL"),
+        ("symbol?path=shop/money.py&name=none", 404, "no definition"),
+        ("commit?sha=ffff", 404, "no commit"),
+        ("raw?path=.env", 404, "secrets"),
         ("find?q=a&project=other", 400, "no project"),
     ],
 )

@@ -12,6 +12,7 @@ from sourcette import Index
 
 ASKED = {"q": "format_price", "path": "shop/money.py"}
 ADDRESSES = [f"/shop/-/{name}{suffix}" for name in NAMES for suffix in ("", ".json")]
+ANSWERING = [address for address in ADDRESSES if not re.search("symbol|commit|cycles", address)]
 ONLY_ROOT = {"allow": {"id": "root"}}
 
 
@@ -28,6 +29,7 @@ def test_every_route_is_closed_to_those_who_may_not_view(shop, serve, config):
     site = serve(shop, config=config)
     for address in ADDRESSES:
         assert site.get(address, **ASKED).status_code == 403
+    for address in ANSWERING:
         assert site.get(address, actor="root", **ASKED).status_code == 200
     for address in "/-/code-search", "/-/code-search.json":
         assert "invoice.py" not in site.get(address, q="format_price").text
@@ -37,7 +39,7 @@ def test_every_route_is_closed_to_those_who_may_not_view(shop, serve, config):
 
 def test_closing_the_source_table_closes_all_source(shop, serve):
     site = serve(shop, config=closed("_sources"))
-    for page in "search", "find":
+    for page in "search", "find", "raw":
         assert site.get(f"/shop/-/{page}.json", **ASKED).status_code == 403
     assert "invoice.py" not in site.get("/-/code-search.json", **ASKED).text
     page = site.json("/shop/-/file.json", **ASKED)
@@ -106,7 +108,7 @@ def test_an_index_from_elsewhere_browses_and_says_how_to_attach_source(shop, ser
     for name in "file", "search", "status":
         assert "sourcette index DIR --name shop" in site.html(f"/shop/-/{name}", **ASKED)
     for address in ADDRESSES:
-        assert "Revision 3" not in site.html(address, **ASKED)
+        assert "Revision 3" not in site.get(address, **ASKED).text
 
 
 def test_stored_source_needs_no_checkout(indexed, serve, tmp_path):

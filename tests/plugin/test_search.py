@@ -50,7 +50,7 @@ def test_toggles_and_filters_narrow_as_the_library_does(site, shop, options):
 def test_a_bad_pattern_is_a_400_that_keeps_the_form(site):
     response = site.get("/shop/-/search.json", q="price(")
     assert response.status_code == 400 and "unclosed" in response.json()["error"]
-    assert 'value="price("' in site.get("/shop/-/search", q="price(").text
+    assert 'value="price("' in site.get("/shop/-/search", q="price(", mode="regex").text
 
 
 def test_each_facet_count_is_what_choosing_it_finds(site, shop):

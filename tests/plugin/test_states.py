@@ -21,7 +21,7 @@ FILES = {"a.py": "import b\n\ndef first():\n    b.second()\n", "b.py": "def seco
 VISITS = [
     "overview", "overview?by=churn", "overview?by=community", "search", "search?q=def&counts=1",
     "search?q=sec&mode=symbols", "find?q=second", "tree", "graph", "graph?external=1",
-    "community", "status",
+    "community", "status", "cycles", "health", "history", "people",
 ]  # fmt: skip
 
 
@@ -76,7 +76,7 @@ def test_changed_files_are_marked_and_pages_never_write(indexed, serve, tmp_path
     entries = site.json("/index/-/tree.json")["entries"]
     assert [entry["changed"] for entry in entries] == [False, True]
     assert "changed since it was indexed" in site.html("/index/-/file", path="b.py")
-    assert site.html("/index/-/search", q="second").count(">changed</span>") == 1
+    assert site.html("/index/-/search", q="second", mode="regex").count(">changed</span>") == 1
     list(walk(site, "index", "b.py"))
     assert Path(index.location).read_bytes() == before
 
@@ -119,7 +119,10 @@ def test_immutable_under_a_base_url_for_twenty_clients(shop, server):
         def read(page):
             return urlopen(f"{address}/code/shop/{page}").read().decode()
 
-        pages = [f"-/{name}?q=price&path=shop/money.py" for name in NAMES] + ["files?kind=file"]
+        pages = [
+            f"-/{name}?q=price&path=shop/money.py"
+            for name in set(NAMES) - {"raw", "symbol", "commit"}
+        ] + ["files?kind=file"]
         with ThreadPoolExecutor(20) as clients:
             texts = list(clients.map(read, pages * 5))
     for text in texts:

@@ -93,7 +93,7 @@ def test_cells_link_to_pages_and_are_readable(site):
 @pytest.mark.parametrize("query", canned(), ids=lambda query: query.name)
 def test_canned_queries_answer_from_the_tables_that_they_declare(site, shop, query):
     arguments = {"path": "shop/money.py", "path_or_package": "requests"}
-    arguments |= {"name": "format_price", "pattern": r"\.go$"}
+    arguments |= {"name": "format_price", "pattern": r"\.go$", "project": ""}
     used = {name: value for name, value in arguments.items() if re.search(f":{name}\\b", query.sql)}
     found = site.json(f"/shop/{query.name}.json", _shape="array", **used)
     assert found or query.name == "between_projects"
@@ -106,7 +106,10 @@ def test_canned_queries_answer_from_the_tables_that_they_declare(site, shop, que
 
     db.set_authorizer(note)
     db.execute(f"EXPLAIN {query.sql}", used)
-    assert {table for table in read if not table.startswith(("_", "json_"))} <= {*query.tables}
+    assert {table for table in read if not table.startswith(("_", "json_"))} <= {
+        *query.tables,
+        "projects",
+    }
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")

@@ -163,7 +163,10 @@ def command_surface(index, capsys):
 async def page_surface(index):
     client = Datasette([index.location]).client
     for page in NAMES:
-        given = {"file": {"path": FILE}, "search": {"q": "Money"}, "find": {"q": "Money"}}
+        if page == "commit":  # The sample project has no history.
+            continue
+        given = {"raw": {"path": FILE}, "symbol": {"path": FILE, "name": "Money"}}
+        given |= {"file": {"path": FILE}, "search": {"q": "Money"}, "find": {"q": "Money"}}
         reply = await client.get(f"/index/-/{page}.json", params=given.get(page, {}))
         assert reply.status_code == 200
         for key in reply.json():

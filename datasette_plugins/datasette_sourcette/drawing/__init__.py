@@ -1,1 +1,1 @@
-"""Pictures and highlighted text, made on the server so that they need no JavaScript."""
+"""Pictures that are laid out on the server: the map, and the scenes of the graph."""

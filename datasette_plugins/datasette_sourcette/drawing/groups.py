@@ -66,7 +66,8 @@ def communities_scene(
         drawn[source] += 1
         minor = drawn[source] > _STRONGEST
         if not minor or len(scene.edges) < _MOST_EDGES:
-            scene.edge(keys[source], keys[target], weight=count, minor=minor)
+            page = links.dependency(project.name, shown[source]["name"], shown[target]["name"])
+            scene.edge(keys[source], keys[target], weight=count, minor=minor, page=page)
     if any(edge["minor"] for edge in scene.edges):
         scene.notices.append("Each subsystem shows its strongest uses; choose one for the rest.")
     scene.left_out(len(shown), len(found), "largest subsystems")

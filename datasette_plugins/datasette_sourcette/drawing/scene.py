@@ -69,12 +69,28 @@ class Scene:
             files[path]["label"] = label
 
     def edge(
-        self, source: str, target: str, kind: str = "imports", weight: int = 1, minor: bool = False
+        self,
+        source: str,
+        target: str,
+        kind: str = "imports",
+        weight: int = 1,
+        minor: bool = False,
+        page: str | None = None,
     ) -> None:
-        """Add an edge. A minor one is drawn only while one of its ends is chosen."""
+        """Add an edge. A minor one is drawn only while one of its ends is chosen.
+
+        `page` shows what lies behind it.
+        """
         if source != target and source in self.nodes and target in self.nodes:
             self.edges.append(
-                {"source": source, "target": target, "kind": kind, "weight": weight, "minor": minor}
+                {
+                    "source": source,
+                    "target": target,
+                    "kind": kind,
+                    "weight": weight,
+                    "minor": minor,
+                    "page": page,
+                }
             )
 
     def add_packages(self, uses: Iterable[tuple[str, str, int]]) -> None:

@@ -5,4 +5,7 @@ which returns the page's values. Those are its JSON, less the keys that start wi
 and `templates/sourcette/NAME.html` renders all of them.
 """
 
-NAMES = ("overview", "search", "find", "tree", "file", "graph", "community", "status")
+NAMES = (
+    "overview", "search", "find", "tree", "file", "raw", "symbol", "graph", "community", "cycles",
+    "health", "history", "commit", "people", "status",
+)  # fmt: skip

@@ -1,20 +1,28 @@
-"""A subsystem, which the tables call a community, or the list of them."""
+"""A subsystem, which the tables call a community, or the list of them.
+
+With `uses`, it is the references that make one subsystem depend on another.
+"""
 
 from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageError, PageRequest
 from sourcette.queries import browsing, subsystems
 from sourcette.queries.asking import Project
+from sourcette.queries.communities import uses_between
+from sourcette.queries.references import references_between
 from sourcette.queries.rows import Row
 
-TABLES = ("communities", "imports", "uses", "summaries")
+TABLES = ("communities", "imports", "uses", "nodes", "edges", "refs", "summaries")
 _MEMBERS_PER_PAGE = 100
 _KEY_FILES = 10
+_USES_PER_PAGE = 40
 
 
 def build(request: PageRequest) -> Row:
     request.require("communities")
     with request.index.connect() as db:
+        if "name" in request.arguments and "uses" in request.arguments:
+            return _dependency(request, db, *named(request, db, request.arguments["name"]))
         if "name" in request.arguments:
             return _details(request, db, *named(request, db, request.arguments["name"]))
         chosen = request.project(db)
@@ -69,3 +77,29 @@ def _details(request: PageRequest, db: Connection, project: Project, community: 
         page["uses"] = subsystems.neighbours(db, community, outgoing=True)
         page["used_by"] = subsystems.neighbours(db, community, outgoing=False)
     return page
+
+
+def _dependency(request: PageRequest, db: Connection, project: Project, community: Row) -> Row:
+    request.require("imports", "uses")
+    used = subsystems.named(db, project, request.arguments["uses"])
+    if used is None:
+        raise PageError(404, f"there is no community called {request.arguments['uses']}")
+    uses = list(uses_between(db, community["id"], used["id"]))
+    offset = request.number("offset", 0, 0)
+    end = offset + _USES_PER_PAGE
+    for use in uses[offset:end]:
+        source, target = use.pop("source_id"), use.pop("target_id")
+        use["references"] = None
+        if request.sees("nodes", "edges", "refs"):
+            use["references"] = list(references_between(db, source, target))
+    return {
+        "project": project.name,
+        "community": community["name"],
+        "color": community["color"],
+        "used": used["name"],
+        "used_color": used["color"],
+        "count": len(uses),
+        "refs": sum(use["refs"] for use in uses),
+        "uses": uses[offset:end],
+        "next_offset": end if end < len(uses) else None,
+    }

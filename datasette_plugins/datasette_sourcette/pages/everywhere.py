@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from datasette_sourcette.page_request import PageRequest
-from datasette_sourcette.pages import find, search
+from datasette_sourcette.pages import search
 from sourcette.queries.rows import Row
 
-TABLES = tuple(dict.fromkeys(search.TABLES + find.TABLES))
+TABLES = search.TABLES
 _EACH = 10
+_LEAST_SECONDS = 0.05
+_OF_ONE_INDEX = ("cursor", "counts", "project")
 
 
 def asker() -> Callable[[PageRequest], Row]:
@@ -17,14 +19,11 @@ def asker() -> Callable[[PageRequest], Row]:
     deadline = time.monotonic() + search.SECONDS
 
     def ask(request: PageRequest) -> Row:
-        # These have a meaning only within one index.
-        own = {
-            k: v for k, v in request.arguments.items() if k not in ("cursor", "counts", "project")
+        shared = {
+            key: value for key, value in request.arguments.items() if key not in _OF_ONE_INDEX
         }
-        request = replace(request, arguments=own)
-        if request.choice("mode", *search.MODES) != "regex":
-            return find.build(request, _EACH)
-        return search.build(request, _EACH, max(deadline - time.monotonic(), 0.05))
+        seconds = max(deadline - time.monotonic(), _LEAST_SECONDS)
+        return search.build(replace(request, arguments=shared), _EACH, seconds)
 
     return ask
 

@@ -1,140 +1,119 @@
-"""Search by regular expression, a page at a time."""
+"""The search page. `mode` chooses what to look for, and `auto` lets the text decide.
 
-from collections import Counter
-from dataclasses import asdict
-from typing import Any
+The page's default is `auto`. That of its JSON is `regex`, since a program needs one shape.
+"""
+
+import re
+import time
+from dataclasses import replace
 
 from datasette_sourcette.page_request import PageRequest
 from datasette_sourcette.permissions import SOURCE
-from sourcette import Match
-from sourcette.queries.asking import clean_path
-from sourcette.queries.grep import cursor_filter
+from datasette_sourcette.searching import stored
+from datasette_sourcette.searching.box import SearchBox, read_box
+from datasette_sourcette.searching.lines import search_lines
+from sourcette import PatternError
 from sourcette.queries.rows import Row
-from sourcette.queries.sources import changed_among
 
-TABLES = (SOURCE, "communities", "imports")
-MODES = ("regex", "find", "symbols")
-FILTERS = ("project", "directory", "extension", "language", "contains", "community")
-_TOGGLES = ("ignore_case", "word", "fixed", "hidden")
+TABLES = (
+    SOURCE, "nodes", "communities", "imports", "uses", "summaries", "history", "commits",
+    "commit_files",
+)  # fmt: skip
 SECONDS = 5.0
-"""How long a page may search before it shows what it has and offers to go on."""
-_COUNTING_SECONDS = 30.0
-_FACET_SIZE = 12
-_COLUMNS_SHOWN = 400
+"""How long a page may search for lines before it shows what it has and offers to go on."""
+
+_LISTS = {
+    "find": stored.answers,
+    "symbols": stored.definitions,
+    "files": stored.files,
+    "commits": stored.commits,
+}
+MODES = ("auto", "regex", *_LISTS, "names")
+_LINES_PER_PAGE, _ROWS_PER_PAGE, _MOST_ROWS = 50, 30, 1_000
+_BESIDE_LINES, _SUGGESTED, _ANSWERS = 5, 8, 10
+_NAME_MATCHES = 3
+"""The greatest `closeness` at which a file's name, not only its folder, holds the text."""
+_SPECIAL = re.compile(r"[\\.^$*+?()\[\]{}|]")
 
 
-def _check(request: PageRequest, filters: dict[str, Any]) -> None:
-    request.require(SOURCE)
-    for name, table in ("community", "communities"), ("dependents_of", "imports"):
-        if filters[name] is not None:
-            request.require(table)
-
-
-def build(request: PageRequest, size: int = 50, seconds: float | None = None) -> Row:
-    request.choice("mode", *MODES)
-    pattern, cursor = request.arguments.get("q"), request.arguments.get("cursor")
-    chosen: dict[str, Any] = {
-        key: request.arguments.get(key) for key in (*FILTERS, "dependents_of")
-    }
-    chosen |= {name: request.flag(name) for name in _TOGGLES}
-    _check(request, chosen)
-    if cursor:
-        _check(request, cursor_filter(cursor).as_dict())
-    page: Row = {"project": chosen["project"], "matches": [], "next": None}
-    if pattern is None and cursor is None:
-        return page
-    found = request.index.grep_page(
-        None if cursor else pattern,
-        cursor=cursor,
-        page_size=request.number("size", size, 1, 1_000),
-        context=request.number("context", 1 if request.html else 0, 0, 10),
-        timeout=SECONDS if seconds is None else seconds,
-        cancel=request.cancel,
-        **({} if cursor else chosen),
+def build(request: PageRequest, size: int | None = None, seconds: float | None = None) -> Row:
+    mode = (
+        request.choice("mode", *MODES) if request.html or "mode" in request.arguments else "regex"
     )
-    page |= {
-        "matches": [_match(match, request) for match in found.matches],
-        "next": found.next,
-        "timed_out": found.timed_out,
-        "changed": found.changed,
-        "offset": found.offset,
-        "notices": list(found.notices),
-        "stats": asdict(found.stats),
+    box = read_box(request)
+    page: Row = {"project": box.files.project, "mode": mode, "matches": [], "_text": box.text}
+    seconds = SECONDS if seconds is None else seconds
+    if mode in _LISTS:
+        return page | _list(request, box, mode, size or _ROWS_PER_PAGE)
+    if mode == "names":
+        return page | _names(request, box, _SUGGESTED)
+    if mode == "regex":
+        request.require(SOURCE)
+    page["next"] = None
+    if not box.text and "cursor" not in request.arguments:
+        if box.files.terms:  # Filters alone ask which files pass them.
+            page |= {"mode": "files"} | _list(request, box, "files", size or _ROWS_PER_PAGE)
+        return page
+    if mode == "regex":
+        return page | search_lines(request, box, size or _LINES_PER_PAGE, seconds)
+    return page | _everything(request, box, size or _LINES_PER_PAGE, seconds)
+
+
+def _list(request: PageRequest, box: SearchBox, mode: str, size: int) -> Row:
+    size, started = request.number("size", size, 1, _MOST_ROWS), time.perf_counter()
+    rows: list[Row] = []
+    if box.text.strip() or (box.files.terms and mode in ("files", "commits")):
+        rows = _LISTS[mode](request, box, size + 1)
+        if mode != "commits":
+            stored.say_if_behind(request, box)
+    return {
+        "matches": rows[:size],
+        "more": len(rows) > size,
+        "total_ms": round(1000 * (time.perf_counter() - started), 1),
+        "_larger": min(4 * size, _MOST_ROWS) if size < _MOST_ROWS else None,
     }
-    if request.html:
-        page["_files"] = _by_file(request, found.matches)
-    if pattern is not None and request.flag("counts"):
-        page["counts"] = _counts(request, pattern, chosen)
+
+
+def _names(request: PageRequest, box: SearchBox, limit: int) -> Row:
+    """Return the files and the definitions that are called something like the text."""
+    found: Row = {"files": [], "definitions": []}
+    if box.name:
+        box = replace(box, text=box.name)
+        files = stored.files(request, box, limit)
+        found["files"] = [f for f in files if f["closeness"] <= _NAME_MATCHES or "/" in box.text]
+        if request.sees("nodes") and "/" not in box.text:
+            found["definitions"] = stored.definitions(request, box, limit)
+    return found
+
+
+def _everything(request: PageRequest, box: SearchBox, size: int, seconds: float) -> Row:
+    """Return the matching lines, with whatever else the text seems to ask for."""
+    page: Row = {"files": [], "definitions": [], "answers": []}
+    if request.sees(SOURCE):
+        page |= _pattern_or_literal(request, box, size, seconds)
+    else:
+        request.reporter.notice("you may not view source, so only names were searched")
+    if "cursor" in request.arguments or request.flag("counts"):
+        return page
+    page |= _names(request, box, _BESIDE_LINES)
+    found_nothing = not any(page.get(key) for key in ("matches", "files", "definitions"))
+    wants_answers = box.is_question or (box.is_prose and found_nothing and " " in box.text.strip())
+    if wants_answers and request.sees(SOURCE, "nodes", "summaries"):
+        page["answers"] = stored.answers(request, box, _ANSWERS)
+        stored.say_if_behind(request, box)
     return page
 
 
-def _match(match: Match, request: PageRequest) -> Row:
-    keys = ["project", "path", "line", "text"]
-    if "context" in request.arguments:
-        keys += ["spans", "before", "after"]
-    return {key: getattr(match, key) for key in keys}
-
-
-def _by_file(request: PageRequest, matches: list[Match]) -> list[Row]:
-    """Group the matches by file, each line once although contexts may overlap."""
-    files: dict[tuple[str, str], dict[int, Row]] = {}
-    for match in matches:
-        lines = files.setdefault((match.project, match.path), {})
-        for line, text in (*match.before, *match.after):
-            lines.setdefault(line, _line(line, text, (), False))
-        lines[match.line] = _line(match.line, match.text, match.spans, True)
-    with request.index.connect() as db:
-        changed = changed_among(db, request.location, files)
-    return [
-        {
-            "project": key[0],
-            "path": key[1],
-            "changed": key in changed,
-            "lines": [lines[line] for line in sorted(lines)],
-        }
-        for key, lines in files.items()
-    ]
-
-
-def _line(line: int, text: str, spans: Any, matched: bool) -> Row:
-    """Cut a long line down to the part around its first match."""
-    if len(text) > _COLUMNS_SHOWN:
-        start = max(spans[0][0] - _COLUMNS_SHOWN // 4, 0) if spans else 0
-        end = start + _COLUMNS_SHOWN
-        lead = "…" if start else ""
-        shift = len(lead) - start
-        spans = [(a + shift, min(b, end) + shift) for a, b in spans if a < end]
-        text = lead + text[start:end] + ("…" if end < len(text) else "")
-    return {"line": line, "text": text.rstrip("\r\n"), "spans": spans, "matched": matched}
-
-
-def _counts(request: PageRequest, pattern: str, chosen: dict[str, Any]) -> Row | None:
-    """Return the matching lines in all and by each facet's values, or None if time runs out."""
+def _pattern_or_literal(request: PageRequest, box: SearchBox, size: int, seconds: float) -> Row:
+    """Text such as `useEffect(` or `items[0]` is meant literally if as a pattern it fails."""
+    if request.flag("fixed") or "cursor" in request.arguments or not _SPECIAL.search(box.text):
+        return search_lines(request, box, size, seconds)
     try:
-        counts = request.index.grep_counts(
-            pattern, timeout=_COUNTING_SECONDS, cancel=request.cancel, **chosen
-        )
-    except TimeoutError:
-        return None
-    within = clean_path(chosen["directory"] or ".")
-    depth = 0 if within == "." else within.count("/") + 1
-    names = ("project", "language", "directory", "community")
-    facets: dict[str, Counter[str]] = {name: Counter() for name in names}
-    columns = counts.select("project", "language", "path", "community", "count")
-    for project, language, path, community, count in columns.iter_rows():
-        folders = path.split("/")[:-1]
-        below = "/".join(folders[: depth + 1]) if len(folders) > depth else None
-        for name, value in zip(names, (project, language, below, community), strict=True):
-            if value:
-                facets[name][value] += count
-    return {
-        "matches": int(counts["count"].sum()),
-        "files": len(counts),
-        "facets": {name: _largest(values) for name, values in facets.items()},
-    }
-
-
-def _largest(values: Counter[str]) -> Row:
-    ranked = sorted(values.items(), key=lambda pair: (-pair[1], pair[0]))
-    shown = [{"value": value, "count": count} for value, count in ranked[:_FACET_SIZE]]
-    return {"values": shown, "more": len(ranked) - len(shown)}
+        as_pattern = search_lines(request, box, size, seconds)
+    except PatternError as error:
+        as_text = search_lines(request, box, size, seconds, literal=True)
+        return as_text | {"_pattern_error": str(error)}
+    if as_pattern["matches"] or as_pattern["next"]:
+        return as_pattern
+    as_text = search_lines(request, box, size, seconds, literal=True)
+    return as_text if as_text["matches"] else as_pattern

@@ -3,14 +3,19 @@
 from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageRequest, Redirect
+from datasette_sourcette.permissions import SOURCE
+from datasette_sourcette.reading.preview import preview
+from sourcette import SourcetteError
+from sourcette.core.decoding import decode
 from sourcette.queries import browsing, subsystems
 from sourcette.queries.asking import Project, clean_path
 from sourcette.queries.rows import Row
-from sourcette.queries.sources import changed_among
+from sourcette.queries.sources import Sources, changed_among
 
-TABLES = ("communities", "history", "skipped")
+TABLES = (SOURCE, "communities", "history", "skipped")
 _ENTRIES_PER_PAGE = 500
 _MOST_SKIPPED = 20
+_LARGEST_README = 200_000
 
 
 def build(request: PageRequest) -> Row:
@@ -48,5 +53,18 @@ def _listing(request: PageRequest, db: Connection, project: Project, folder: Row
         "entries": entries,
         "next_offset": offset + _ENTRIES_PER_PAGE if len(found) > len(entries) else None,
         "skipped": skipped if request.sees("skipped") else None,
+        "_readme": _readme(request, db, project, folder["path"]) if offset == 0 else None,
         "_colors": subsystems.colors(db, project) if request.sees("communities") else {},
     }
+
+
+def _readme(request: PageRequest, db: Connection, project: Project, folder: str) -> Row | None:
+    """Return the folder's README with its `preview`, or if it has none with its `text`."""
+    path = browsing.readme_in(db, project, folder)
+    if path is None or not request.html or not request.sees(SOURCE):
+        return None
+    try:
+        return {"path": path, "preview": preview(request, db, project, path)}
+    except SourcetteError:
+        content = Sources(db, request.location).read(project, path, _LARGEST_README).content
+        return {"path": path, "text": decode(content)} if content else None

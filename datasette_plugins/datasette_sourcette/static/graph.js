@@ -21,7 +21,7 @@
     const items = edges.map((edge) => element(
       "li", {},
       element("button", { onclick: () => select(edge[end]) }, graph.getNodeAttribute(edge[end], "label")),
-      ...(edge.page ? [" ", element("a", { href: edge.page, className: "sc-calls" }, "why")] : []),
+      ...(edge.page ? [" ", element("a", { href: edge.page, className: "sc-calls" }, "references")] : []),
     ));
     return [element("h3", {}, `${heading} (${edges.length})`), element("ul", { className: "sc-list" }, ...items)];
   }

@@ -1,4 +1,4 @@
-// Every page works without this. It fetches the slow parts later and follows a running sync.
+// What all pages share. Every page works without it.
 (() => {
   async function load(address) {
     const response = await fetch(address);
@@ -6,83 +6,75 @@
     return new DOMParser().parseFromString(await response.text(), "text/html");
   }
 
-  function take(from, id) {
-    const fresh = from.getElementById(id);
-    if (fresh) document.getElementById(id)?.replaceWith(fresh);
-  }
-
-  for (const part of document.querySelectorAll("[data-later]")) {
+  // A slow part, such as a search's counts, is fetched after the page has appeared.
+  async function fetchLater(part) {
     part.setAttribute("aria-busy", "true");
-    load(part.dataset.later)
-      .then((page) => (part.id === "sc-code" ? recolor(part, page) : [part.id, part.dataset.also].forEach((id) => take(page, id))))
-      .catch(() => {}) // What is on the page already is right, only less complete.
-      .finally(() => part.removeAttribute("aria-busy"));
+    const page = await load(part.dataset.later).catch(() => null); // Without it the page is only less complete.
+    part.removeAttribute("aria-busy");
+    for (const id of [part.id, part.dataset.also]) {
+      const fresh = page?.getElementById(id);
+      if (fresh) document.getElementById(id)?.replaceWith(fresh);
+    }
   }
 
-  // Line by line, which keeps the marked line and the scroll position.
-  function recolor(code, page) {
-    const fresh = page.querySelectorAll("#sc-code code");
-    code.querySelectorAll("code").forEach((line, n) => {
-      if (!line.firstElementChild && fresh[n]?.textContent === line.textContent) line.replaceWith(fresh[n]);
-    });
-  }
-
-  async function followSync() {
-    const banner = document.getElementById("sc-progress");
-    if (!banner?.dataset.poll) return;
+  async function followSync(banner) {
     await new Promise((wake) => setTimeout(wake, 1500));
     const fresh = await load(banner.dataset.poll).then((page) => page.getElementById("sc-progress"), () => null);
     if (!fresh) return;
     if (fresh.dataset.poll) {
       banner.replaceChildren(...fresh.children);
-      return followSync();
+      return followSync(banner);
     }
     const reload = Object.assign(document.createElement("a"), { href: location.href.split("#")[0], textContent: "Reload this page" });
     banner.firstElementChild.replaceChildren("Indexing has finished.", reload);
   }
-  followSync();
 
-  // On a narrow screen, start at the middle of the local graph, where the file is.
-  const local = document.querySelector(".sc-local")?.parentElement;
-  if (local) local.scrollLeft = (local.scrollWidth - local.clientWidth) / 2;
+  // A caller opens into its own callers, and a callee into its callees.
+  async function unfold({ target }) {
+    const address = target.dataset?.unfold;
+    if (!address || !target.open) return;
+    delete target.dataset.unfold;
+    const list = await load(address).then((page) => page.querySelector("[data-calls]"), () => null);
+    if (list) target.querySelector("summary").after(list);
+  }
 
   // The graph's path form completes paths from the whole project, even where nothing is drawn.
-  const paths = document.getElementById("sc-paths");
-  let asking;
-  paths?.closest("form").addEventListener("input", ({ target }) => {
-    clearTimeout(asking);
-    asking = setTimeout(async () => {
-      const address = new URL(paths.dataset.source, location.href);
-      address.searchParams.set("q", target.value);
-      const answer = await fetch(address).then((response) => response.json(), () => ({}));
-      paths.replaceChildren(...(answer.found ?? []).map(({ path }) => new Option("", path)));
-    }, 200);
-  });
+  function completePaths(list) {
+    let asking;
+    list.closest("form").addEventListener("input", ({ target }) => {
+      clearTimeout(asking);
+      asking = setTimeout(async () => {
+        const address = new URL(list.dataset.source, location.href);
+        address.searchParams.set("q", target.value);
+        const answer = await fetch(address).then((response) => response.json(), () => ({}));
+        list.replaceChildren(...(answer.found ?? []).map(({ path }) => new Option("", path)));
+      }, 200);
+    });
+  }
 
-  const form = document.querySelector(".sc-search");
-  // Shared addresses are shorter without the empty fields.
-  form?.addEventListener("formdata", ({ formData }) => {
-    for (const [name, value] of [...formData]) if (value === "" || (name === "mode" && value === "regex")) formData.delete(name);
-  });
-  // A click on a toggle searches again; the keyboard can move through them first.
-  form?.addEventListener("pointerup", ({ target }) => {
-    if (target.closest(".sc-toggle, .sc-switch label") && form.q.value) form.addEventListener("change", () => form.requestSubmit(), { once: true });
-  });
+  function improveSearch(form) {
+    // Shared addresses are shorter without the empty fields.
+    form.addEventListener("formdata", ({ formData }) => {
+      for (const [name, value] of [...formData]) if (value === "" || (name === "mode" && value === "auto")) formData.delete(name);
+    });
+    // A click on a toggle searches again; the keyboard can move through them first.
+    form.addEventListener("pointerup", ({ target }) => {
+      if (target.closest(".sc-toggle, .sc-switch label") && form.q.value) form.addEventListener("change", () => form.requestSubmit(), { once: true });
+    });
+  }
 
-  // Selecting a name in the source offers its definitions and uses.
-  const code = document.getElementById("sc-code");
-  const lookup = document.getElementById("sc-lookup");
-  code?.addEventListener("mouseup", () => {
-    const selection = getSelection();
-    const name = selection.toString().trim();
-    lookup.hidden = !/^[\p{L}_$][\p{L}\p{N}_$]+$/u.test(name);
-    if (lookup.hidden) return;
-    for (const link of lookup.querySelectorAll("a")) {
-      const address = new URL(link.href);
-      address.searchParams.set("q", name);
-      link.href = address;
-    }
-    const place = selection.getRangeAt(0).getBoundingClientRect();
-    Object.assign(lookup.style, { left: `${place.left + scrollX}px`, top: `${place.bottom + scrollY + 4}px` });
-  });
+  function openLinkedPanel() {
+    const panel = document.getElementById(location.hash.slice(1));
+    if (panel?.matches("details")) panel.open = true;
+  }
+
+  document.querySelectorAll("[data-later]").forEach(fetchLater);
+  document.querySelectorAll("#sc-progress[data-poll]").forEach(followSync);
+  document.querySelectorAll("#sc-paths").forEach(completePaths);
+  document.querySelectorAll(".sc-search").forEach(improveSearch);
+  document.addEventListener("toggle", unfold, true);
+  openLinkedPanel();
+
+  // Going back shows the page as it was left, with a form that was changed to leave it.
+  addEventListener("pageshow", ({ persisted }) => persisted && document.querySelectorAll(".sc form").forEach((form) => form.reset()));
 })();

@@ -1,6 +1,7 @@
 """Table cells that link to pages and show readable sizes and dates."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from markupsafe import Markup
@@ -8,21 +9,27 @@ from markupsafe import Markup
 from datasette_sourcette.links import Links
 from sourcette.core.units import readable_size
 
+IsIndexed = Callable[[str, str], bool]
+"""Tells whether a project has a path."""
+
 _PATHS = {"path", "source", "target", "other", "subject", "directory"}
 _TIMES = {"indexed_at", "started_at", "first_change", "last_change"}
+_TIMES |= {"time", "first_commit", "last_commit"}
 _SCORES = {"katz", "pagerank"}
 _SIZES = {"size", "total_size"}
 COLUMNS = _PATHS | _TIMES | _SCORES | _SIZES | {"project", "target_project", "community"}
-COLUMNS |= {"name", "line", "mtime_ms", "duration_ms"}
+COLUMNS |= {"name", "line", "mtime_ms", "duration_ms", "sha", "author", "share"}
 """The columns that `render` may have something for."""
 
 
-def render(links: Links, table: str | None, column: str, value: Any, row: Any) -> Markup | None:
+def render(
+    links: Links, is_indexed: IsIndexed, table: str | None, column: str, value: Any, row: Any
+) -> Markup | None:
     """Return the cell, or None to leave it to Datasette. Queries' cells go by column name."""
     if isinstance(value, str | int | float) and value != "":
         if text := _readable(table, column, value):
             return Markup('<span class="sc-cell" title="{}">{}</span>').format(value, text)
-        if address := _address(links, table, column, value, row):
+        if address := _address(links, is_indexed, table, column, value, row):
             return Markup('<a href="{}">{}</a>').format(address, value)
     return None
 
@@ -36,10 +43,14 @@ def _readable(table: str | None, column: str, value: str | float) -> str | None:
         return time.strftime("%Y-%m-%d %H:%M", time.gmtime(value / 1000))
     if column == "duration_ms":
         return f"{value / 1000:,.2f} s"
+    if column == "share":
+        return f"{value:.0%}"
     return f"{value:.3g}" if column in _SCORES else None
 
 
-def _address(links: Links, table: str | None, column: str, value: Any, row: Any) -> str | None:
+def _address(
+    links: Links, is_indexed: IsIndexed, table: str | None, column: str, value: Any, row: Any
+) -> str | None:
     if column in ("project", "target_project") or (table, column) == ("projects", "name"):
         return links.page("overview", project=value)
     project, kind = _field(row, "project"), _field(row, "kind")
@@ -47,7 +58,11 @@ def _address(links: Links, table: str | None, column: str, value: Any, row: Any)
         return None
     if column == "line":
         path = _field(row, "path") or _field(row, "source")
-        return links.file(project, path, value) if isinstance(path, str) else None
+        return (
+            links.file(project, path, value)
+            if isinstance(path, str) and is_indexed(project, path)
+            else None
+        )
     if not isinstance(value, str):
         return None
     if column == "community" or (table, column) == ("communities", "name"):
@@ -56,9 +71,12 @@ def _address(links: Links, table: str | None, column: str, value: Any, row: Any)
         return links.community(project, value)
     if column == "directory" or (column == "path" and kind == "directory"):
         return links.tree(project, value)
-    if column == "target" and _field(row, "external"):
-        return None
-    if column in _PATHS and table != "skipped":
+    if column == "sha":
+        return links.commit(project, value) if table in ("commits", "commit_files") else None
+    if column == "author" or (table, column) == ("authors", "name"):
+        return links.author(project, value)
+    # A package, a skipped path or a deleted file has no page.
+    if column in _PATHS and is_indexed(project, value):
         return links.file(project, value, _field(row, "line") if column == "path" else None)
     return None
 

@@ -32,6 +32,14 @@ FACETS = {
     "communities": ("project",),
     "skipped": ("project", "stage", "reason"),
     "sync_runs": ("project", "trigger"),
+    "commits": ("project", "is_fix", "is_bulk"),
+    "authors": ("project", "is_bot"),
+    "snapshots": ("project", "scope", "measure"),
+}  # fmt: skip
+_LABELS = {
+    ("external", 0): "a file", ("external", 1): "a package",
+    **{(flag, 0): "no" for flag in ("is_fix", "is_bulk", "is_bot")},
+    **{(flag, 1): "yes" for flag in ("is_fix", "is_bulk", "is_bot")},
 }  # fmt: skip
 _EQUALS = re.compile(r'"?(?P<column>\w+)"? = :(?P<parameter>p\d+)')
 _LARGE_ROWS = 5_000
@@ -81,6 +89,15 @@ def _value_counts(
     return counts
 
 
+def _without_last_condition(where: str) -> str:
+    depth = 0
+    for position in reversed(range(len(where))):
+        depth += {")": 1, "(": -1}.get(where[position], 0)
+        if depth == 0 and where.startswith(" and ", position):
+            return where[:position]
+    return ""
+
+
 class IndexFacet(Facet):  # type: ignore[misc]
     type = "sourcette"
 
@@ -90,6 +107,8 @@ class IndexFacet(Facet):  # type: ignore[misc]
             return [], []
         _, _, rest = self.sql.partition(" from ")
         where = rest.partition(" ")[2].strip()
+        if self.request.args.get("_next"):
+            where = _without_last_condition(where)  # That one leaves out the earlier pages.
         try:
             counts = await asyncio.to_thread(
                 _value_counts, location, self.table, where, self.params
@@ -108,9 +127,11 @@ class IndexFacet(Facet):  # type: ignore[misc]
             keys = [key for key in (column, f"{column}__exact") if (key, str(value)) in chosen]
             toggle = path_with_removed_args if keys else path_with_added_args
             address = toggle(self.request, dict.fromkeys(keys or [column], str(value)))
+            if "?" in address:  # A choice starts again from the first page.
+                address = path_with_removed_args(self.request, {"_next"}, address)
             results.append({
                 "value": value,
-                "label": value,
+                "label": _LABELS.get((column, value), value),
                 "count": count,
                 "toggle_url": self.ds.absolute_url(self.request, self._under_base(address)),
                 "selected": bool(keys),

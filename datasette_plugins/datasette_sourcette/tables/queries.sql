@@ -1,9 +1,10 @@
 -- Each query follows an empty line and a heading: name | title | the tables that it reads.
+-- An empty :project stands for all projects.
 
 -- languages | Languages, by lines | files
 select project, language, count(*) as files, sum(lines) as lines, sum(size) as bytes
 from files
-where kind = 'file' and language is not null
+where kind = 'file' and language is not null and :project in ('', project)
 group by project, language
 order by lines desc;
 
@@ -40,15 +41,29 @@ from packages
 where status not in ('stdlib', 'published')
 order by importers desc, name;
 
--- importers_of | Who imports this file or package? | files imports packages
+-- importers_of | Whose imports name this file, folder or package? | files imports packages
+with named (id) as (
+  select id from files
+  where project in (select name from projects where :project in ('', name))
+    and (path = :path_or_package or path > :path_or_package || '/' and path < :path_or_package || '0')
+  union all
+  select id from packages where name = :path_or_package collate nocase and :project in ('', project)
+)
 select project, source, line, target, external
 from imports
-where target_id in (
-  select id from files where path = :path_or_package
-  union all
-  select id from packages where name = :path_or_package
-)
+where target_id in named and source_id not in named
 order by project, source;
+
+-- users_of | Which files use this file or folder? | files imports uses
+with named (id) as (
+  select id from files
+  where project in (select name from projects where :project in ('', name))
+    and (path = :path or path > :path || '/' and path < :path || '0')
+)
+select project, source, line, target, refs, type_only
+from uses
+where target_id in named and source_id not in named
+order by project, source, target;
 
 -- definitions_in | What does this file define? | _sources files nodes
 select n.project, n.path, n.line, n.kind, n.qualified_name, n.signature
@@ -57,13 +72,20 @@ join nodes n on n.file = f.id
 where f.path = :path
 order by n.project, n.line;
 
--- callers_of | Who calls this definition? | files nodes edges
-select caller.project, caller.path, e.line, caller.qualified_name as caller
-from files f
-cross join nodes callee on callee.file = f.id and callee.name = :name
+-- callers_of | Who calls this name, such as Cart.add? The path is optional | files nodes edges
+with callee as (
+  select id, qualified_name from nodes
+  where :path = '' and :name != '' and +file is not null
+    and (name = :name or substr('.' || qualified_name, -length(:name) - 1) = '.' || :name)
+  union all
+  select n.id, qualified_name from files f cross join nodes n on n.file = f.id
+  where f.project in (select name from projects) and f.path = :path
+    and (n.name = :name or substr('.' || qualified_name, -length(:name) - 1) = '.' || :name)
+)
+select caller.project, caller.path, e.line, caller.qualified_name as caller, callee.qualified_name as callee
+from callee
 cross join edges e on e.target = callee.id and e.kind = 'calls'
 cross join nodes caller on caller.id = e.source
-where f.path = :path
 order by caller.project, caller.path, e.line;
 
 -- paths_matching | Paths that match a regular expression | files

@@ -18,3 +18,17 @@ def regexp(pattern: object, value: object) -> bool | None:
         return None
     text = value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
     return _compiled(str(pattern)).search(text) is not None
+
+
+def pattern_problem(pattern: str) -> str | None:
+    """Return why `regexp` refuses this pattern, or None if it takes it."""
+    import re2
+
+    try:
+        _compiled(pattern)
+    except re2.error as error:
+        return (
+            f"REGEXP cannot use the pattern {pattern!r}: {error}. It takes a regular expression"
+            " without backreferences or look-around, such as \\.py$; for *.py, use GLOB."
+        )
+    return None

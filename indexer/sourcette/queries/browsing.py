@@ -1,13 +1,12 @@
 """Finding one's way among files and folders: listings, lookups by name, and what is nearby."""
 
 import json
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+import re
 from sqlite3 import Connection
 
 from sourcette.queries.rows import Row, select, select_one
-from sourcette.store.cache import cached
 from sourcette.store.projects import Project
+from sourcette.store.selection import FileFilter
 
 ORDERS = {
     "name": "kind, f.name COLLATE NOCASE, f.name",
@@ -44,6 +43,17 @@ def folder_entries(
         f" WHERE project = ? AND directory = ? ORDER BY {ORDERS[order]} LIMIT ? OFFSET ?",
         (project.name, folder, limit, offset),
     )
+
+
+def readme_in(db: Connection, project: Project, folder: str) -> str | None:
+    """Return the path of a folder's README. Markdown comes first, and translations last."""
+    row = db.execute(
+        "SELECT path FROM files WHERE project = ? AND directory = ? AND +kind = 'file'"
+        " AND (name LIKE 'readme' OR name LIKE 'readme.%') AND lines IS NOT NULL"
+        " ORDER BY name LIKE '%.%.%', name NOT LIKE '%.md', name",
+        (project.name, folder),
+    ).fetchone()
+    return row[0] if row else None
 
 
 def skipped_in(db: Connection, folder_id: int, limit: int) -> list[Row]:
@@ -88,6 +98,33 @@ def paths_ending(db: Connection, projects: list[Project], ending: str, limit: in
     )
 
 
+def files_named(db: Connection, chosen: FileFilter, text: str, limit: int) -> list[Row]:
+    """Return the files whose path holds `text`, in any letter case.
+
+    `closeness` is 0 where that is the whole name, 1 the name without its extension, 2 the start of
+    the name, 3 another part of the name and 4 a part of the folder. The closest come first.
+    """
+    condition, values = chosen.where()
+    literal = re.sub(r"[\\%_]", r"\\\g<0>", text)
+    ending = literal.rpartition("/")[2]
+    patterns = [ending, f"{ending}.%", f"{ending}%", f"%{ending}%"]
+    levels = " ".join(f"WHEN name LIKE ? ESCAPE '\\' THEN {n}" for n in range(len(patterns)))
+    return select(
+        db,
+        f"SELECT project, path, language, lines, CASE {levels} ELSE 4 END AS closeness FROM files"
+        " WHERE id IN (SELECT id FROM files WHERE project IN (SELECT name FROM projects)"
+        f" AND path LIKE ? ESCAPE '\\') AND +kind = 'file' AND {condition}"
+        " ORDER BY closeness, role != 'source', pagerank DESC, project, path LIMIT ?",
+        [*patterns, f"%{literal}%", *values, limit],
+    )
+
+
+def any_file_passes(db: Connection, chosen: FileFilter) -> bool:
+    condition, values = chosen.where()
+    sql = f"SELECT 1 FROM files WHERE +kind = 'file' AND {condition}"
+    return db.execute(sql, values).fetchone() is not None
+
+
 def file_history(db: Connection, project: Project, path: str) -> Row | None:
     sql = "SELECT first_change, last_change, commits, authors FROM history"
     return select_one(db, f"{sql} WHERE project = ? AND path = ?", (project.name, path))
@@ -101,41 +138,3 @@ def summary(db: Connection, project: Project, kind: str, subject: str) -> Row | 
         " WHERE project = ? AND kind = ? AND subject = ?",
         (project.name, kind, subject),
     )
-
-
-def most_used_packages(db: Connection, project: Project, limit: int) -> list[Row]:
-    """Return the packages from outside, other than standard libraries, that most files import."""
-    return select(
-        db,
-        "SELECT name, ecosystem, status, importers FROM packages WHERE id BETWEEN ? AND ?"
-        " AND status NOT IN ('stdlib', 'published') ORDER BY importers DESC, name LIMIT ?",
-        (*project.ids, limit),
-    )
-
-
-@dataclass(frozen=True)
-class FolderTotals:
-    """Of each folder, at any depth."""
-
-    commits: Counter[str]
-    community: dict[str, str]
-    """The one with the most bytes."""
-
-
-@cached
-def folder_totals(db: Connection, project: Project) -> FolderTotals:
-    commits: Counter[str] = Counter()
-    sizes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    groups = db.execute(
-        "SELECT directory, community, sum(size), total(commits) FROM files"
-        " LEFT JOIN history USING (project, path) WHERE project = ? AND +kind = 'file'"
-        " GROUP BY directory, community",
-        (project.name,),
-    )
-    for folder, community, size, changes in groups:
-        while folder:
-            commits[folder] += int(changes)
-            if community is not None:
-                sizes[folder][community] += size
-            folder = folder.rpartition("/")[0]
-    return FolderTotals(commits, {path: by.most_common(1)[0][0] for path, by in sizes.items()})

@@ -3,6 +3,8 @@
 from sqlite3 import Connection
 
 from sourcette.queries.rows import Row, select
+from sourcette.store.projects import Project
+from sourcette.store.source_code import IS_SOURCE
 
 _CALLS = "FROM edges e WHERE target = ? AND e.kind = 'calls'"
 
@@ -24,6 +26,16 @@ def definitions(db: Connection, file_id: int, limit: int) -> list[Row]:
         definition["depth"] = len(enclosing_ends)
         enclosing_ends.append(definition["end_line"] or 0)
     return found
+
+
+def definitions_named(db: Connection, file_id: int, name: str, line: int | None) -> list[int]:
+    """Return a file's definitions of this name or qualified name: all, or those round a line."""
+    found = db.execute(
+        "SELECT id FROM nodes WHERE file = ?1 AND ?2 IN (name, qualified_name)"
+        " AND (?3 IS NULL OR line IS NULL OR ?3 BETWEEN line AND coalesce(end_line, line))",
+        (file_id, name, line),
+    )
+    return [id for (id,) in found]
 
 
 def definition_count(db: Connection, file_id: int) -> int:
@@ -64,18 +76,35 @@ def importers(db: Connection, file_id: int, limit: int) -> tuple[list[Row], int]
     return select(db, sql, {"id": file_id, "limit": limit}), count
 
 
-def neighbours(
-    db: Connection, file_id: int, limit: int, *, outgoing: bool
-) -> tuple[list[Row], int]:
-    """Return the most central files that a file uses, or that use it, and the number of all.
+def used_files(db: Connection, file_id: int, limit: int) -> tuple[list[Row], int]:
+    """Return the most central files that a file uses, and the number of all."""
+    return _across_uses(db, file_id, limit, "source_id", "target_id")
 
-    `line` is in the file that does the using.
-    """
-    near, far = ("source_id", "target_id") if outgoing else ("target_id", "source_id")
+
+def users(db: Connection, file_id: int, limit: int) -> tuple[list[Row], int]:
+    """Return the most central files that use a file, source first, and the number of all."""
+    return _across_uses(db, file_id, limit, "target_id", "source_id")
+
+
+def _across_uses(
+    db: Connection, file_id: int, limit: int, near: str, far: str
+) -> tuple[list[Row], int]:
     [[count]] = db.execute(f"SELECT count(*) FROM _uses WHERE {near} = ?", (file_id,))
     sql = (
-        "SELECT path, community, is_test, refs, line, type_only"
+        "SELECT path, community, role, refs, line, type_only"
         f" FROM _uses JOIN files ON id = {far} WHERE {near} = ?"
-        " ORDER BY is_test, pagerank DESC, path LIMIT ?"
+        " ORDER BY role != 'source', pagerank DESC, path LIMIT ?"
     )
     return select(db, sql, (file_id, limit)), count
+
+
+def source_user_count(db: Connection, file_id: int) -> int:
+    """Return how many source files use a file: the `users` of `usage.user_counts`."""
+    sql = "SELECT count(*) FROM _uses JOIN files ON id = source_id WHERE target_id = ?"
+    sql += f" AND {IS_SOURCE}"
+    return int(db.execute(sql, (file_id,)).fetchone()[0])
+
+
+def main_owners(db: Connection, project: Project, path: str, limit: int) -> list[Row]:
+    sql = "SELECT author, share FROM owners WHERE project = ? AND path = ?"
+    return select(db, f"{sql} ORDER BY share DESC, author LIMIT ?", (project.name, path, limit))

@@ -103,17 +103,18 @@ def source_text(db: Connection, projects: list[Project], path: str, location: st
 
 @needs("files")
 @cached
-def languages(db: Connection, projects: list[Project]) -> Table:
+def languages(db: Connection, projects: list[Project], role: str | None = None) -> Table:
     """Return the totals of each language over all of `projects`, most lines first.
 
-    Files of no known language are in a row whose language is None.
+    Files of no known language are in a row whose language is None. `role` counts only such files.
     """
     sums: dict[str | None, list[int]] = {}
     for project in projects:
         for language, *amounts in db.execute(
             "SELECT language, count(*), coalesce(sum(lines), 0), coalesce(sum(size), 0)"
-            " FROM files WHERE id BETWEEN ? AND ? AND +kind = 'file' GROUP BY +language",
-            project.ids,
+            " FROM files WHERE id BETWEEN ? AND ? AND +kind = 'file'"
+            " AND (? IS NULL OR +role = ?) GROUP BY +language",
+            (*project.ids, role, role),
         ):
             so_far = sums.get(language, [0, 0, 0])
             sums[language] = [a + b for a, b in zip(so_far, amounts, strict=True)]

@@ -8,7 +8,7 @@ from sqlite3 import Error
 from sourcette.store.connection import connect, file_stamp, is_index
 from sourcette.store.stand_ins import prepare_connection
 
-__all__ = ["file_identity", "is_index", "prepare_connection"]
+__all__ = ["file_identity", "has_path", "is_index", "prepare_connection"]
 
 
 def file_identity(location: str, *, immutable: bool) -> object | None:
@@ -21,6 +21,21 @@ def file_identity(location: str, *, immutable: bool) -> object | None:
     stamp = tuple(file_stamp(location))
     shape = _shape(location, stamp)
     return stamp if immutable and shape else shape
+
+
+def has_path(location: str, project: str, path: str) -> bool:
+    """Tell whether a project has this file or folder. A table page asks for each of its cells."""
+    return _has_path(location, tuple(file_stamp(location)), project, path)
+
+
+@lru_cache(maxsize=4096)
+def _has_path(location: str, stamp: object, project: str, path: str) -> bool:
+    try:
+        with closing(connect(location, "mode=ro")) as db:
+            sql = "SELECT 1 FROM files WHERE project = ? AND path = ?"
+            return db.execute(sql, (project, path)).fetchone() is not None
+    except Error:
+        return False
 
 
 @lru_cache(maxsize=512)

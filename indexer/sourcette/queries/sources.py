@@ -1,6 +1,6 @@
 """Indexed files as they are on disk now: their content, and whether it has changed.
 
-Nothing here writes, so a front end that must not sync can still say that it is behind.
+Nothing here writes. `contents.changed_files` looks at a whole project.
 """
 
 from collections.abc import Iterable
@@ -9,9 +9,8 @@ from sqlite3 import Connection
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project, list_projects
 from sourcette.store.sources import Source, Sources
-from sourcette.sync.drift import changed_paths
 
-__all__ = ["Source", "Sources", "changed_among", "is_attached", "unsynced_paths"]
+__all__ = ["Source", "Sources", "changed_among", "is_attached"]
 
 
 def is_attached(location: str, project: Project) -> bool:
@@ -30,8 +29,3 @@ def changed_among(
         for name, path in set(files)
         if name in projects and sources.has_changed(projects[name], path)
     }
-
-
-def unsynced_paths(db: Connection, location: str, project: Project) -> list[str]:
-    """Return the project's files that are new, gone or changed. This looks at its whole folder."""
-    return sorted(changed_paths(db, location, project)) if is_attached(location, project) else []

@@ -1,0 +1,145 @@
+"""The name at a place: its definition, its uses, what implements it, and its calls.
+
+`view` chooses all of that, or only the `definition` (for the card over a name), the `callers` or
+the `callees` (for the lists that unfold).
+"""
+
+from dataclasses import asdict
+from sqlite3 import Connection
+
+from datasette_sourcette.page_request import PageError, PageRequest
+from datasette_sourcette.permissions import SOURCE
+from datasette_sourcette.reading.listing import snippet
+from sourcette.queries import calls, file_details, inheritance, references
+from sourcette.queries.asking import Project
+from sourcette.queries.coverage import why_unread
+from sourcette.queries.definitions import Definition, Meaning, load_definitions, meanings_at
+from sourcette.queries.rows import Row
+from sourcette.queries.sources import changed_among
+
+TABLES = (SOURCE, "nodes", "edges", "refs")
+_FILES_PER_PAGE = 100
+_USES_PER_PAGE = 1_000
+"""A page ends with the file that takes it past this many."""
+_CALLS_PER_PAGE = 100
+_MOST_LISTED = 200
+_MOST_USES_FOR_CALLERS = 3_000
+"""With more, the callers are too slow to find for every visitor, and are a link away."""
+
+
+def build(request: PageRequest) -> Row:
+    request.require("nodes", "edges", "refs")
+    view = request.choice("view", "all", "definition", "callers", "callees")
+    with request.index.connect() as db:
+        project, file = request.file(db)
+        meanings = _meanings(request, db, file)
+        first = meanings[0]
+        page: Row = {
+            "project": project.name,
+            "name": first.name,
+            "certain": first.certain,
+            "definition": _described(request, first.definition),
+            "others": [_described(request, each.definition) for each in meanings[1:_MOST_LISTED]],
+            "_view": view,
+        }
+        if view == "all":
+            page |= _everything(request, db, project, first.definition)
+        elif view != "definition":
+            page |= _calls(request, db, first.definition, view, request.number("offset", 0, 0))
+    return page
+
+
+def _meanings(request: PageRequest, db: Connection, file: Row) -> list[Meaning]:
+    """Return what the place can stand for, the surest first."""
+    if "line" not in request.arguments and "name" not in request.arguments:
+        raise PageError(400, "say where the name is with &line=, or what it is with &name=")
+    line, col = request.number("line", 0, 0), request.number("col", 0, 0) or None
+    name = request.arguments.get("name")
+    meanings = meanings_at(db, file["id"], line, col, name)
+    if not meanings and name and not col:
+        around = file_details.definitions_named(db, file["id"], name, line or None)
+        meanings = [
+            Meaning(each.name, each, True, True) for each in load_definitions(db, around).values()
+        ]
+    if not meanings:
+        reason = why_unread(db, file["id"]) or (
+            "a local variable, a name from another package and one that could not be resolved"
+            " have none"
+        )
+        raise PageError(404, f"no definition is known for {name or 'that place'}: {reason}")
+    meanings.sort(key=lambda each: (not each.is_defined_here, not each.certain))
+    distinct: dict[int, Meaning] = {}
+    for meaning in meanings:
+        if meaning.name == meanings[0].name:
+            distinct.setdefault(meaning.definition.id, meaning)
+    return list(distinct.values())
+
+
+def _described(request: PageRequest, definition: Definition) -> Row:
+    row = {key: value for key, value in asdict(definition).items() if key not in ("id", "file")}
+    if not request.sees(SOURCE):
+        row["signature"] = row["doc"] = None
+    place = definition.project, definition.path, definition.line
+    is_file = definition.id == definition.file
+    row["url"] = request.links.file(*place)
+    row["symbol_url"] = None if is_file else request.links.symbol(*place, definition.name)
+    return row
+
+
+def _everything(request: PageRequest, db: Connection, project: Project, found: Definition) -> Row:
+    page = _uses(request, db, project, found)
+    below = inheritance.implementations_of(db, [found.id])
+    above = load_definitions(db, inheritance.overridden(db, [found.id]))
+    page |= {
+        "implementations": list(below.head(_MOST_LISTED)),
+        "implementation_count": len(below),
+        "overrides": [_described(request, each) for each in above.values()],
+        "callers": None,
+        "caller_count": None,
+        **_calls(request, db, found, "callees", 0),
+        "unseen": references.unseen_uses(db, [project], [found]),
+    }
+    if page["certain_count"] + page["possible_count"] <= _MOST_USES_FOR_CALLERS:
+        page |= _calls(request, db, found, "callers", 0)
+    if request.html and request.sees(SOURCE) and found.signature:
+        page["_signature"] = snippet(found.signature, found.language)
+    return page
+
+
+def _uses(request: PageRequest, db: Connection, project: Project, found: Definition) -> Row:
+    by_file = references.uses_by_file(db, [found.id])
+    offset = request.number("offset", 0, 0)
+    shown: list[Row] = []
+    count = 0
+    for file in by_file.replace(rows=by_file.rows[offset : offset + _FILES_PER_PAGE]):
+        if count < _USES_PER_PAGE:
+            shown.append(file)
+            count += file["certain"] + file["possible"]
+    uses = references.occurrences(db, [found.id], [file["file"] for file in shown])
+    if request.sees(SOURCE):
+        rows = list(references.with_text(db, [project], uses, request.location))
+    else:
+        rows = [row | {"text": None} for row in uses]
+    paths = [found.path, *(file["path"] for file in shown)]
+    changed = changed_among(db, request.location, [(project.name, path) for path in paths])
+    end = offset + len(shown)
+    return {
+        "refs": rows,
+        "certain_count": sum(by_file.column("certain")),
+        "possible_count": sum(by_file.column("possible")),
+        "file_count": len(by_file),
+        "offset": offset,
+        "next_offset": end if end < len(by_file) else None,
+        "changed": sorted(path for _, path in changed),
+    }
+
+
+def _calls(request: PageRequest, db: Connection, found: Definition, view: str, offset: int) -> Row:
+    """Return a page of the `callers` or the `callees`, and the number of all."""
+    table = (calls.callers_of if view == "callers" else calls.callees_of)(db, [found.id])
+    end = offset + _CALLS_PER_PAGE
+    return {
+        view: list(table.replace(rows=table.rows[offset:end])),
+        f"{view.removesuffix('s')}_count": len(table),
+        f"_next_{view}": end if end < len(table) else None,
+    }

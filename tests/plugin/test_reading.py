@@ -1,0 +1,87 @@
+"""Following names, rendered files, history, and a search that keeps up with the disk."""
+
+import html
+import json
+import re
+
+from trees import write_tree
+
+
+def test_a_use_leads_to_its_definition_and_that_to_its_uses(site, shop):
+    use = shop.refs("format_price").filter(path="shop/billing/invoice.py").row(-1, named=True)
+    page = site.json("/shop/-/symbol.json", path=use["path"], line=use["line"], name="format_price")
+    assert page["definition"]["path"] == "shop/money.py"
+    assert len(page["refs"]) == len(shop.refs("format_price")) and page["callers"]
+    source = html.unescape(site.html("/shop/-/file", path=use["path"]))
+    assert f'path=shop/money.py#L{page["definition"]["line"]}">' in source
+
+
+def test_rendered_files_run_and_load_nothing(indexed, serve):
+    hostile = "<script>alert(1)</script><img src='https://far.example/a.png' onerror='alert(1)'>"
+    output = {"output_type": "display_data", "data": {"text/html": f"<b>shown</b>{hostile}"}}
+    cells = [{"cell_type": "code", "source": ["x = 1"], "outputs": [output]}]
+    readme = f"# Title\n\n{hostile}\n\n![logo](a.svg) [code](../a.html) [x](javascript:alert(1))\n"
+    files = {"d/README.md": readme, "d/a.svg": "<svg/>", "a.html": hostile, "a.png": b"\0\xff"}
+    site = serve(indexed(files | {"n.ipynb": json.dumps({"cells": cells})}, only=["files"]))
+    pages = {
+        path: site.html("/index/-/file", path=path) for path in ("d", "d/README.md", "n.ipynb")
+    }
+    for text in pages.values():
+        [article] = re.findall(r"<article.*</article>", text, re.DOTALL)
+        assert not re.search(r'<script|onerror|far\.example|href="javascript', article)
+    assert '<h1 id="doc-title">' in pages["d"] and "<b>shown</b>" in pages["n.ipynb"]
+    assert 'src="/index/-/raw?project=project&amp;path=d/a.svg"' in pages["d"]
+    assert site.get("/index/-/raw", path="a.png").content == b"\0\xff"
+    headers = site.get("/index/-/raw", path="a.html").headers
+    assert (
+        headers["content-type"] == "text/plain" and "attachment" in headers["content-disposition"]
+    )
+
+
+def test_a_file_has_its_log_and_blame_and_a_commit_its_diff_without_secrets(site):
+    log = site.json("/shop/-/history.json", path="shop/money.py")["commits"]
+    blame = site.json("/shop/-/file.json", path="shop/money.py", view="blame")["blame"]
+    assert {run["sha"] for run in blame} == {commit["sha"] for commit in log}
+    start = next(commit for commit in log if commit["subject"] == "Start")
+    text = site.html("/shop/-/commit", sha=start["sha"])
+    assert "def format_price" in text and ".env" in text and "hunter2" not in text
+
+
+def test_a_cycle_has_the_lines_that_the_library_would_remove(site, shop):
+    expected = shop.cycles(type_only=False).row(0, named=True)
+    page = site.json("/shop/-/cycles.json", cycle=1)
+    assert (page["paths"], page["breaks"]) == (expected["paths"], expected["breaks"])
+
+
+def test_one_box_takes_text_names_and_filters(site):
+    def found(text):
+        return site.json("/shop/-/search.json", q=text, mode="auto")
+
+    assert found("format_price(")["literal"] and found("format_price(")["definitions"]
+    assert found("money.py")["files"][0]["path"] == "shop/money.py"
+    assert found("how are payments retried")["answers"]
+    assert all(match["path"].endswith(".go") for match in found("import lang:go")["matches"])
+    assert "No file passes" in site.html("/shop/-/search", q="import path:nowhere")
+    assert len(site.json("/shop/-/search.json", q="revise", mode="commits")["matches"]) == 4
+
+
+def test_search_sees_the_disk_or_says_that_it_is_behind(indexed, serve, tmp_path):
+    site = serve(indexed({"a.py": "def kept(): ...\ndef kept_not(): ...\n"}))
+    write_tree(tmp_path / "project", {"a.py": "\n\ndef kept(): ...\n", "b.py": "fresh\n"})
+    assert site.json("/index/-/search.json", q="fresh")["matches"][0]["path"] == "b.py"
+    page = site.json("/index/-/search.json", q="kept", mode="symbols")
+    assert [(row["name"], row["line"]) for row in page["matches"]] == [("kept", 3)]
+    assert "behind the disk" in page["notices"][0]
+
+
+def test_facets_stay_whole_on_later_pages_and_a_bad_pattern_is_explained(site):
+    def facets(text):
+        return re.findall(r'<li><a href="([^"]*)"[^>]*>([^<]*)</a> ([\d,]+)', text)
+
+    first = site.html("/shop/files", kind="file", _size=5)
+    after = site.json("/shop/files.json", kind="file", _size=5)["next"]
+    assert (
+        facets(site.html("/shop/files", kind="file", _size=5, _next=after)) == facets(first) != []
+    )
+    assert "use GLOB" in site.get("/shop/paths_matching", pattern="*.py").text
+    assert site.json("/shop/callers_of.json", name="format_price", path="", _shape="array")
