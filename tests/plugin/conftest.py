@@ -15,6 +15,7 @@ import time
 import datasette
 import pytest
 from datasette.app import Datasette
+from datasette.utils import PrefixedUrlString
 
 from sourcette import Index
 from trees import SAMPLE, write_tree
@@ -65,7 +66,7 @@ class Site:
 
     def get(self, address, actor=None, **arguments):
         options = {"params": arguments} if arguments else {}
-        options["avoid_path_rewrites"] = True  # Addresses here have `base_url` already.
+        address = PrefixedUrlString(address)  # It has `base_url` already.
         if actor:
             cookie = self.datasette.sign({"a": {"id": actor}}, "actor")
             options["headers"] = {"cookie": f"ds_actor={cookie}"}
