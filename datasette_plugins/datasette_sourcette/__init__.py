@@ -7,7 +7,7 @@ import re
 from functools import partial
 from typing import Any
 
-from datasette.utils import tilde_encode
+from datasette.utils import path_with_replaced_args, tilde_encode
 from pluggy import HookimplMarker
 
 from datasette_sourcette import middleware, navigation, permissions
@@ -104,6 +104,18 @@ def menu_links(datasette: Any, actor: Any) -> Any:
 @hookimpl
 def database_actions(datasette: Any, actor: Any, database: str) -> Any:
     return navigation.page_links(datasette, actor, database)
+
+
+@hookimpl(specname="extra_template_vars")
+def links_under_base_url(datasette: Any, template: str, database: str | None) -> Any:
+    """A table page's link to more of a facet is the one that Datasette gives no `base_url`."""
+    if template != "table.html" or not location_of(datasette, database):
+        return None
+    return {
+        "path_with_replaced_args": lambda request, changes: datasette.urls.path(
+            path_with_replaced_args(request, changes)
+        )
+    }
 
 
 # Datasette 0.65 only.

@@ -32,7 +32,9 @@ def wrap(datasette: Any, app: Any) -> Any:
         database = address and index_at(datasette, address["route"])
         if database in missing:
             return await _gone(database).asgi_send(send)  # type: ignore[no-any-return]
-        if address and database:
+        if plain["path"] == "/" and served_indexes(datasette):
+            scope = plain
+        elif address and database:
             scope = plain
             if problem := _bad_pattern(address["table"], scope["query_string"]):
                 return await Response.text(problem, status=400).asgi_send(send)  # type: ignore[no-any-return]
@@ -56,7 +58,7 @@ def _without_base_url(base_url: str, scope: dict[str, Any]) -> dict[str, Any]:
     prefix = base_url.rstrip("/")
     rest = path.removeprefix(prefix)
     # Datasette would take the prefix off a second time, or redirect to the bare path.
-    must_keep = rest.startswith(base_url) or path.endswith("/")
+    must_keep = rest.startswith(base_url) or (path.endswith("/") and rest != "/")
     if not path.startswith(base_url) or must_keep:
         return scope
     raw_path = scope.get("raw_path")
