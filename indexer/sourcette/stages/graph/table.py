@@ -47,6 +47,7 @@ LANGUAGES = {
     "kotlin": ("kotlin", "jvm"),
     "csharp": ("csharp", "dotnet"),
     "ruby": ("ruby", "ruby"),
+    "erb": ("ruby.erb", "ruby"),
     "php": ("php", "php"),
 }
 """The languages of one ecosystem can refer to each other's definitions."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import count
+from typing import cast
 
 from tree_sitter import Node
 
@@ -52,6 +53,9 @@ class Macros(NamespaceExtractor):
         elif conventions.is_callback(macro):
             for symbol, name in named:
                 self._use_method(symbol, name)
+        if macro == "helper_method":
+            earlier = cast(list[str], self.notes.get("helper_methods", []))
+            self.notes["helper_methods"] = [*earlier, *(name for _, name in named)]
         if conventions.is_callback(macro) or macro.startswith(("validates", "rescue_from")):
             for condition in map(options.get, _CONDITIONS):
                 if condition is not None and condition.type == "simple_symbol":
