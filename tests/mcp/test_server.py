@@ -103,7 +103,7 @@ CASES = {
     "owners": ({"path": "shop"}, "has no git history"),
     "log": ({"path": "shop/money.py"}, "has no git history"),
     "trends": ({}, "cycles=1"),
-    "overview": ({}, "shop/billing/tax.py -> "),
+    "overview": ({}, "3 files: shop/"),
     "status": ({}, "shop  /"),
 }
 

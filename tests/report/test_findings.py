@@ -67,7 +67,7 @@ def test_a_file_is_tested_by_a_use_or_by_its_name(sample):
     tested = {"shop/orders/cart.py", "web/src/basket.ts", "shipping/rates/rates.go"}
     assert not tested & untested.keys()
     assert untested["web/src/format.js"] is True
-    assert untested["shop/billing/gateway.py"] is False
+    assert untested["shop/billing/export_sales.py"] is False
 
 
 def test_a_file_with_tests_inside_it_is_tested(indexed):

@@ -69,7 +69,7 @@ class Hotspots(Report):
                 found = self.index.ask(hot_functions, path, project=project).frame()
             except SourcetteError:
                 found = self._ask(functions, 2).filter(project=project, path=path)
-                found = found.with_columns(name="qualified_name", commits=pl.lit(None, int))
+                found = found.with_columns(name="qualified_name", commits=pl.lit(None, pl.Int64))
             parts.append(found.head(_FUNCTIONS_IN_EACH).select(*columns))
         return pl.concat(parts)
 
