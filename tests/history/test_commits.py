@@ -187,6 +187,22 @@ def test_pseudonyms_leave_no_name_in_the_file_and_last_until_changed(repo, monke
     assert history_tables(synced(repo.root)) == with_names
 
 
+def test_pseudonyms_hide_an_author_whom_another_names(repo, monkeypatch):
+    def subject(index):
+        return index.sql("SELECT subject FROM commits WHERE subject LIKE 'Thank%'").item()
+
+    repo.commit(subject="Thank Yorick van Vane, and ZEBEDEE QUILL")
+    repo.commit(author="Zebedee Quill")
+    synced(repo.root)
+    monkeypatch.setenv("SOURCETTE_AUTHORS", "pseudonyms")
+    index = assert_equals_fresh(repo.root)
+    assert b"zebed" not in Path(index.location).read_bytes().lower()
+    repo.commit(author="Yorick van Vane")
+    assert subject(assert_equals_fresh(repo.root)) == "Thank [author], and [author]"
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    assert subject(assert_equals_fresh(repo.root)) == "Thank Yorick van Vane, and [author]"
+
+
 def test_a_wrong_choice_of_authors_is_refused(repo):
     write_tree(repo.root, {"sourcette.toml": 'authors = "anonymous"\n'})
     with pytest.raises(SourcetteError, match='neither "names" nor "pseudonyms"'):

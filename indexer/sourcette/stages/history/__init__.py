@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sourcette.core.settings import Settings
     from sourcette.store.projects import Project
 
-VERSION = 5
+VERSION = 6
 INPUTS = ("files",)
 IRREPLACEABLE = (
     *("history", "co_changes", "commits", "authors", "owners"),

@@ -12,7 +12,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ _BOT_ADDRESS = re.compile(
     r"\[bot\]@|(?:^|[._+-])bot@|^(?:renovate|dependa)bot@|^actions?@github\.com$"
     r"|^noreply@anthropic\.com$"
 )
+_WORD = re.compile(r"\w+")
+_MOST_WORDS_IN_A_NAME = 4
 _MOST_NAMES_FOR_AN_ADDRESS = 5
 """An address with more is a service's, which commits for many people."""
 
@@ -86,6 +88,23 @@ def signature_of(name: str, address: str, *, pseudonyms: bool) -> Signature:
 def without_addresses(text: str) -> str:
     """Return a commit's subject with the email addresses taken out."""
     return _ADDRESS.sub("[address]", text) if "@" in text else text
+
+
+def without_full_names(text: str, name_keys: Container[int]) -> str:
+    """Return a subject with `[author]` for each run of capitalised words that is one of the names.
+
+    Names are known only by their hashes, as that is all that a project with pseudonyms keeps.
+    """
+    words = list(_WORD.finditer(text))
+    for first, word in enumerate(words):
+        if not word[0][0].isupper():
+            continue
+        for last in reversed(words[first + 1 : first + _MOST_WORDS_IN_A_NAME]):
+            name = text[word.start() : last.end()]
+            if last[0][0].isupper() and _hashed(_letters(name)) in name_keys:
+                rest = without_full_names(text[last.end() :], name_keys)
+                return f"{text[: word.start()]}[author]{rest}"
+    return text
 
 
 def _letters(name: str) -> str:

@@ -6,7 +6,12 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from sourcette.core.decoding import path_text
-from sourcette.stages.history.identities import Signature, signature_of, without_addresses
+from sourcette.stages.history.identities import (
+    Signature,
+    signature_of,
+    without_addresses,
+    without_full_names,
+)
 from sourcette.stages.history.kinds import is_fix, looks_bulk
 from sourcette.stages.history.log import LAST_SECOND, Diff, Header
 from sourcette.store.run import Run
@@ -111,6 +116,20 @@ class Recorder:
         sql = "SELECT id FROM _signatures WHERE id BETWEEN ? AND ?"
         self.stale_signatures.update(id for (id,) in self._db.execute(sql, ids))
 
+    def hide_mentions(self) -> bool:
+        """Take every author's full name out of all subjects, and tell whether any had one."""
+        ids = self._run.project.ids
+        sql = "SELECT name_key FROM _signatures WHERE id BETWEEN ? AND ? AND NOT is_bot"
+        keys = {key for (key,) in self._db.execute(sql, ids)}
+        subjects = self._db.execute("SELECT id, subject FROM commits WHERE id BETWEEN ? AND ?", ids)
+        changed = [
+            (hidden, id)
+            for id, subject in subjects
+            if (hidden := without_full_names(subject, keys)) != subject
+        ]
+        self._set_subjects(changed)
+        return bool(changed)
+
     def mark_ignored(self, shas: Collection[str], ignored: Collection[str]) -> None:
         """Record which of these commits are `ignored`, which makes them bulk whatever they look."""
         for sha, id in self.ids_of(shas).items():
@@ -154,6 +173,9 @@ class Recorder:
 
     def _rewrite_subjects(self, commits: Iterable[tuple[int, str, str]]) -> None:
         rows = [(self._subject(subject, author), id) for id, subject, author in commits]
+        self._set_subjects(rows)
+
+    def _set_subjects(self, rows: list[tuple[str, int]]) -> None:
         self._db.executemany(
             "UPDATE commits SET subject = ?1 WHERE id = ?2 AND subject <> ?1", rows
         )

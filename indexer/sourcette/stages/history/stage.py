@@ -69,12 +69,17 @@ def _has_history(run: Run) -> bool:
 
 
 def _hide_names(run: Run) -> None:
-    """Take the names out, also from the full-text index and from the file's unused pages."""
     recorder = Recorder(run, pseudonyms=True)
     recorder.forget_names()
+    recorder.hide_mentions()
     _derive(run, recorder)
-    run.db.execute("INSERT INTO commits_fts (commits_fts) VALUES ('optimize')")
     run.remember("history.signing", None)
+    _erase_traces(run)
+
+
+def _erase_traces(run: Run) -> None:
+    """Have what was deleted leave the full-text index and the file's unused pages too."""
+    run.db.execute("INSERT INTO commits_fts (commits_fts) VALUES ('optimize')")
     run.remember(PURGE_KEY, True)
 
 
@@ -117,7 +122,7 @@ def _catch_up(run: Run, pseudonyms: bool) -> Recorder:
     signing = digest_of(inputs.mailmap, pseudonyms)
     if known is None:
         new = read_headers(repository, [repository.head], inputs.mailmap)
-    elif _needs_survey(run, repository, inputs, signing):
+    elif _needs_survey(run, repository, inputs, signing, pseudonyms):
         new = _survey(run, recorder, read_headers(repository, [repository.head], inputs.mailmap))
     elif known == repository.head:
         new = []
@@ -125,6 +130,8 @@ def _catch_up(run: Run, pseudonyms: bool) -> Recorder:
         recorder.remove(repository.ask("rev-list", f"{repository.head}..{known}", "--").split())
         new = read_headers(repository, [f"{known}..{repository.head}"], inputs.mailmap)
     _record(run, recorder, repository, new)
+    if pseudonyms and recorder.stale_signatures and recorder.hide_mentions():
+        _erase_traces(run)
     ignored_before = set((run.recall("history.ignored") or "").split())
     if new or inputs.ignored != ignored_before:
         recorder.mark_ignored(inputs.ignored | ignored_before, inputs.ignored)
@@ -143,14 +150,21 @@ def _catch_up(run: Run, pseudonyms: bool) -> Recorder:
     return recorder
 
 
-def _needs_survey(run: Run, repository: Repository, inputs: Inputs, signing: str) -> bool:
+def _needs_survey(
+    run: Run, repository: Repository, inputs: Inputs, signing: str, pseudonyms: bool
+) -> bool:
     """Tell whether it is not enough to look at the commits between the old HEAD and the new."""
     if run.recall("history.signing") != signing:
         return True
     if run.recall("history.packs") != inputs.packs and _incomplete(run):
         return True
     known = run.recall("history.head")
-    return known != repository.head and repository.resolve(known) is None
+    if known == repository.head:
+        return False
+    if repository.resolve(known) is None:
+        return True
+    # If commits go, an author may go with them, whose name subjects then no longer hide.
+    return pseudonyms and repository.merge_base(known, "HEAD") != known
 
 
 def _survey(run: Run, recorder: Recorder, headers: Sequence[Header]) -> list[Header]:
