@@ -85,3 +85,13 @@ def test_facets_stay_whole_on_later_pages_and_a_bad_pattern_is_explained(site):
     )
     assert "use GLOB" in site.get("/shop/paths_matching", pattern="*.py").text
     assert site.json("/shop/callers_of.json", name="format_price", path="", _shape="array")
+
+
+def test_health_lists_violations_or_says_why_it_cannot(site, indexed, serve):
+    rules = '[[rule]]\nname = "apart"\nforbid = { from = "a.py", to = "b.py" }\n'
+    ruled = serve(indexed({"sourcette.toml": rules, "a.py": "import b\n", "b.py": ""}))
+    [row] = ruled.json("/index/-/health.json")["findings"]["violations"]["rows"]
+    assert (row["rule"], row["path"], row["line"]) == ("apart", "a.py", 1)
+    assert "apart" in ruled.html("/index/-/health")
+    unruled = site.json("/shop/-/health.json")["findings"]["violations"]
+    assert unruled["count"] is None and "rule" in unruled["notices"][0]

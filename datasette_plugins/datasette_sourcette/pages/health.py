@@ -1,4 +1,4 @@
-"""How the code is doing: hotspots, findings and trends."""
+"""How the code is doing: hotspots, violations of its rules, findings and trends."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from typing import Any
 from datasette_sourcette.page_request import PageRequest
 from datasette_sourcette.pages.overview import hot_files
 from datasette_sourcette.permissions import SOURCE
-from sourcette import Table
+from sourcette import SourcetteError, Table
 from sourcette.queries import cycles, duplicates, files, packages, trends, unreferenced, untested
 from sourcette.queries.asking import Project
 from sourcette.queries.history import history_notices
@@ -26,13 +26,15 @@ _MOST_FILES_FOR_ALL = 10_000
 
 @dataclass(frozen=True)
 class _Finding:
-    query: Callable[..., Table]
+    query: Callable[..., Table] | None
+    """None for the violations, which `Index.check` finds."""
     tables: tuple[str, ...]
     is_slow: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
 _FINDINGS = {
+    "violations": _Finding(None, (SOURCE, "imports", "uses", "nodes", "packages"), is_slow=True),
     "cycles": _Finding(cycles.cycle_groups, ("imports", "uses"), options={"type_only": False}),
     "undeclared": _Finding(packages.undeclared_packages, ("packages", "imports")),
     "unimported": _Finding(packages.unimported_packages, ("packages", "imports")),
@@ -71,7 +73,14 @@ def build(request: PageRequest) -> Row:
 def _finding(request: PageRequest, project: Project, name: str, limit: int) -> Row:
     """What a finding could not see stays beside it, not at the top of the page."""
     finding = _FINDINGS[name]
-    table = request.quiet_index.ask(finding.query, project=project.name, **finding.options)
+    if finding.query:
+        table = request.quiet_index.ask(finding.query, project=project.name, **finding.options)
+    else:
+        try:
+            frame = request.quiet_index.check(project=project.name)
+        except SourcetteError as error:  # It has no rules, or they cannot be checked.
+            return {"count": None, "rows": [], "notices": [str(error)], "next_offset": None}
+        table = Table(frame.schema, frame.rows())
     offset = request.number("offset", 0, 0)
     end = offset + limit
     return {
