@@ -1,0 +1,54 @@
+"""The types in `@param`, `@return` and `@var`: the only ones that say what an array holds."""
+
+import re
+
+from tree_sitter import Node
+
+from sourcette.stages.graph.expressions import NOTHING, SELF, TYPE, UNKNOWN, Expr
+from sourcette.stages.graph.parsing.namespaces import NamespaceExtractor
+
+ROOT = "\\"
+ARRAY = "array"
+DOCUMENTED = "documented"
+"""A class that a comment names. It counts only if the project has it, as it may be a template."""
+
+_TAG = re.compile(
+    r"@(?P<tag>param|return|var)[ \t]+(?P<type>(?:[^\s<*]|<[^<>\n]{0,200}>){1,200})"
+    r"(?:[ \t]+(?P<variable>\$\w+))?"
+)
+_ALTERNATIVE = re.compile(r"(?:[^|<]|<[^<>]*>)+")
+_LIST = re.compile(r"(.+)\[\]|(?:non-empty-)?(?:array|list|iterable)<(?:[^,]*,)?\s*(.+)>")
+_CLASS = re.compile(r"(\\?[^\W\d]\w*(?:\\\w+)*)(?:<.*>)?")
+
+
+class Docblocks(NamespaceExtractor):
+    def tags(self, comment: Node | None, tag: str) -> dict[str, str]:
+        """Return the types that a comment gives under a tag, by their variable or else by ""."""
+        if comment is None or comment.type != "comment":
+            return {}
+        found = _TAG.finditer(self.text(comment))
+        return {each["variable"] or "": each["type"] for each in found if each["tag"] == tag}
+
+    def documented(self, declaration: Node, tag: str, variable: str = "") -> Expr:
+        """Return a value of the type that the comment above a declaration gives."""
+        types = self.tags(declaration.prev_named_sibling, tag)
+        return self.written_type(types.get(variable) or types.get("", ""))
+
+    def written_type(self, written: str) -> Expr:
+        alternatives = _ALTERNATIVE.findall(written.removeprefix("?"))
+        return self.either(map(self._alternative, alternatives)) if alternatives else UNKNOWN
+
+    def _alternative(self, written: str) -> Expr:
+        if written in ("null", "false"):
+            return NOTHING
+        if written in ("self", "static", "$this"):
+            return self.type_parameter(SELF, self.instance(self.scope.this))
+        if found := _LIST.fullmatch(written):
+            return self.library(ARRAY, self.written_type(found[1] or found[2]))
+        if not (found := _CLASS.fullmatch(written)):
+            return UNKNOWN
+        first, *rest = found[1].split("\\")
+        named = self.global_name(first or ROOT, self.scope.lookup)
+        for name in rest:
+            named = self.member(named, name, TYPE)
+        return self.instance(self.special(DOCUMENTED, named))
