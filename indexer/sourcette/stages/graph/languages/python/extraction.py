@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -23,8 +24,11 @@ from sourcette.stages.graph.languages.python.notebooks import notebook_code
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.comments import MAX_DOC
 from sourcette.stages.graph.parsing.extractor import Extractor
-from sourcette.stages.graph.parsing.scopes import Function
+from sourcette.stages.graph.parsing.scopes import Function, Scope
 from sourcette.stages.graph.parsing.walker import QUALIFIER, all_ruled, parts, skip
+
+ENTERED = "entered"
+"""What `with` gives for a value."""
 
 _ALL = re.compile(rb"^__all__\s*(?::[^=\n]+)?(\+?=|\.)\s*(?:[\[(]([^\])]*)[\])]\s*$)?", re.M)
 _QUOTED_TYPE = re.compile(rb"\s*(?:Optional\[)?([A-Za-z_][\w.]*)(?:\]|\s*\|\s*None)?\s*")
@@ -83,6 +87,11 @@ class Extraction(Extractor):
         """What the next parameter holds, if it is a method's first."""
         self._decorators: dict[int, list[str]] = {}
         """By the position of a function, as written."""
+        self._class_body: Scope | None = None
+        """That of the method whose parameters come next. Their defaults see its names."""
+        self._inner_classes: dict[int, dict[str, Expr]] = {}
+        """By the position of a class. The annotations of its methods see them."""
+        self._comprehensions: set[Scope] = set()
         self._globals: set[tuple[int, str]] = set()
         lists = [found[2] for found in _ALL.finditer(self.source)] if b"__all__" in source else []
         self._all: list[str] | None = None
@@ -141,8 +150,8 @@ class Extraction(Extractor):
         if fixture := fixtures.fixture_name(definition.name, decorators):
             self.aliases[outer.position, fixtures.FIXTURE + fixture] = self.definition(position)
         if definition.kind == "method":
-            self.scope.parent = outer.parent  # A class's names show in its body alone.
-            outer.names[definition.name] = self.definition(position)
+            self._class_body = outer
+            self.scope.parent = replace(outer, names=self._inner_classes.get(outer.position, {}))
             if "@classmethod" in decorators or definition.name in _CLASS_METHODS:
                 self._receiver = outer.this
             elif "@staticmethod" in decorators:
@@ -153,11 +162,16 @@ class Extraction(Extractor):
                 definition.flags |= PROPERTY
         parameters, returns = self.child(node, "parameters"), self.child(node, "return_type")
         self.function(position, parameters, returns, body, self.child(node, "type_parameters"))
+        if definition.kind == "method":  # Its body, which is read later, sees none of the class.
+            self.scope.parent = outer.parent
+            outer.names[definition.name] = self.definition(position)
         self.scope = outer
         return NOTHING
 
     def parameters(self, node: Node) -> None:
         receiver, self._receiver = self._receiver, None
+        scope, around = self.scope, self.scope.parent
+        around_defaults, self._class_body = self._class_body or around, None
         for each in parts(node):
             name = self.child(each, 0) if "parameter" in each.type else each
             if name is None or each.type.endswith("separator"):
@@ -169,7 +183,9 @@ class Extraction(Extractor):
                 self.set_local(self.text(name), receiver, typed=True)
                 self.rows[self.scope.position].parameters = 1
             else:
+                scope.parent = around_defaults
                 self.parameter(name, type, self.child(each, "value"))
+                scope.parent = around
             receiver = None
 
     def untyped_parameter(self, function: Function, index: int, default: Expr) -> Expr:
@@ -198,16 +214,20 @@ class Extraction(Extractor):
             return self.descend(node)
         position = self.define(node, "class", name, body)
         if self.kind_at(outer.position) == "class":
-            outer.names[self.text(name)] = self.definition(position)
+            siblings = self._inner_classes.setdefault(outer.position, {})
+            siblings[self.text(name)] = outer.names[self.text(name)] = self.definition(position)
         inner, self.scope = self.scope, self.scope.inner()
         inner.lookup = self.scope.lookup = FILE
         generics = self.type_parameters(self.child(node, "type_parameters"))
         self.definitions[position].type_parameters = generics
+        if outer is self.top and (replaced := self.aliases.get((FILE, self.text(name)))):
+            self.scope.names[self.text(name)] = replaced  # As in `class Command(Command)`.
         for each in parts(self.child(node, "superclasses")):
             if each.type == "keyword_argument":
                 self.visit(each)
             else:
                 self.base(each, position, TYPE if each.type == "subscript" else VALUE)
+        self.scope.names.pop(self.text(name), None)
         # Between the class and what is around it lie its type parameters, and no other class.
         self.scope.parent = outer.parent if self.kind_at(outer.position) == "class" else outer
         inner.parent, self.scope = self.scope, inner
@@ -261,8 +281,13 @@ class Extraction(Extractor):
             ):
                 self.use_member(holder, name, VALUE)
         elif kind in self.tuple_patterns:
+            is_counted = True  # Until a starred name takes some number of items.
             for index, each in enumerate(parts(target)):
-                self._assign(each, each, self.part(value, str(index)), False)
+                if each.type.startswith("list_splat"):
+                    is_counted, part = False, self.library("list", self.element_of(value))
+                else:
+                    part = self.part(value, str(index)) if is_counted else self.element_of(value)
+                self._assign(each, each, part, False)
         elif kind in ("list_splat_pattern", "as_pattern_target", "parenthesized_expression"):
             for each in parts(target):
                 self._assign(each, each, value, False)
@@ -293,18 +318,35 @@ class Extraction(Extractor):
 
     def on_named_expression(self, node: Node, use: int) -> Expr:
         value = self.visit(self.child(node, "value"))
+        inner = self.scope
+        while self.scope in self._comprehensions and self.scope.parent:  # It outlives them.
+            self.scope = self.scope.parent
         if name := self.child(node, "name"):
             self._assign(node, name, value, False)
+        self.scope = inner
         return value
 
+    def on_splat_pattern(self, node: Node, use: int) -> Expr:
+        for name in parts(node):
+            self.bind_pattern(name, UNKNOWN)
+        return UNKNOWN
+
     def on_as_pattern(self, node: Node, use: int) -> Expr:
-        """After `with` a value is taken to give itself, and after `except` it is a type."""
         value = self.visit(self.child(node, 0))
         if node.parent and node.parent.type.startswith("except"):
-            value = self.instance(value)
+            value = self._instance_of_any(value)
+        elif value and node.parent and node.parent.type == "with_item":
+            value = self.content(self.special(ENTERED, value))
         if target := self.child(node, -1):
             self._assign(target, target, value, False)
         return value
+
+    def _instance_of_any(self, classes: Expr) -> Expr:
+        """Return an instance of a class, or of any in a tuple of them."""
+        op, _, *items = self.table[classes]
+        if op == Op.TUPLE:
+            return self.either([self._instance_of_any(each) for each in items])
+        return self.instance(classes)
 
     def on_dotted_name(self, node: Node, use: int) -> Expr:
         """In a `case`, a lone name takes a value. A longer one, or a class's, is looked up."""
@@ -319,6 +361,7 @@ class Extraction(Extractor):
 
     def on_list_comprehension(self, node: Node, use: int) -> Expr:
         outer, body = self.enter_block(), self.child(node, "body")
+        self._comprehensions.add(self.scope)
         for each in parts(node)[1:]:
             if each.type != "for_in_clause":
                 self.visit(each)
@@ -351,7 +394,8 @@ class Extraction(Extractor):
             return self._import_by_name(self.text(function), given) or value
         if len(given) == 2 and self.source.startswith(b"isinstance(", node.start_byte):
             tested = self.table[value][4] if self.table[value][0] == Op.CALL else UNKNOWN
-            self.proofs[node.id] = [(self.text(given[0]), self.guard(self.instance(tested)))], ()
+            guard = self.guard(self._instance_of_any(tested))
+            self.proofs[node.id] = [(self.text(given[0]), guard)], ()
         return value
 
     def _import_by_name(self, importer: str, arguments: list[Node]) -> Expr:

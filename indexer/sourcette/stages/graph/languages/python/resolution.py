@@ -1,7 +1,9 @@
 """What Python's imports bind. A module is a namespace, named by its path."""
 
+from collections.abc import Sequence
+
 from sourcette.stages.graph.expressions import CALL, VALUE
-from sourcette.stages.graph.facts import EVERYTHING, FILE, PROPERTY, Import
+from sourcette.stages.graph.facts import EVERYTHING, FILE, PROPERTY, TYPES, Import
 from sourcette.stages.graph.languages.python.fixtures import FIXTURE
 from sourcette.stages.graph.languages.python.modules import Modules
 from sourcette.stages.graph.paths import join, upwards
@@ -87,6 +89,17 @@ class Resolution(Modules):
         first = definitions[0]
         is_property = len(definitions) > 1 and self.definition(first).flags & PROPERTY
         return first if is_property else definitions[-1]
+
+    def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
+        """After `with` a value gives itself, unless its `__enter__` returns some other class."""
+        [manager] = operands
+        for method in ("__enter__", "__aenter__") if manager.kind in TYPES else ():
+            found = self.member(manager, method, CALL)
+            if found and found.kind == "method":
+                entered = self.type_of(found.file, found.position)
+                if entered.kind in TYPES and not self.is_subtype(manager, entered):
+                    return entered
+        return manager
 
     def call_operator(self, value: Value) -> Value | None:
         found = self.member(value, "__call__", CALL)
