@@ -19,6 +19,10 @@ _LITERAL = re.compile(r"""["']((?:#\{__dir__\})?[^"'#]+)["']""")
 _EXPANDED = re.compile(r"""File\.expand_path\(["']([^"'#]+)["'], *(__dir__|__FILE__)\)""")
 _MIXINS = ("include", "prepend", "extend")
 _VISIBILITIES = ("public", "protected", "private")
+_NAMED_GROUP = re.compile(r"\(\?<([a-z_]\w*)>")
+_EVALUATORS = ("instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval")
+_CLASS_MAKERS = (("Class", "new"), ("Module", "new"), ("Struct", "new"), ("Data", "define"))
+_PATTERNS = ("array_pattern", "find_pattern", "hash_pattern", "alternative_pattern", "as_pattern")
 _LOADERS = ("require", "require_relative", "load", "autoload")
 
 
@@ -52,8 +56,8 @@ class Extraction(Macros):
         "array": rules.collection(conventions.ARRAY),
         "parenthesized_statements": rules.through(-1),
         "element_reference": rules.subscript("object"),
-        "binary": rules.binary,
-        "superclass": rules.bases,
+        "conditional": rules.conditional("condition", "consequence", "alternative"),
+        "rescue_modifier": rules.conditional(None, "body", "handler"),
         "for": rules.for_each("pattern", "value", scoped=False),
     }
 
@@ -105,6 +109,15 @@ class Extraction(Macros):
         return NOTHING
 
     on_module = on_class
+
+    def on_superclass(self, node: Node, use: int) -> Expr:
+        """In `class Base < Base`, the second is one from further out."""
+        scope, own = self.scope, self.definitions[self.scope.position]
+        if self.text(self.child(node, 0)) == own.name and not own.owner and own.parent != FILE:
+            scope.lookup = self.definitions[own.parent].parent
+        rules.bases(self, node, use)
+        scope.lookup = scope.position
+        return NOTHING
 
     def on_singleton_class(self, node: Node, use: int) -> Expr:
         outer, owner = self.scope, self.child(node, "value")
@@ -163,6 +176,47 @@ class Extraction(Macros):
     def on_exception_variable(self, node: Node, use: int) -> Expr:
         self.bind_pattern(node, UNKNOWN)
         return NOTHING
+
+    def on_if_modifier(self, node: Node, use: int) -> Expr:
+        """The body may not run, but the condition already knows its variables."""
+        value = self.visit_branch(self.child(node, "body"))
+        self.visit(self.child(node, "condition"))
+        return value
+
+    on_unless_modifier = on_while_modifier = on_until_modifier = on_if_modifier
+
+    def on_in_clause(self, node: Node, use: int) -> Expr:
+        pattern = self.child(node, "pattern")
+        self.visit(self.child(node, "value"))
+        self._match(pattern)
+        self.visit_rest(node, pattern, self.child(node, "value"))
+        return UNKNOWN
+
+    on_match_pattern = on_test_pattern = on_in_clause
+
+    def _match(self, pattern: Node | None) -> None:
+        """A plain name in a pattern is a new variable, and so is a key without a value."""
+        if pattern is None:
+            return
+        if pattern.type == "identifier":
+            self.declare(pattern, UNKNOWN)
+        elif pattern.type == "keyword_pattern" and (value := self.child(pattern, "value")):
+            self._match(value)
+        elif pattern.type == "keyword_pattern":
+            self.set_local(self.text(self.child(pattern, "key")), UNKNOWN)
+        elif pattern.type in _PATTERNS or pattern.type.endswith("splat_parameter"):
+            for each in parts(pattern):
+                self._match(each)
+        else:
+            self.visit(pattern)
+
+    def on_binary(self, node: Node, use: int) -> Expr:
+        """`/(?<year>...)/ =~ text` sets a variable for each group that has a name."""
+        value, left = rules.binary(self, node, use), self.child(node, "left")
+        if left and left.type == "regex" and self.text(self.child(node, "operator")) == "=~":
+            for name in _NAMED_GROUP.findall(self.text(left)):
+                self.set_local(name, UNKNOWN)
+        return value
 
     def declare(self, name: Node, value: Expr, typed: bool = False) -> None:
         self.set_local(self.text(name), value)
@@ -288,7 +342,14 @@ class Extraction(Macros):
         key = self.child(node, "key") if node.type == "pair" else None
         if key is None or key.type not in ("hash_key_symbol", "simple_symbol"):
             return "", node
-        return self.text(key).lstrip(":"), self.child(node, "value")
+        return self.text(key).lstrip(":"), self.child(node, "value") or node
+
+    def on_pair(self, node: Node, use: int) -> Expr:
+        """`user:` alone is short for `user: user`."""
+        key = self.child(node, "key")
+        if key is None or self.child(node, "value"):
+            return self.descend(node)
+        return self.on_identifier(key, use)
 
     def _pass_block(self, call: Node, name: str, holder: Expr, arguments: list[Node]) -> None:
         """Visit the block of a call, which may also be written as `&:name`."""
@@ -298,11 +359,26 @@ class Extraction(Macros):
         elif name == "tap":
             taken = holder
         if block := self.child(call, "block"):
+            outer = self.scope
+            if self._has_another_self(call, name):
+                self.enter_block()
+                self.scope.this = UNKNOWN
             self.visit_expecting(block, taken and self.function_type(UNKNOWN, [taken]))
+            self.scope = outer
         elif arguments and arguments[-1].type == "block_argument":
             symbol = self.child(arguments[-1], 0)
             if called := self.literal_name(symbol):
                 self.use_member(taken, symbol, CALL, called)
+
+    def _has_another_self(self, call: Node, name: str) -> bool:
+        """Tell whether a call's block runs as part of some other object or class."""
+        receiver = self.child(call, "receiver")
+        if receiver is None or receiver.type == "self":
+            return False
+        if name in _EVALUATORS:  # In a module's `included`, it is the class that includes it.
+            own = self.this_position()
+            return name.startswith("instance") or own is None or self.kind_at(own) == "class"
+        return receiver.type == "constant" and (self.text(receiver), name) in _CLASS_MAKERS
 
     def _load(self, node: Node, loader: str, written: str) -> None:
         flags = DEFERRED if loader == "autoload" else 0

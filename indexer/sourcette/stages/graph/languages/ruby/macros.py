@@ -77,12 +77,17 @@ class Macros(NamespaceExtractor):
         definition = self.definitions[position]
         earlier, definition.bases = definition.bases, ()
         for each in reversed(modules):
-            self.base(each, position)
+            module = self.base(each, position)
+            if macro == "prepend":
+                self._list(conventions.PREPENDED, module)
         definition.bases = [*definition.bases, *earlier]
 
     def extend(self, module: Expr) -> None:
         """Make a module's instance methods those of the class whose body this is."""
-        keys = ((self.scope.position, conventions.EXTENDED.format(number)) for number in count())
+        self._list(conventions.EXTENDED, module)
+
+    def _list(self, key_format: str, module: Expr) -> None:
+        keys = ((self.scope.position, key_format.format(number)) for number in count())
         self.aliases[next(key for key in keys if key not in self.aliases)] = module
 
     def _add(self, node: Node, symbol: Node, name: str, value: Expr, is_static: bool) -> None:

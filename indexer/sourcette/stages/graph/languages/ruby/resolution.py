@@ -64,12 +64,25 @@ class Resolution(Constants):
         return next(iter(self.methods_outside(type.bare(), name)), None) if static else None
 
     def _of_instance(self, value: Value, name: str, skipped: int = 0) -> Value | None:
-        for ancestor in self.supertypes(value)[skipped:]:
+        for ancestor in self._ancestors(value, skipped):
             types = [ancestor] if ancestor.kind in TYPES else self._reopened(ancestor.name)
             for each in types:
                 if each.kind in TYPES and (found := self._declared(each, name, static=False)):
                     return found
         return None
+
+    def _ancestors(self, value: Value, skipped: int) -> Iterator[Value]:
+        """A prepended module comes before its class, so the class's `super` is past it."""
+        passed: set[Value] = set()
+        for position, ancestor in enumerate(self.supertypes(value)):
+            for each in (*self._prepended(ancestor.bare()), ancestor):
+                if position >= skipped and each.bare() not in passed:
+                    yield each
+                passed.add(each.bare())
+
+    @remembered(())
+    def _prepended(self, type: Value) -> Sequence[Value]:
+        return list(self._listed(type, conventions.PREPENDED))[::-1] if type.kind in TYPES else ()
 
     @remembered(())
     def _reopened(self, name: str) -> Sequence[Value]:
@@ -90,17 +103,17 @@ class Resolution(Constants):
             elif position >= skipped and (found := self._declared(ancestor, name, static=True)):
                 return found
             else:
-                modules = list(self._extended(ancestor))
+                modules = list(self._listed(ancestor, conventions.EXTENDED))
             for module in modules:
                 if found := self._of_instance(module, name):
                     return found
         return None
 
-    def _extended(self, type: Value) -> Iterator[Value]:
+    def _listed(self, type: Value, key_format: str) -> Iterator[Value]:
         for opening in self.parts(type.bare()):
             aliases = self.tree.unit(opening.file).aliases
             for number in count():
-                expr = aliases.get((opening.position, conventions.EXTENDED.format(number)))
+                expr = aliases.get((opening.position, key_format.format(number)))
                 if expr is None:
                     break
                 if (module := self.evaluate(opening.file, expr)).kind in TYPES:
