@@ -75,14 +75,11 @@ def test_search_sees_the_disk_or_says_that_it_is_behind(indexed, serve, tmp_path
 
 
 def test_facets_stay_whole_on_later_pages_and_a_bad_pattern_is_explained(site):
-    def facets(text):
-        return re.findall(r'<li><a href="([^"]*)"[^>]*>([^<]*)</a> ([\d,]+)', text)
-
-    first = site.html("/shop/files", kind="file", _size=5)
-    after = site.json("/shop/files.json", kind="file", _size=5)["next"]
-    assert (
-        facets(site.html("/shop/files", kind="file", _size=5, _next=after)) == facets(first) != []
-    )
+    asked = {"kind": "file", "_size": 5, "_extra": "facet_results"}
+    first = site.json("/shop/files.json", **asked)
+    later = site.json("/shop/files.json", **asked, _next=first["next"])
+    assert later["rows"] != first["rows"] and "python" in json.dumps(first["facet_results"])
+    assert later["facet_results"] == first["facet_results"]
     assert "use GLOB" in site.get("/shop/paths_matching", pattern="*.py").text
     assert site.json("/shop/callers_of.json", name="format_price", path="", _shape="array")
 

@@ -141,7 +141,9 @@ class IndexFacet(Facet):  # type: ignore[misc]
             "type": "column",
             "hideable": False,
             "toggle_url": self._under_base(
-                path_with_removed_args(self.request, {"_facet": column})
+                path_with_removed_args(
+                    self.request, {"_facet": column, "_next": self.request.args.get("_next")}
+                )
             ),
             "results": results,
             "truncated": len(counts) > size,
