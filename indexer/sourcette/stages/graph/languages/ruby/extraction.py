@@ -112,6 +112,8 @@ class Extraction(Macros):
 
     def on_superclass(self, node: Node, use: int) -> Expr:
         """In `class Base < Base`, the second is one from further out."""
+        if self.kind_at(self.scope.position) != "class":  # A syntax error has cut it loose.
+            return self.descend(node)
         scope, own = self.scope, self.definitions[self.scope.position]
         if self.text(self.child(node, 0)) == own.name and not own.owner and own.parent != FILE:
             scope.lookup = self.definitions[own.parent].parent
