@@ -1,7 +1,7 @@
 """Java. It resolves together with Kotlin, in `jvm`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -20,6 +20,9 @@ __all__ = ["Extraction", "Resolution"]
 _LOMBOK = re.compile(r'"@(?:lombok\.)?(?:Data|Value|Getter|Setter)\b')
 _MODIFIERS = Kind("modifiers")
 _OF_OBJECT = ("equals", "hashCode", "toString")
+_PATTERNS = ("instanceof_expression", "record_pattern_component")
+_PLAIN_STATEMENTS = ("expression_statement", "local_variable_declaration")
+"""A branch that ends in anything else is taken to leave, as with `return`."""
 _method = rules.function(returns="type", type_parameters="type_parameters")
 
 
@@ -312,6 +315,32 @@ class Extraction(JvmExtractor):
         branches = self.child(node, "consequence"), self.child(node, "alternative")
         return self.either([self.visit_expecting(each, self.expected(node)) for each in branches])
 
+    def on_if_statement(self, node: Node, use: int) -> Expr:
+        """A pattern's variable exists only where it has matched. Elsewhere it may be a field."""
+        test, outer = self.child(node, "condition"), self.enter_block()
+        self.visit(test)
+        matched = self.scope.names
+        negated = set(self._negated_variables(test)) if test and matched else set()
+        surviving: dict[str, Expr] = {}
+        for key, is_else in (("consequence", False), ("alternative", True)):
+            seen = {name: each for name, each in matched.items() if (name in negated) == is_else}
+            self.scope.names = dict(seen)
+            self.visit(branch := self.child(node, key))
+            last = self.child(branch, -1) if branch and branch.type == "block" else branch
+            if last and last.type not in _PLAIN_STATEMENTS:
+                surviving |= {name: each for name, each in matched.items() if name not in seen}
+        self.scope = outer
+        outer.names.update(surviving)
+        return NOTHING
+
+    def _negated_variables(self, test: Node, is_negated: bool = False) -> Iterator[str]:
+        """Yield the variables of the patterns that have matched if a condition is false."""
+        if is_negated and test.type in _PATTERNS:
+            yield self.text(self.child(test, -1))
+        is_negated ^= test.type == "unary_expression" and has_token(test, "!")
+        for each in parts(test):
+            yield from self._negated_variables(each, is_negated)
+
     def on_instanceof_expression(self, node: Node, use: int) -> Expr:
         self.visit(self.child(node, "left"))
         self.visit(self.child(node, "pattern"))
@@ -331,6 +360,7 @@ class Extraction(JvmExtractor):
         subject = self.visit(self.child(node, "condition"))
         outer, values = self.enter_block(), []
         for group in parts(self.child(node, "body")):
+            around = self.enter_block() if group.type == "switch_rule" else self.scope
             for each in parts(group):
                 if each.type == "switch_label":
                     self.visit_expecting(each, subject)
@@ -338,6 +368,7 @@ class Extraction(JvmExtractor):
                     values.append(self.visit(self.child(each, 0)))
                 else:
                     self.visit(each)
+            self.scope = around
         self.scope = outer
         return self.either(values) if values else UNKNOWN
 

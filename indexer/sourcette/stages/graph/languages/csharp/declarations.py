@@ -26,7 +26,7 @@ from sourcette.stages.graph.languages.csharp.expressions import (
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.extractor import Export
 from sourcette.stages.graph.parsing.scopes import Function, Scope
-from sourcette.stages.graph.parsing.walker import QUALIFIER, Kind, all_ruled, has_token, parts
+from sourcette.stages.graph.parsing.walker import QUALIFIER, Kind, has_token, parts
 
 GLOBAL_USINGS = "global usings"
 """Exported by each file that has some."""
@@ -43,7 +43,7 @@ class Extraction(ExpressionReader):
     decorator_kinds = ("attribute",)
     rules: ClassVar = {
         **ExpressionReader.rules,
-        **all_ruled(rules.block, "accessor_declaration destructor_declaration"),
+        "destructor_declaration": rules.block,
         "namespace_declaration": rules.namespace("name", "body"),
         "file_scoped_namespace_declaration": rules.namespace("name"),
         "enum_declaration": rules.type_definition("enum"),
@@ -252,10 +252,18 @@ class Extraction(ExpressionReader):
         self.definitions[position].type_parameters = self._join_extension_block(position)
         held = self.definitions[position].type = self.type(type)
         self.scope.function = Function(returns=held)
-        self.set_local("value", held)
         self.set_local("field", held)
         self.visit_rest(node, name, type, value, self._implemented(position, node))
         self.visit_expecting(value, held)
+        self.scope = outer
+        return NOTHING
+
+    def on_accessor_declaration(self, node: Node, use: int) -> Expr:
+        """Only a getter has no `value`, so there that name may be a field."""
+        outer, function = self.enter_block(), self.scope.function
+        if function and not has_token(node, "get"):
+            self.set_local("value", function.returns)
+        self.visit_rest(node, self.child(node, "name"))
         self.scope = outer
         return NOTHING
 
@@ -277,7 +285,6 @@ class Extraction(ExpressionReader):
         )
         self.function(FILE, listed, type, None)
         returns = self.scope.function.returns if self.scope.function else UNKNOWN
-        self.set_local("value", returns)
         self.visit_rest(node, listed, type)
         self.scope = outer
         if node.type == "indexer_declaration":
