@@ -229,6 +229,8 @@ class Extraction(JvmExtractor):
 
     def on_compact_constructor_declaration(self, node: Node, use: int) -> Expr:
         """The record's components are its parameters."""
+        if self.scope is self.top:  # A syntax error has cut it loose from its record.
+            return self.descend(node)
         outer, record = self.scope, self.definitions[self.scope.position]
         self.scope = replace(outer, parent=outer, names={})
         for name, type in zip(record.parameters, record.parameter_types, strict=True):
