@@ -46,6 +46,7 @@ LANGUAGES = {
     "java": ("java", "jvm"),
     "kotlin": ("kotlin", "jvm"),
     "csharp": ("csharp", "dotnet"),
+    "razor": ("csharp.razor", "dotnet"),
     "ruby": ("ruby", "ruby"),
     "erb": ("ruby.erb", "ruby"),
     "php": ("php", "php"),

@@ -1,7 +1,7 @@
 """Project files, Directory.*.props and packages.config.
 
 `siblings` are the names of the projects that this one refers to. `usings` are its global usings:
-each is a name, an alias or "", and whether it is static.
+each is a name, an alias or "", and whether it is static. `namespace` is its `RootNamespace`.
 """
 
 import re
@@ -50,6 +50,7 @@ def read(path: str, text: str) -> dict[str, Any]:
             if (name := each.get("Include") or each.get("Update"))
         },
         "properties": {name: value for name, value in properties.items() if value[:1].isdigit()},
+        "namespace": properties.get("RootNamespace", ""),
         "siblings": [_stem(each.get("Include", "")) for each in project.iter("ProjectReference")],
         "usings": [
             (name, _setting(each, "Alias"), _setting(each, "Static").lower() == "true")

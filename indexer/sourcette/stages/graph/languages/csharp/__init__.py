@@ -5,6 +5,6 @@
 """
 
 from sourcette.stages.graph.languages.csharp.declarations import Extraction
-from sourcette.stages.graph.languages.csharp.resolution import Resolution
+from sourcette.stages.graph.languages.csharp.razor import Resolution
 
 __all__ = ["Extraction", "Resolution"]

@@ -21,6 +21,7 @@ _BUILT_IN_ALIASES = {
     "nuxt.config": {"@": ("app", ""), "~": ("app", ""), "@@": ("",), "~~": ("",)},
 }
 """By a framework's config: the aliases that it provides, with the folders they may stand for."""
+_AUTO_IMPORTERS = ("nuxt", "unplugin-vue-components")
 _ALIAS = re.compile(r"(\$lib|@@?|~~?)(?:/|$)")
 
 
@@ -74,14 +75,17 @@ class Resolution(Styles):
         return bool(unit.imports) or any(name.startswith(EXPORT) for _, name in unit.aliases)
 
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
-        """`<Name>` is the component that some file registers for a whole application."""
+        """`<Name>` is a component that some file registers, or that a build tool imports."""
         if name.startswith(f"{STYLE} "):
             return self.style_meaning(file, name)
         if not name.startswith("<"):
             return super().special(file, name, operands)
         meant = [self.own(each.file, FILE, name, VALUE) for each in self.exported(name)]
         distinct = list(dict.fromkeys(each for each in meant if each and each.node))
-        return self.closest(file, distinct) or external(name)
+        for tool in () if distinct else _AUTO_IMPORTERS:
+            if self.is_declared(self.tree.folder(file), tool):
+                distinct += self.exported(f"{tool} {name}")
+        return self.closest(file, list(dict.fromkeys(distinct))) or external(name)
 
 
 def _path_in(address: str) -> str:

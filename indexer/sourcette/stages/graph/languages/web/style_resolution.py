@@ -53,13 +53,13 @@ class Styles(JavaScript):
             if aliased and not isinstance(aliased, str):
                 return aliased
         package = PACKAGE.match(address)
-        if package and (marked or self._is_declared(folder, package[0])):
+        if package and (marked or self.is_declared(folder, package[0])):
             return package[0]
         above = [] if path.endswith(".css") else list(upwards(folder))[1:]
         nearest = self.tree.first_file(*(join(each, form) for each in above for form in forms))
         return [nearest] if nearest else []
 
-    def _is_declared(self, folder: str, package: str) -> bool:
+    def is_declared(self, folder: str, package: str) -> bool:
         manifests = [self.tree.manifest(join(each, "package.json")) for each in upwards(folder)]
         return any(package in each.get("declares", ()) for each in manifests if each)
 

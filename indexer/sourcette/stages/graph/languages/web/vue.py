@@ -1,6 +1,7 @@
 """Vue's single-file components, with `<script setup>` or with options."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -9,6 +10,8 @@ from sourcette.stages.graph.facts import FILE, PROPERTY
 from sourcette.stages.graph.languages.javascript.extraction import pascal_case
 from sourcette.stages.graph.languages.web.component import Component, camel_case
 from sourcette.stages.graph.languages.web.markup import Attribute, Markup, Span, Tag
+from sourcette.stages.graph.parsing.extractor import Export
+from sourcette.stages.graph.parsing.scopes import Scope
 from sourcette.stages.graph.parsing.walker import parts
 
 _LOOP = re.compile(rb"(?:\s*\((.*)\)\s*|(.*?\s))(?:in|of)(?=\s)", re.S)
@@ -27,6 +30,19 @@ switch symbol table tbody td template text textarea tfoot th thead time title tr
 video view"""
 _NATIVE = frozenset(_NATIVE_LIST.split())
 """The tags of HTML and SVG, which never mean a component."""
+
+
+def _nuxt_name(path: str) -> str:
+    """Join the folders and the file's name, without the folders that the name repeats.
+
+    >>> [_nuxt_name(each) for each in ("base/Button.vue", "base/BaseLink.vue", "map/index.vue")]
+    ['BaseButton', 'BaseLink', 'Map']
+    """
+    *folders, name = map(pascal_case, path.partition(".")[0].split("/"))
+    for at in range(len(folders)):
+        if re.match(re.escape("".join(folders[at:])) + "(?![a-z])", name):
+            return "".join(folders[:at]) + name
+    return "".join(folders) + ("" if name == "Index" else name)
 
 
 class Extraction(Component):
@@ -50,6 +66,18 @@ class Extraction(Component):
     def mark_erased_imports(self) -> None:
         if self._is_all_read:  # A template in Pug may use any import.
             super().mark_erased_imports()
+
+    def exports(self) -> Iterator[Export]:
+        """Export the tags under which a build tool may import the component unasked."""
+        yield from super().exports()
+        _, found, inside = f"/{self.path}".partition("/components/")
+        if found and self.position != FILE:
+            yield f"nuxt <{_nuxt_name(inside)}>", self.position, "class"
+            yield (
+                f"unplugin-vue-components <{self.rows[self.position].name}>",
+                self.position,
+                "class",
+            )
 
     # The script
 
@@ -109,7 +137,7 @@ class Extraction(Component):
             result = self.child(value or node, "body")
             if result and result.type == "statement_block":
                 result = self.child(result, "return_statement")
-            self._add_fields(self.child(result, "object") or self.child(result, 0))
+            self._add_fields(self.child(result, 0))
         elif key in ("components", "directives"):
             for name, each in self._keys(value).items():
                 meant = self.text(self.child(each.parent, "value") or each)
@@ -138,6 +166,8 @@ class Extraction(Component):
     def _read_method(self, node: Node, flags: int) -> None:
         name = self.child(node, "key") or self.child(node, "name")
         function, outer = self.child(node, "value") or node, self.scope
+        if name and flags & PROPERTY and function.type == "object":  # It has `get` and `set`.
+            self.add_variable(node, "field", name, UNKNOWN, name=self.unquoted(name))
         if name is None or not (body := self.child(function, "body")):
             self._read_option_code(node)
             return
@@ -168,6 +198,11 @@ class Extraction(Component):
         return self.part(meaning, "value") if is_ref else meaning
 
     on_shorthand_property_identifier = on_identifier
+
+    def assign(self, scope: Scope, name: str, value: Expr) -> None:
+        """A member that a handler sets is still that member afterwards."""
+        if not self._in_template or self.table[scope.names[name]][0] != Op.DEFINITION:
+            super().assign(scope, name, value)
 
     def _is_in_script(self, node: Node) -> bool:
         return any(start <= node.start_byte < end for start, end in self.scripts)
