@@ -15,7 +15,7 @@ from sourcette.stages.graph.resolving.names import Target, remembered
 from sourcette.stages.graph.resolving.values import Value, external
 
 _REMOTE = re.compile(r"(?!pkg:)[A-Za-z][\w+.-]*:|//")
-_BUILT_IN_ALIASES = {
+_BUILT_IN_ALIASES: dict[str, dict[str, tuple[str, ...]]] = {
     "svelte.config": {"$lib": ("src/lib",)},
     "vue.config": {"@": ("src",)},
     "nuxt.config": {"@": ("app", ""), "~": ("app", ""), "@@": ("",), "~~": ("",)},
