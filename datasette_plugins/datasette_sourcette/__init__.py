@@ -17,7 +17,7 @@ from datasette_sourcette.served import is_version_1, location_of, served_indexes
 from datasette_sourcette.tables import cells, metadata
 from datasette_sourcette.tables.descriptions import DESCRIPTIONS
 from datasette_sourcette.tables.facets import IndexFacet
-from sourcette.core.sql_regexp import regexp
+from sourcette.core.strings.sql_regexp import regexp
 from sourcette.queries import hosting
 
 hookimpl = HookimplMarker("datasette")  # The same as `datasette.hookimpl`, with types.

@@ -10,7 +10,7 @@ from datasette import Response
 from datasette_sourcette.served import follow_file, index_at, location_of, served_indexes
 from datasette_sourcette.tables.descriptions import DESCRIPTIONS
 from datasette_sourcette.tables.facets import without_slow_facets
-from sourcette.core.sql_regexp import pattern_problem
+from sourcette.core.strings.sql_regexp import pattern_problem
 
 _REGEXP = re.compile(r"(?i)\bregexp\s+'((?:[^']|'')*)'(?!\s*\|\|)")
 _ADDRESS = re.compile(r"/(?P<route>[^/.]+)(?:/(?P<table>[^/.]+))?(?P<rest>.*)")

@@ -9,8 +9,8 @@ from datasette_sourcette.links import Links
 from sourcette import Cancel, Index, SourcetteError, Table
 from sourcette.core.reporter import Collector
 from sourcette.queries.asking import Project, clean_path, list_projects
-from sourcette.queries.browsing import entry_at
 from sourcette.queries.rows import Row
+from sourcette.queries.tree.browsing import entry_at
 
 _MOST_NAMED = 20
 

@@ -18,12 +18,12 @@ from datasette_sourcette.links import with_query
 from datasette_sourcette.navigation import TABS
 from datasette_sourcette.page_request import PageRequest
 from datasette_sourcette.reading.patches import patch_lines
-from sourcette.core.languages import language_title
-from sourcette.core.units import counted, readable_age, readable_size
+from sourcette.core.kinds.languages import language_title
+from sourcette.core.strings.units import counted, readable_age, readable_size
 from sourcette.drawing.palette import nth_color, safe_color
-from sourcette.queries.cycles import describe_cycle
+from sourcette.queries.graph.cycles import describe_cycle
+from sourcette.queries.past.trends import readable_value
 from sourcette.queries.rows import Row
-from sourcette.queries.trends import readable_value
 
 _DATASETTES_TEMPLATES = ("shell.html", "tabs.html")
 _PAGING = ("cursor", "earlier", "offset")

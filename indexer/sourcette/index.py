@@ -270,7 +270,7 @@ class Index:
 
         >>> index.grep("todo|fixme", ignore_case=True, glob=["!tests/**"])
         """
-        from sourcette.queries.grep import match_lines
+        from sourcette.queries.searches.grep import match_lines
 
         return match_lines(self, pattern, options, limit)
 
@@ -293,14 +293,14 @@ class Index:
         >>> page = index.grep_page("TODO", page_size=20)
         >>> following = index.grep_page(cursor=page.next) if page.next else None
         """
-        from sourcette.queries.grep import page_at, starting_cursor
+        from sourcette.queries.searches.grep import page_at, starting_cursor
 
         start = starting_cursor(pattern, options, cursor, page_size, context)
         return page_at(self, start, timeout, cancel)
 
     def iter_grep(self, pattern: str | Sequence[str], **options: Any) -> Iterator[Match]:
         """Yield `grep`'s matches as they are found. It also takes `context`."""
-        from sourcette.queries.grep import each_match, starting_cursor
+        from sourcette.queries.searches.grep import each_match, starting_cursor
 
         context = options.pop("context", 0)
         return each_match(self, starting_cursor(pattern, options, None, 10_000, context))
@@ -318,7 +318,7 @@ class Index:
 
         Raises `TimeoutError` after `timeout` seconds.
         """
-        from sourcette.queries.grep import counts_by_file
+        from sourcette.queries.searches.grep import counts_by_file
 
         limit = checked_limit(limit)
         return counts_by_file(self, pattern, options, timeout, cancel).head(limit).frame()
@@ -346,7 +346,7 @@ class Index:
 
         >>> index.find("where are failed payments retried", limit=5)
         """
-        from sourcette.queries.ranked import find
+        from sourcette.queries.searches.ranked import find
 
         chosen = FileFilter(project, directory, extension, language, contains, community)
         found = self.ask(find, query, chosen, definitions=definitions, project=project, limit=limit)
@@ -380,7 +380,7 @@ class Index:
 
         >>> index.symbols("format_%", kind="function")
         """
-        from sourcette.queries.ranked import symbols
+        from sourcette.queries.searches.ranked import symbols
 
         options = {"exact": exact, "regex": regex, "kind": kind, "per_project": per_project}
         chosen = FileFilter(project, directory, extension, language, contains, community)
@@ -411,7 +411,7 @@ class Index:
 
         Columns: project, path, score (the cosine). It is empty if the file has no vector.
         """
-        from sourcette.queries.ranked import similar
+        from sourcette.queries.searches.ranked import similar
 
         return self.ask(similar, path, project=project, limit=limit).frame()
 
@@ -425,7 +425,7 @@ class Index:
         Columns: project, path, line, end_line, kind, name (as written at `place`),
         qualified_name, signature, certain.
         """
-        from sourcette.queries.references import definition
+        from sourcette.queries.graph.references import definition
 
         return self.ask(definition, place, project=project, limit=limit).frame()
 
@@ -437,7 +437,7 @@ class Index:
         Columns: project, path, line, col, name (as written), kind, certain, source (the
         definition that holds the use), target, target_path, is_test, text. Possible uses are last.
         """
-        from sourcette.queries.references import refs
+        from sourcette.queries.graph.references import refs
 
         return self.ask(refs, name, project=project, limit=limit).frame()
 
@@ -454,7 +454,7 @@ class Index:
         Columns: project, path, line (of each caller's first call), caller, callee, callee_path,
         callee_line, certain, indirect. `possible` adds the calls on receivers of unknown type.
         """
-        from sourcette.queries.calls import callers
+        from sourcette.queries.graph.calls import callers
 
         return self.ask(callers, name, possible, project=project, limit=limit).frame()
 
@@ -467,7 +467,7 @@ class Index:
         limit: int | None = None,
     ) -> pl.DataFrame:
         """Return the project's own definitions that one calls, with the columns of `callers`."""
-        from sourcette.queries.calls import callees
+        from sourcette.queries.graph.calls import callees
 
         return self.ask(callees, name, possible, project=project, limit=limit).frame()
 
@@ -479,7 +479,7 @@ class Index:
         Columns: project, path, line, kind, qualified_name, parent (what it extends or overrides
         itself), depth, is_test. The nearest come first.
         """
-        from sourcette.queries.inheritance import implementations
+        from sourcette.queries.graph.inheritance import implementations
 
         return self.ask(implementations, name, project=project, limit=limit).frame()
 
@@ -491,7 +491,7 @@ class Index:
         Columns: project, source, target, external, line, target_project, type_only, deferred,
         refs (how many references; null for a package).
         """
-        from sourcette.queries.dependencies import deps
+        from sourcette.queries.graph.dependencies import deps
 
         return self.ask(deps, path, project=project, limit=limit).frame()
 
@@ -503,7 +503,7 @@ class Index:
         `project` says where `target` is. Other projects' imports of a package that holds it
         are included.
         """
-        from sourcette.queries.dependencies import dependents
+        from sourcette.queries.graph.dependencies import dependents
 
         return self.ask(dependents, target, project=project, limit=limit).frame()
 
@@ -512,7 +512,7 @@ class Index:
 
         Each row is a step, with the columns of `deps`.
         """
-        from sourcette.queries.dependencies import shortest_chain
+        from sourcette.queries.graph.dependencies import shortest_chain
 
         return self.ask(shortest_chain, source, target, project=project).frame()
 
@@ -531,7 +531,7 @@ class Index:
         run_time_size (how many of the files are in a cycle without the type-only uses).
         `type_only=False` and `deferred=False` leave such uses out. `limit` holds for each project.
         """
-        from sourcette.queries.cycles import cycles
+        from sourcette.queries.graph.cycles import cycles
 
         return self.ask(cycles, type_only, deferred, project=project, limit=limit).frame()
 
@@ -563,7 +563,7 @@ class Index:
         path, kind, language, lines, community, color, katz, pagerank, x and y. Edges have line,
         type_only, deferred and refs.
         """
-        from sourcette.queries.file_graph import file_graph
+        from sourcette.queries.graph.file_graph import file_graph
 
         with self.connect("graph", "analysis", project=project) as db:
             return file_graph(db, choose_projects(db, project, ["graph"], self.reporter), external)
@@ -580,7 +580,7 @@ class Index:
         Columns: project, id, name, parent, size, color, terms, x, y. With a `resolution`, Leiden
         is run again for the top level only: 1.0 gives the stored split, and more a finer one.
         """
-        from sourcette.queries.communities import communities
+        from sourcette.queries.graph.communities import communities
 
         return self.ask(communities, resolution, project=project, limit=limit).frame()
 
@@ -596,7 +596,7 @@ class Index:
         Columns: project, path, community, subcommunity, color, x, y. Only the project's own
         code is in a community.
         """
-        from sourcette.queries.communities import memberships
+        from sourcette.queries.graph.communities import memberships
 
         return self.ask(memberships, resolution, project=project, limit=limit).frame()
 
@@ -608,7 +608,7 @@ class Index:
         Columns: project, source, target, imports (the number of such uses), top (whether that is
         the top level).
         """
-        from sourcette.queries.communities import community_edges
+        from sourcette.queries.graph.communities import community_edges
 
         return self.ask(community_edges, project=project, limit=limit).frame()
 
@@ -619,7 +619,7 @@ class Index:
 
         Columns: project, position, path, community, reason.
         """
-        from sourcette.queries.communities import reading_order
+        from sourcette.queries.graph.communities import reading_order
 
         return self.ask(reading_order, project=project, limit=limit).frame()
 
@@ -631,7 +631,7 @@ class Index:
         Columns: project, path, other, similarity (an estimate), lines (of code, in the shorter),
         group, size (its files). A group of n files has n - 1 rows. `limit` holds for each project.
         """
-        from sourcette.queries.duplicates import duplicates
+        from sourcette.queries.findings.duplicates import duplicates
 
         return self.ask(duplicates, similarity, project=project, limit=limit).frame()
 
@@ -642,7 +642,7 @@ class Index:
         nowhere else in the source; false where there is no source to read). `limit` holds for
         each project.
         """
-        from sourcette.queries.unreferenced import unreferenced
+        from sourcette.queries.findings.unreferenced import unreferenced
 
         return self.ask(unreferenced, project=project, limit=limit).frame()
 
@@ -654,7 +654,7 @@ class Index:
         Columns: project, path, lines, users, reached, community. `indirect` adds the files that
         are `reached` only through others. `limit` holds for each project.
         """
-        from sourcette.queries.untested import untested
+        from sourcette.queries.findings.untested import untested
 
         return self.ask(untested, indirect, project=project, limit=limit).frame()
 
@@ -666,7 +666,7 @@ class Index:
         Columns: project, package, ecosystem, manifest, line, version, scope, importers, usage,
         reason. `limit` holds for each project.
         """
-        from sourcette.queries.packages import declared_packages
+        from sourcette.queries.findings.packages import declared_packages
 
         return self.ask(declared_packages, project=project, limit=limit).frame()
 
@@ -676,7 +676,7 @@ class Index:
         Columns: project, package, ecosystem, importers, only_in_tests, path, line, manifest.
         `limit` holds for each project.
         """
-        from sourcette.queries.packages import undeclared_packages
+        from sourcette.queries.findings.packages import undeclared_packages
 
         return self.ask(undeclared_packages, project=project, limit=limit).frame()
 
@@ -686,7 +686,7 @@ class Index:
         Columns: project, package, ecosystem, manifest, line, version, development. `limit` holds
         for each project.
         """
-        from sourcette.queries.packages import unimported_packages
+        from sourcette.queries.findings.packages import unimported_packages
 
         return self.ask(unimported_packages, project=project, limit=limit).frame()
 
@@ -707,7 +707,7 @@ class Index:
         (the most complex). `since` is an age such as "90d", a date or a git revision; every count
         is then of that period. `limit` holds for each project.
         """
-        from sourcette.queries.hotspots import hotspots
+        from sourcette.queries.past.hotspots import hotspots
 
         return self.ask(hotspots, path, since=since, project=project, limit=limit).frame()
 
@@ -719,7 +719,7 @@ class Index:
         Columns: project, path, other, commits, share (of the commits of `path`), linked (whether
         one uses the other). `limit` holds for each project.
         """
-        from sourcette.queries.hotspots import co_changes
+        from sourcette.queries.past.hotspots import co_changes
 
         return self.ask(co_changes, path, project=project, limit=limit).frame()
 
@@ -738,7 +738,7 @@ class Index:
         ask (1 for the first person to ask). With `by` ("project", "folder", "community" or "file")
         there is a row for each such part instead, with its main owner and its truck factor.
         """
-        from sourcette.queries.people import knowledge, owners
+        from sourcette.queries.past.people import knowledge, owners
 
         if by:
             return self.ask(knowledge, by, path, community, project=project, limit=limit).frame()
@@ -759,7 +759,7 @@ class Index:
         Columns: project, sha, time, author, subject, is_fix, is_bulk, and the files, added and
         deleted at or below `path`. `text` is words that the subject must have.
         """
-        from sourcette.queries.history import log
+        from sourcette.queries.past.history import log
 
         options = {"author": author, "since": since, "text": text}
         return self.ask(log, path, project=project, limit=limit, **options).frame()
@@ -777,7 +777,7 @@ class Index:
 
         `scope` is "." for the whole project, one of its main folders, or None for all of these.
         """
-        from sourcette.queries.trends import trends
+        from sourcette.queries.past.trends import trends
 
         options = {"measure": measure, "since": since}
         return self.ask(trends, scope, project=project, limit=limit, **options).frame()

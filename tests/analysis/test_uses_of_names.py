@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from sourcette import Index, SourcetteError
-from sourcette.queries.communities import uses_between
-from sourcette.queries.references import file_links, references_between, uses_by_file
+from sourcette.queries.graph.communities import uses_between
+from sourcette.queries.graph.references import file_links, references_between, uses_by_file
 
 FILES = {
     "app/__init__.py": "",

@@ -17,8 +17,11 @@ from harness import SOURCETTE, WORK, measure, median_seconds, print_table
 
 REPOSITORY = Path(__file__).parents[2]
 PLANTED = {
-    "Nothing": ("indexer/sourcette/core/units.py", ""),
-    "A lower layer imports a higher": ("indexer/sourcette/core/units.py", "sourcette.store.run"),
+    "Nothing": ("indexer/sourcette/core/strings/units.py", ""),
+    "A lower layer imports a higher": (
+        "indexer/sourcette/core/strings/units.py",
+        "sourcette.store.run",
+    ),
     "One front end imports another": (
         "indexer/sourcette/mcp/answers.py",
         "sourcette.agents.catalog",
@@ -36,7 +39,10 @@ PLANTED = {
         "indexer/sourcette/cli/grep/relay.py",
         "sourcette.store.run",
     ),
-    "A higher layer imports a lower": ("indexer/sourcette/sync/batch.py", "sourcette.core.units"),
+    "A higher layer imports a lower": (
+        "indexer/sourcette/sync/batch.py",
+        "sourcette.core.strings.units",
+    ),
 }
 FROM, TO = "packages/excalidraw/components/", "packages/element/"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sourcette.core.search_terms import split_terms
+from sourcette.core.strings.search_terms import split_terms
 
 FILES = ["src/cart.py", "src/[id].ts", "src/old tests/cart.go", "lib/src/tax.py", "notes"]
 

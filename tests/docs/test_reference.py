@@ -9,7 +9,7 @@ import pytest
 
 from sourcette.cli.commands import COMMANDS
 from sourcette.core.settings import PROJECT_MAY_SET, Settings, checked
-from sourcette.store.catalog import own_tables, own_views
+from sourcette.store.schema.catalog import own_tables, own_views
 from trees import REPOSITORY
 
 FLAG = re.compile(r"(?<![\w-])--?[a-zA-Z][\w-]*")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sourcette.agents.catalog import known_agents, named_agents
 from sourcette.agents.json_settings import remove_member, set_member
-from sourcette.core.jsonc import parse_jsonc
+from sourcette.core.strings.jsonc import parse_jsonc
 from trees import write_tree
 
 SETTINGS = {

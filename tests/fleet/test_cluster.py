@@ -15,7 +15,7 @@ import pytest
 
 from sourcette import Index, SourcetteError
 from sourcette.registered import Registered
-from sourcette.store.catalog import own_tables
+from sourcette.store.schema.catalog import own_tables
 from sourcette.sync.registry.entries import shared_index
 from trees import SAMPLE, write_tree
 
@@ -119,6 +119,8 @@ def tables(path):
         for table, columns in own_tables().items():
             if not table.startswith("_"):
                 left_out = varying | ({"id"} if table == "sync_runs" else set())
+                if table == "snapshots":  # Without git, they have the time of the run.
+                    left_out = left_out | {"time"}
                 kept = ", ".join(f'"{column}"' for column in columns if column not in left_out)
                 found[table] = sorted(db.execute(f"SELECT {kept} FROM {table}"), key=repr)
         return found

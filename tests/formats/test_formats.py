@@ -19,10 +19,10 @@ import pytest
 from answers import all_answers
 from sourcette import Index
 from sourcette.core.reporter import Collector
-from sourcette.store import catalog, stand_ins
 from sourcette.store.connection import FORMAT_VERSION, Reading
 from sourcette.store.membership import drop_project
 from sourcette.store.projects import list_projects
+from sourcette.store.schema import catalog, stand_ins
 from sourcette.store.writer import transaction, writing
 
 HERE = Path(__file__).parent

@@ -8,7 +8,7 @@ import pytest
 from repositories import BODY, Repository, assert_equals_fresh, commits, synced
 from sourcette import Index
 from sourcette.core.errors import SourcetteError
-from sourcette.queries.revisions import blame, diff
+from sourcette.queries.past.revisions import blame, diff
 from trees import write_tree
 
 

@@ -5,10 +5,10 @@ import pytest
 from repositories import BODY, Repository, synced
 from sourcette import SourcetteError
 from sourcette.cli import run
-from sourcette.queries.history import activity, log
-from sourcette.queries.hotspots import hot_functions, hotspots
-from sourcette.queries.people import authors, knowledge, owners
-from sourcette.queries.revisions import blame, diff
+from sourcette.queries.past.history import activity, log
+from sourcette.queries.past.hotspots import hot_functions, hotspots
+from sourcette.queries.past.people import authors, knowledge, owners
+from sourcette.queries.past.revisions import blame, diff
 from sourcette.stages.history.folders import main_folders
 from sourcette.stages.history.knowledge import key_people
 from trees import write_tree

@@ -6,7 +6,7 @@ from repositories import BODY, Repository, synced
 from sourcette import SourcetteError
 from sourcette.core.errors import Cancelled
 from sourcette.core.settings import Settings
-from sourcette.queries.trends import movement
+from sourcette.queries.past.trends import movement
 from sourcette.stages.graph.parsing import pool
 from sourcette.stages.history.git import find_repository
 from sourcette.stages.trends.points import affordable

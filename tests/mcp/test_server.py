@@ -110,7 +110,7 @@ CASES = {
 
 def test_every_tool_is_described_and_tried_here(ask):
     tools = ask.tools()
-    assert [tool.name for tool in tools] == list(CASES)
+    assert sorted(tool.name for tool in tools) == sorted(CASES)
     assert not any("roots" in tool.input_schema.get("properties", ()) for tool in tools)
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
 

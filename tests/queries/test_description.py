@@ -4,7 +4,7 @@ import pytest
 
 from sourcette import Index
 from sourcette.queries.asking import list_projects
-from sourcette.queries.description import description
+from sourcette.queries.tree.description import description
 from trees import write_tree
 
 KIT = "Kit is a small tool for jobs."

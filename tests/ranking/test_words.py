@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sourcette.core.words import count_words, fold, split, squeeze, words
+from sourcette.core.strings.words import count_words, fold, split, squeeze, words
 
 
 @pytest.mark.parametrize(

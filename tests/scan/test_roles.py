@@ -3,9 +3,9 @@
 import pytest
 
 from sourcette import SourcetteError
-from sourcette.core.comment_syntax import SPANS
-from sourcette.core.globs import covers_path, matches_path
-from sourcette.core.languages import CODE, LANGUAGES
+from sourcette.core.kinds.comment_syntax import SPANS
+from sourcette.core.kinds.languages import CODE, LANGUAGES
+from sourcette.core.strings.globs import covers_path, matches_path
 from sourcette.stages.scan.classifying import classify_binary, classify_path, classify_text
 from sourcette.stages.scan.declarations import Declarations
 from sourcette.stages.scan.line_counts import line_counter

@@ -4,7 +4,7 @@ import pytest
 
 from ripgrep import needs_ripgrep, rg
 from sourcette import Index, SourcetteError
-from sourcette.core.languages import BY_NAME
+from sourcette.core.kinds.languages import BY_NAME
 from trees import write_tree
 
 

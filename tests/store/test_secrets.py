@@ -6,7 +6,7 @@ import pytest
 
 from answers import differences
 from sourcette import Index, SourcetteError
-from sourcette.core.secrets import DEFAULT_SECRETS, secret_test, secrets_in_force
+from sourcette.core.kinds.secrets import DEFAULT_SECRETS, secret_test, secrets_in_force
 from trees import write_tree
 
 

@@ -3,7 +3,7 @@ import sqlite3
 import subprocess
 import sys
 
-from sourcette.store.catalog import own_tables
+from sourcette.store.schema.catalog import own_tables
 from sourcette.store.writer import writing
 from sourcette.sync import project
 from trees import write_tree

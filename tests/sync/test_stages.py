@@ -5,7 +5,7 @@ import importlib
 import pytest
 
 from sourcette import Index
-from sourcette.core import languages
+from sourcette.core.kinds import languages
 from sourcette.core.reporter import Collector, Reporter
 from sourcette.core.settings import STAGES
 from sourcette.stages import graph

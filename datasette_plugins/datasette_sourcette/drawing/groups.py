@@ -6,9 +6,10 @@ from sqlite3 import Connection
 from datasette_sourcette.drawing.scene import Scene, level_url, spiral
 from datasette_sourcette.page_request import PageRequest
 from sourcette.drawing.palette import nth_color
-from sourcette.queries import browsing, graph_levels
 from sourcette.queries.asking import Project
+from sourcette.queries.graph import graph_levels
 from sourcette.queries.rows import Row
+from sourcette.queries.tree import browsing
 
 _MOST_COMMUNITIES = 300
 _MOST_FILES = 800

@@ -6,8 +6,9 @@ from sqlite3 import Connection
 from datasette_sourcette.drawing.scene import Scene, arc
 from datasette_sourcette.page_request import PageRequest
 from sourcette.drawing.palette import PACKAGE
-from sourcette.queries import file_details, graph_levels
 from sourcette.queries.asking import Project
+from sourcette.queries.graph import graph_levels
+from sourcette.queries.tree import file_details
 
 _MOST_NEIGHBOURS = 30
 _MOST_DEFINITIONS = 80

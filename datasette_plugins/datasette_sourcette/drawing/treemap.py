@@ -9,10 +9,11 @@ from typing import Any
 
 from sourcette.drawing.palette import GREY, heat, nth_color, safe_color, tint
 from sourcette.drawing.treemap import Tile, lay_out
-from sourcette.queries import project_map, subsystems
 from sourcette.queries.asking import Project
-from sourcette.queries.project_map import Entry
+from sourcette.queries.graph import subsystems
 from sourcette.queries.rows import Row
+from sourcette.queries.tree import project_map
+from sourcette.queries.tree.project_map import Entry
 
 WIDE, NARROW = (1300, 480), (340, 560)
 """Pixels, on a desk and on a phone. pages.css stretches the map to the window."""

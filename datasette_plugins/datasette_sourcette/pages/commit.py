@@ -3,7 +3,7 @@
 from datasette_sourcette.page_request import PageError, PageRequest
 from datasette_sourcette.permissions import SOURCE
 from sourcette import SourcetteError
-from sourcette.queries import history, revisions
+from sourcette.queries.past import history, revisions
 from sourcette.queries.rows import Row
 
 TABLES = (SOURCE, "history", "commits", "commit_files")

@@ -6,11 +6,12 @@ With `uses`, it is the references that make one subsystem depend on another.
 from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageError, PageRequest
-from sourcette.queries import browsing, subsystems
 from sourcette.queries.asking import Project
-from sourcette.queries.communities import uses_between
-from sourcette.queries.references import references_between
+from sourcette.queries.graph import subsystems
+from sourcette.queries.graph.communities import uses_between
+from sourcette.queries.graph.references import references_between
 from sourcette.queries.rows import Row
+from sourcette.queries.tree import browsing
 
 TABLES = ("communities", "imports", "uses", "nodes", "edges", "refs", "summaries")
 _MEMBERS_PER_PAGE = 100

@@ -7,8 +7,8 @@ from datasette_sourcette.page_request import PageError, PageRequest
 from datasette_sourcette.permissions import SOURCE
 from sourcette import Table
 from sourcette.queries.asking import Project
-from sourcette.queries.cycles import Cut, cycle_groups, remedy
-from sourcette.queries.references import with_text
+from sourcette.queries.graph.cycles import Cut, cycle_groups, remedy
+from sourcette.queries.graph.references import with_text
 from sourcette.queries.rows import Row
 
 TABLES = (SOURCE, "imports", "uses")

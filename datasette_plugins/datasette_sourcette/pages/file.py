@@ -13,20 +13,15 @@ from datasette_sourcette.reading.names import name_anchors
 from datasette_sourcette.reading.preview import preview
 from sourcette import SourcetteError
 from sourcette.core.decoding import decode
-from sourcette.queries import (
-    browsing,
-    file_details,
-    history,
-    hotspots,
-    ranked,
-    revisions,
-    subsystems,
-)
 from sourcette.queries.asking import Project, sql_limit
 from sourcette.queries.coverage import blind_spots_near, why_unread
-from sourcette.queries.references import file_links
+from sourcette.queries.graph import subsystems
+from sourcette.queries.graph.references import file_links
+from sourcette.queries.past import history, hotspots, revisions
 from sourcette.queries.rows import Row
-from sourcette.queries.sources import Source, Sources
+from sourcette.queries.searches import ranked
+from sourcette.queries.tree import browsing, file_details
+from sourcette.queries.tree.sources import Source, Sources
 
 TABLES = (
     SOURCE, "nodes", "edges", "refs", "imports", "uses", "communities", "history", "commits",

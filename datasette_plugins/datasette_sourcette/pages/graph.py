@@ -8,9 +8,10 @@ from datasette_sourcette.drawing.neighbours import chain_scene, file_scene
 from datasette_sourcette.drawing.scene import Scene
 from datasette_sourcette.page_request import PageError, PageRequest
 from datasette_sourcette.pages.community import named
-from sourcette.queries import browsing, subsystems
 from sourcette.queries.asking import Project, clean_path
+from sourcette.queries.graph import subsystems
 from sourcette.queries.rows import Row
+from sourcette.queries.tree import browsing
 
 TABLES = ("communities", "imports", "uses", "packages", "nodes", "edges")
 _LEGIBLE_FILES = 300

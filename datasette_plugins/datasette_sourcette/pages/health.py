@@ -10,9 +10,12 @@ from datasette_sourcette.page_request import PageRequest
 from datasette_sourcette.pages.overview import hot_files
 from datasette_sourcette.permissions import SOURCE
 from sourcette import SourcetteError, Table
-from sourcette.queries import cycles, duplicates, files, packages, trends, unreferenced, untested
+from sourcette.queries import files
 from sourcette.queries.asking import Project
-from sourcette.queries.history import history_notices
+from sourcette.queries.findings import duplicates, packages, unreferenced, untested
+from sourcette.queries.graph import cycles
+from sourcette.queries.past import trends
+from sourcette.queries.past.history import history_notices
 from sourcette.queries.rows import Row
 
 TABLES = (

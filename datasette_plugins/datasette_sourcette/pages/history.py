@@ -4,9 +4,10 @@ from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageError, PageRequest
 from sourcette import SourcetteError
-from sourcette.queries import browsing, history
 from sourcette.queries.asking import Project, clean_path
+from sourcette.queries.past import history
 from sourcette.queries.rows import Row
+from sourcette.queries.tree import browsing
 
 TABLES = ("history", "commits", "commit_files", "authors")
 _COMMITS_PER_PAGE = 50

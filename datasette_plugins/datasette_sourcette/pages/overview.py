@@ -6,21 +6,16 @@ from datasette_sourcette.drawing import treemap
 from datasette_sourcette.page_request import PageError, PageRequest
 from datasette_sourcette.pages.community import listed
 from datasette_sourcette.permissions import SOURCE
-from sourcette.queries import (
-    communities,
-    cycles,
-    files,
-    hotspots,
-    packages,
-    people,
-    project_map,
-    subsystems,
-)
+from sourcette.queries import files
 from sourcette.queries.asking import Project, clean_path
 from sourcette.queries.coverage import blind_spots, coverage_summary
-from sourcette.queries.description import description
-from sourcette.queries.history import has_commits
+from sourcette.queries.findings import packages
+from sourcette.queries.graph import communities, cycles, subsystems
+from sourcette.queries.past import hotspots, people
+from sourcette.queries.past.history import has_commits
 from sourcette.queries.rows import Row
+from sourcette.queries.tree import project_map
+from sourcette.queries.tree.description import description
 
 TABLES = (
     SOURCE, "communities", "imports", "uses", "history", "commits", "owners", "authors", "nodes",

@@ -1,8 +1,8 @@
 """Who wrote a project, a folder or a file, whom to ask about it, and what rests on few people."""
 
 from datasette_sourcette.page_request import PageRequest
-from sourcette.queries import people
 from sourcette.queries.asking import clean_path
+from sourcette.queries.past import people
 from sourcette.queries.rows import Row
 
 TABLES = ("history", "commits", "authors", "owners", "communities")

@@ -5,7 +5,7 @@ from datasette_sourcette.page_request import PageError, PageRequest
 from datasette_sourcette.permissions import SOURCE
 from sourcette import SourcetteError
 from sourcette.queries.rows import Row
-from sourcette.queries.sources import Sources
+from sourcette.queries.tree.sources import Sources
 
 TABLES = (SOURCE,)
 

@@ -5,7 +5,7 @@ import os
 from datasette_sourcette.page_request import PageRequest
 from sourcette.queries.rows import Row
 from sourcette.queries.runs import latest_runs, skipped_by_reason
-from sourcette.queries.sources import is_attached
+from sourcette.queries.tree.sources import is_attached
 
 TABLES = ("sync_runs", "skipped")
 _RUNS = 100

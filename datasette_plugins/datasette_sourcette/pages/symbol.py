@@ -10,12 +10,13 @@ from sqlite3 import Connection
 from datasette_sourcette.page_request import PageError, PageRequest
 from datasette_sourcette.permissions import SOURCE
 from datasette_sourcette.reading.listing import snippet
-from sourcette.queries import calls, file_details, inheritance, references
 from sourcette.queries.asking import Project
 from sourcette.queries.coverage import why_unread
-from sourcette.queries.definitions import Definition, Meaning, load_definitions, meanings_at
+from sourcette.queries.graph import calls, inheritance, references
+from sourcette.queries.graph.definitions import Definition, Meaning, load_definitions, meanings_at
 from sourcette.queries.rows import Row
-from sourcette.queries.sources import changed_among
+from sourcette.queries.tree import file_details
+from sourcette.queries.tree.sources import changed_among
 
 TABLES = (SOURCE, "nodes", "edges", "refs")
 _FILES_PER_PAGE = 100

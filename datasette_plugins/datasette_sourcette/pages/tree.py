@@ -7,10 +7,11 @@ from datasette_sourcette.permissions import SOURCE
 from datasette_sourcette.reading.preview import preview
 from sourcette import SourcetteError
 from sourcette.core.decoding import decode
-from sourcette.queries import browsing, subsystems
 from sourcette.queries.asking import Project, clean_path
+from sourcette.queries.graph import subsystems
 from sourcette.queries.rows import Row
-from sourcette.queries.sources import Sources, changed_among
+from sourcette.queries.tree import browsing
+from sourcette.queries.tree.sources import Sources, changed_among
 
 TABLES = (SOURCE, "communities", "history", "skipped")
 _ENTRIES_PER_PAGE = 500

@@ -12,8 +12,8 @@ from itertools import groupby
 from datasette_sourcette.links import Links
 from datasette_sourcette.reading.listing import Anchor
 from datasette_sourcette.reading.moved import ChangedFile
-from sourcette.queries.definitions import Definition
-from sourcette.queries.references import FileLinks
+from sourcette.queries.graph.definitions import Definition
+from sourcette.queries.graph.references import FileLinks
 from sourcette.queries.rows import Row
 
 _DEFINED, _POSSIBLE = "d", "p"

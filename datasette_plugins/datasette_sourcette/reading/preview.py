@@ -12,8 +12,8 @@ from datasette_sourcette.reading.notebook import Block, render_notebook
 from sourcette import SourcetteError
 from sourcette.core.decoding import decode
 from sourcette.queries.asking import Project
-from sourcette.queries.browsing import entry_at
-from sourcette.queries.sources import Sources
+from sourcette.queries.tree.browsing import entry_at
+from sourcette.queries.tree.sources import Sources
 
 _LARGEST_BYTES = {"markdown": 1_000_000, "notebook": 50_000_000}
 

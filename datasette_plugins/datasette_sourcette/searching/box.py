@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from datasette_sourcette.page_request import PageRequest
-from sourcette.core.languages import language_notice
-from sourcette.core.search_terms import parse_terms, split_terms
+from sourcette.core.kinds.languages import language_notice
+from sourcette.core.strings.search_terms import parse_terms, split_terms
 from sourcette.queries.asking import FileFilter, list_projects
 
 FILTERS = (

@@ -8,11 +8,11 @@ from datasette_sourcette.page_request import PageRequest
 from datasette_sourcette.permissions import SOURCE
 from datasette_sourcette.searching.box import SearchBox, check_filter
 from sourcette import Match
-from sourcette.queries import grep
 from sourcette.queries.asking import clean_path, list_projects
-from sourcette.queries.browsing import any_file_passes, entry_at
 from sourcette.queries.rows import Row
-from sourcette.queries.sources import changed_among
+from sourcette.queries.searches import grep
+from sourcette.queries.tree.browsing import any_file_passes, entry_at
+from sourcette.queries.tree.sources import changed_among
 
 _TOGGLES = ("ignore_case", "word", "fixed", "hidden")
 _COUNTING_SECONDS = 30.0

@@ -10,13 +10,15 @@ from datasette_sourcette.permissions import SOURCE
 from datasette_sourcette.reading.moved import ChangedFile
 from datasette_sourcette.searching.box import SearchBox
 from sourcette.core.decoding import decode
-from sourcette.core.search_terms import parse_terms
-from sourcette.core.units import counted
-from sourcette.queries import browsing, history, ranked
+from sourcette.core.strings.search_terms import parse_terms
+from sourcette.core.strings.units import counted
 from sourcette.queries.asking import list_projects
-from sourcette.queries.contents import changed_files
+from sourcette.queries.past import history
 from sourcette.queries.rows import Row
-from sourcette.queries.sources import Sources, changed_among
+from sourcette.queries.searches import ranked
+from sourcette.queries.tree import browsing
+from sourcette.queries.tree.contents import changed_files
+from sourcette.queries.tree.sources import Sources, changed_among
 
 _PATHS_NAMED = 3
 

@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from datasette_sourcette.links import Links
-from sourcette.core.units import readable_size
+from sourcette.core.strings.units import readable_size
 
 IsIndexed = Callable[[str, str], bool]
 """Tells whether a project has a path."""

@@ -19,7 +19,7 @@ from datasette.utils import path_with_added_args, path_with_removed_args
 from datasette_sourcette.served import location_of
 from sourcette import SourcetteError
 from sourcette.core.reporter import Collector
-from sourcette.queries.facets import has_more_rows, value_groups
+from sourcette.queries.tree.facets import has_more_rows, value_groups
 
 FACETS = {
     "files": (

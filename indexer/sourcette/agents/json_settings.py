@@ -1,14 +1,14 @@
 """Setting and removing one member of a JSON file, leaving every other character as it is.
 
-`core.jsonc` finds where things are; this module only splices text. `keys` lead from the outermost
-object to the member, and the text must already have been read without an error.
+`core.strings.jsonc` finds where things are; this module only splices text. `keys` lead from
+the outermost object to the member, and the text must already have been read without an error.
 """
 
 import json
 import re
 from collections.abc import Sequence
 
-from sourcette.core.jsonc import Member, ObjectLayout, object_layout, without_comments
+from sourcette.core.strings.jsonc import Member, ObjectLayout, object_layout, without_comments
 
 _FIRST_INDENT = re.compile(r'\n([ \t]+)"')
 _REST_OF_LINE = re.compile(r"[ \t]*(?://[^\r\n]*)?(?=\r?\n)")

@@ -17,7 +17,7 @@ from tomlkit.items import InlineTable
 from sourcette.agents.catalog import SERVER_NAME, Agent
 from sourcette.agents.json_settings import remove_member, set_member
 from sourcette.core.errors import SourcetteError
-from sourcette.core.jsonc import parse_jsonc
+from sourcette.core.strings.jsonc import parse_jsonc
 
 Changes = dict[tuple[str, ...], object]
 """Values to set, each under its keys within our entry."""

@@ -73,7 +73,7 @@ def prints_table(
 
 
 def _language(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
-    from sourcette.core.languages import language_notice
+    from sourcette.core.kinds.languages import language_notice
 
     if name and (notice := language_notice(name)):
         Reporter().notice(notice)

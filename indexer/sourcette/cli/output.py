@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sourcette.core.decoding import printable
-from sourcette.core.spreadsheet import inert_cell
+from sourcette.core.strings.spreadsheet import inert_cell
 from sourcette.core.table import Table
 
 _MAX_COLUMN_WIDTH = 70

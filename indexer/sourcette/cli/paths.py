@@ -26,7 +26,7 @@ def locate_path(index: Index, path: str, project: str | None) -> tuple[str, str 
 
 def locate_definition(index: Index, name: str, project: str | None) -> tuple[str, str | None]:
     """Do as `locate_path` for the path in `path::name` or `path:line`. Other names stay."""
-    from sourcette.queries.definitions import split_path
+    from sourcette.queries.graph.definitions import split_path
 
     path, rest = split_path(name)
     if not rest or not os.path.isfile(path):

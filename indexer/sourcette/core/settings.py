@@ -6,8 +6,8 @@ import os
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import config_folder
+from sourcette.core.kinds.secrets import DEFAULT_SECRETS, secrets_in_force
 from sourcette.core.record import Record
-from sourcette.core.secrets import DEFAULT_SECRETS, secrets_in_force
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
-from sourcette.core.units import readable_size
+from sourcette.core.strings.units import readable_size
 
 MAX_BYTES = 1_000_000
 RULES_KEY = "rule"

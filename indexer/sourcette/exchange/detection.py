@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sourcette.core.decoding import UTF16_BOMS, decode
 from sourcette.core.errors import SourcetteError
-from sourcette.core.jsonc import without_comments
-from sourcette.core.units import readable_size
+from sourcette.core.strings.jsonc import without_comments
+from sourcette.core.strings.units import readable_size
 from sourcette.exchange.document import Document
 from sourcette.exchange.formats import code_review_graph, file_index_json, graph_json
 from sourcette.exchange.formats.graphology import read_graph

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from sourcette.core.decoding import printable
 from sourcette.core.table import Table
-from sourcette.queries.grep import cut
+from sourcette.queries.searches.grep import cut
 
 PAGE_ROWS = 50
 MAX_CHARACTERS = 60_000

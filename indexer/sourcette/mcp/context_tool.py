@@ -8,7 +8,7 @@ from sourcette.core.decoding import printable
 from sourcette.mcp.answers import Directory, Language, ProjectName, Row, one_line, some
 from sourcette.mcp.fresh_index import FreshIndex
 from sourcette.queries.asking import FileFilter
-from sourcette.queries.task_context import task_context
+from sourcette.queries.searches.task_context import task_context
 
 _CHARACTERS_PER_DEFINITION = 1500
 _LEAST_DEFINITIONS, _MAX_DEFINITIONS = 4, 12

@@ -1,13 +1,13 @@
 """Tools that list what may need attention. A docstring is what the agent reads."""
 
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.mcp.answers import Offset, ProjectName, Row, one_line, page_of
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.queries.cycles import cycles as find_cycles
-from sourcette.queries.cycles import describe_cycle
-from sourcette.queries.duplicates import duplicates as find_duplicates
-from sourcette.queries.unreferenced import unreferenced as find_unreferenced
-from sourcette.queries.untested import untested as find_untested
+from sourcette.queries.findings.duplicates import duplicates as find_duplicates
+from sourcette.queries.findings.unreferenced import unreferenced as find_unreferenced
+from sourcette.queries.findings.untested import untested as find_untested
+from sourcette.queries.graph.cycles import cycles as find_cycles
+from sourcette.queries.graph.cycles import describe_cycle
 
 
 def cycles(

@@ -12,7 +12,7 @@ from sourcette.core.reporter import Collector
 from sourcette.index import Index
 from sourcette.mcp.workspace import Workspace
 from sourcette.queries.asking import list_projects
-from sourcette.queries.definitions import split_path
+from sourcette.queries.graph.definitions import split_path
 from sourcette.queries.paths import locate
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sourcette.mcp.answers import Offset, Path, ProjectName, Row, one_line, page_of
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.queries import dependencies
+from sourcette.queries.graph import dependencies
 from sourcette.queries.impact import impact as reach
 
 

@@ -6,9 +6,9 @@ from pydantic import Field
 
 from sourcette.mcp.answers import Offset, ProjectName, Row, one_line, page_of
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.queries import history, people
-from sourcette.queries import hotspots as heat
-from sourcette.queries import trends as snapshots
+from sourcette.queries.past import history, people
+from sourcette.queries.past import hotspots as heat
+from sourcette.queries.past import trends as snapshots
 
 Scope = Annotated[str | None, Field(description="A file or a folder; by default everything")]
 Since = Annotated[str | None, Field(description="An age such as 90d, a date or a git revision")]

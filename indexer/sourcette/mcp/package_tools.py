@@ -1,9 +1,13 @@
 """Tools about the packages that a project depends on. A docstring is what the agent reads."""
 
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.mcp.answers import Offset, ProjectName, Row, one_line, page_of
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.queries.packages import declared_packages, undeclared_packages, unimported_packages
+from sourcette.queries.findings.packages import (
+    declared_packages,
+    undeclared_packages,
+    unimported_packages,
+)
 
 
 def packages(index: FreshIndex, project: ProjectName = None, offset: Offset = 0) -> str:

@@ -8,7 +8,7 @@ from pydantic import Field
 from sourcette.core.table import Table
 from sourcette.mcp.answers import Offset, ProjectName, Row, one_line, page_of
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.queries import calls, inheritance, references
+from sourcette.queries.graph import calls, inheritance, references
 
 Name = Annotated[str, Field(description="name, Class.method, path::name or path:line[:col]")]
 

@@ -16,10 +16,10 @@ from sourcette.mcp.answers import (
     some,
 )
 from sourcette.mcp.fresh_index import FreshIndex
-from sourcette.queries import ranked
 from sourcette.queries.asking import FileFilter
 from sourcette.queries.files import listing
-from sourcette.queries.grep import compact_text
+from sourcette.queries.searches import ranked
+from sourcette.queries.searches.grep import compact_text
 
 _PAGE_LINES = 250
 """The most lines on a page of `grep`, with their context."""

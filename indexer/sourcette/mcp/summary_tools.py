@@ -3,14 +3,14 @@
 from sqlite3 import Connection
 
 from sourcette.core.decoding import printable
-from sourcette.core.units import counted, readable_size
+from sourcette.core.strings.units import counted, readable_size
 from sourcette.index import Index
 from sourcette.mcp.answers import Offset, Path, ProjectName, Row, one_line, page_of, some
 from sourcette.mcp.fresh_index import FreshIndex
 from sourcette.queries import files
 from sourcette.queries.asking import Project, list_projects
-from sourcette.queries.outline import definitions_in, file_facts, folder_contents, top_folders
 from sourcette.queries.status import ProjectStatus
+from sourcette.queries.tree.outline import definitions_in, file_facts, folder_contents, top_folders
 
 _BRIEF_SECONDS = 2.0
 """How long to wait for a stage that an answer is better with, but can do without."""

@@ -9,7 +9,7 @@ from sourcette.core.settings import checked_stages
 from sourcette.store.cache import snapshot
 from sourcette.store.connection import Reading
 from sourcette.store.projects import list_projects
-from sourcette.store.stand_ins import upgrade_notice
+from sourcette.store.schema.stand_ins import upgrade_notice
 
 
 @contextmanager

@@ -11,8 +11,8 @@ Front ends show the sentences as they are. An answer that comes with none has lo
 
 from __future__ import annotations
 
+from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
-from sourcette.core.units import counted
 from sourcette.queries.asking import needs, per_project
 from sourcette.store.projects import Project, partial_notice, recall
 

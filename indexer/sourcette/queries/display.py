@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
-from sourcette.core.languages import language_title
-from sourcette.core.units import counted, readable_size
+from sourcette.core.kinds.languages import language_title
+from sourcette.core.strings.units import counted, readable_size
 from sourcette.queries.files import languages, totals
 from sourcette.queries.status import ProjectStatus, index_status
 from sourcette.store.projects import list_projects

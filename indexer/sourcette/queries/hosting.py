@@ -6,7 +6,7 @@ from functools import lru_cache
 from sqlite3 import Error
 
 from sourcette.store.connection import connect, file_stamp, is_index
-from sourcette.store.stand_ins import prepare_connection
+from sourcette.store.schema.stand_ins import prepare_connection
 
 __all__ = ["file_identity", "has_path", "is_index", "prepare_connection"]
 

@@ -11,7 +11,7 @@ from sourcette.store.attachments import Attachments
 from sourcette.store.connection import check_if_small, format_version
 from sourcette.store.lock import Lock
 from sourcette.store.projects import list_projects, partial_notice, project_settings
-from sourcette.store.stand_ins import upgrade_notice
+from sourcette.store.schema.stand_ins import upgrade_notice
 from sourcette.sync.stages import stage_states
 from sourcette.sync.watch.client import watcher_lock
 

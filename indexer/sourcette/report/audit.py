@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.report.base import Report
 from sourcette.report.display.prose import code, percent, say
 from sourcette.report.display.tables import MOST_ROWS

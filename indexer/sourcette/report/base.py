@@ -8,14 +8,14 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.core.languages import language_title
+from sourcette.core.kinds.languages import language_title
 from sourcette.core.reporter import Collector
 from sourcette.core.table import Table
 from sourcette.drawing.palette import safe_color
 from sourcette.index import Index
-from sourcette.queries.communities import communities
-from sourcette.queries.inventory import inventory, summaries
-from sourcette.queries.usage import file_imports, file_uses, user_counts
+from sourcette.queries.graph.communities import communities
+from sourcette.queries.graph.usage import file_imports, file_uses, user_counts
+from sourcette.queries.tree.inventory import inventory, summaries
 from sourcette.report.display.prose import Shown, code, note, plain, say, with_commands
 from sourcette.report.display.tables import show_table
 from sourcette.report.running.parameters import passed_parameters

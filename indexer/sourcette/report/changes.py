@@ -8,11 +8,11 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.index import Index
-from sourcette.queries.complexity import COMPLEX_FROM, functions
-from sourcette.queries.inventory import digests
-from sourcette.queries.packages import imported_packages, package_imports
+from sourcette.queries.findings.complexity import COMPLEX_FROM, functions
+from sourcette.queries.findings.packages import imported_packages, package_imports
+from sourcette.queries.tree.inventory import digests
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, chain, code, listing, say, strong
 from sourcette.report.folders import main_folders

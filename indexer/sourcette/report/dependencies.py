@@ -8,11 +8,11 @@ import igraph
 import polars as pl
 from markupsafe import Markup
 
+from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
-from sourcette.core.units import counted
 from sourcette.drawing import palette
 from sourcette.queries.asking import list_projects
-from sourcette.queries.packages import (
+from sourcette.queries.findings.packages import (
     NO_MANIFEST,
     NOT_CHECKED,
     PARTLY_DECLARED,

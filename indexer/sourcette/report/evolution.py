@@ -6,8 +6,8 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.queries.history import activity
-from sourcette.queries.trends import MEASURES, movement, readable_value, trends
+from sourcette.queries.past.history import activity
+from sourcette.queries.past.trends import MEASURES, movement, readable_value, trends
 from sourcette.report.base import Report
 from sourcette.report.display.prose import listing, say, strong
 from sourcette.report.scope import Row

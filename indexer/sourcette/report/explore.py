@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.core.units import counted
-from sourcette.queries.usage import graph_sizes, most_called
+from sourcette.core.strings.units import counted
+from sourcette.queries.graph.usage import graph_sizes, most_called
 from sourcette.report.base import Report
 from sourcette.report.display.prose import code, percent, say
 

@@ -7,13 +7,13 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.languages import language_title
-from sourcette.core.units import counted
-from sourcette.queries.complexity import COMPLEX_FROM, functions
+from sourcette.core.kinds.languages import language_title
+from sourcette.core.strings.units import counted
 from sourcette.queries.coverage import coverage
-from sourcette.queries.hotspots import hot_functions
-from sourcette.queries.inventory import commit_counts
-from sourcette.queries.untested import tested_files
+from sourcette.queries.findings.complexity import COMPLEX_FROM, functions
+from sourcette.queries.findings.untested import tested_files
+from sourcette.queries.past.hotspots import hot_functions
+from sourcette.queries.tree.inventory import commit_counts
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, code, listing, percent, say
 

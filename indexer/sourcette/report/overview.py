@@ -6,11 +6,11 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.core.units import counted, readable_size
+from sourcette.core.strings.units import counted, readable_size
 from sourcette.drawing import palette
-from sourcette.queries.cycles import cycle_groups, describe_cycle
-from sourcette.queries.description import description
 from sourcette.queries.files import totals
+from sourcette.queries.graph.cycles import cycle_groups, describe_cycle
+from sourcette.queries.tree.description import description
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, code, listing, percent, say, strong
 from sourcette.report.folders import TOP_LEVEL, main_folders

@@ -6,9 +6,9 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.drawing import palette
-from sourcette.queries.people import authors, knowledge, source_knowledge
+from sourcette.queries.past.people import authors, knowledge, source_knowledge
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, listing, percent, say, strong
 from sourcette.report.scope import Row

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.index import Index
 from sourcette.queries.asking import list_projects
-from sourcette.queries.contents import changed_files, holds
 from sourcette.queries.coverage import blind_spots, coverage_summary, has_all_references
+from sourcette.queries.tree.contents import changed_files, holds
 from sourcette.report.display.prose import agreeing, code, listing, say, strong
 
 Row = Mapping[str, Any]

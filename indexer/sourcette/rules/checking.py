@@ -13,10 +13,10 @@ from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.languages import CODE
+from sourcette.core.kinds.languages import CODE
 from sourcette.core.settings import FILE_NAME
+from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
-from sourcette.core.units import counted
 from sourcette.queries.asking import Project, list_projects
 from sourcette.queries.coverage import unread_files
 from sourcette.rules.baseline import (

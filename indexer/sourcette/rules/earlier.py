@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from sourcette.core.decoding import decode, path_text
 from sourcette.core.errors import SourcetteError
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.rules.version import Earlier, Version
 from sourcette.stages.history.git import Repository, find_repository
 from sourcette.stages.history.inputs import read_inputs

@@ -10,8 +10,8 @@ from typing import Any
 from urllib.parse import quote
 
 from sourcette.core.decoding import printable
-from sourcette.core.markdown import code, plain
-from sourcette.core.units import counted
+from sourcette.core.strings.markdown import code, plain
+from sourcette.core.strings.units import counted
 from sourcette.rules.checking import Verdict
 from sourcette.rules.kinds.base import Violation
 

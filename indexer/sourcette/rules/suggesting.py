@@ -16,9 +16,9 @@ import tomlkit
 
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
-from sourcette.core.globs import folder_glob
-from sourcette.core.units import counted
-from sourcette.queries.packages import unsupplied_imports
+from sourcette.core.strings.globs import folder_glob
+from sourcette.core.strings.units import counted
+from sourcette.queries.findings.packages import unsupplied_imports
 from sourcette.rules.checking import attached_projects, current_version
 from sourcette.rules.folders import choose_folders, folder_members, folder_uses
 from sourcette.rules.kinds.cycles import uses_in_cycles

@@ -8,7 +8,7 @@ from functools import cached_property
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
 
-from sourcette.core.globs import covers_path
+from sourcette.core.strings.globs import covers_path
 from sourcette.queries.asking import Project
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from __future__ import annotations
 import os
 
 from sourcette.core.errors import SourcetteError
-from sourcette.store.catalog import compare, is_current
 from sourcette.store.failures import NEWER_SQLITE, damaged, explain_failure, not_an_index
 from sourcette.store.locations import real_path
+from sourcette.store.schema.catalog import compare, is_current
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ class Reading:
         if version == 0:
             raise self._no_index()
         if not is_current(db, version):
-            from sourcette.store.stand_ins import add_stand_ins
+            from sourcette.store.schema.stand_ins import add_stand_ins
 
             add_stand_ins(db, compare(db, version))
         db.execute("PRAGMA query_only = ON")

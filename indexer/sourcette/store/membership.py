@@ -9,8 +9,8 @@ from collections.abc import Collection
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import STAGES
-from sourcette.store.catalog import own_tables
 from sourcette.store.projects import SECRETS_KEY, Project, stored_root
+from sourcette.store.schema.catalog import own_tables
 
 KEPT_BY_REBUILD = ("sync_runs", "summaries", "_shelved_summaries", "snapshots", "_pseudonymous")
 _INDEXED_IDS = {"imports": "source_id", "skipped": "node", "_seen": f"stage IN {STAGES} AND file"}

@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.kinds.secrets import DEFAULT_SECRETS
 from sourcette.core.record import Record
-from sourcette.core.secrets import DEFAULT_SECRETS
 from sourcette.core.settings import REMEMBERED, Settings, checked, load_settings
 
 TYPE_CHECKING = False

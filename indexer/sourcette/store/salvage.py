@@ -15,12 +15,12 @@ from typing import Any
 
 from sourcette.core.errors import SourcetteError
 from sourcette.store.attachments import Attachments
-from sourcette.store.catalog import columns_of, object_list, own_tables, quoted
 from sourcette.store.connection import APPLICATION_ID, connect, find_damage, format_version
 from sourcette.store.failures import BlockedError, blocked
 from sourcette.store.membership import KEPT_BY_REBUILD, reset_project
-from sourcette.store.migrations import migrate
 from sourcette.store.projects import list_projects
+from sourcette.store.schema.catalog import columns_of, object_list, own_tables, quoted
+from sourcette.store.schema.migrations import migrate
 
 _BATCH_ROWS = 1024
 _LAST_ROWID = 2**63 - 1

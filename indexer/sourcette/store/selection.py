@@ -35,7 +35,7 @@ class FileFilter(Record):
     dependents_of: str | None = None
     """A path or package name: only the files that use it."""
     terms: str | None = None
-    """As typed in a search box, such as `path:src -lang:go`: see `core/search_terms.py`."""
+    """As typed in a search box, such as `path:src -lang:go`: see `core/strings/search_terms.py`."""
 
     def stages(self) -> list[str]:
         """Return the stages, beyond `files`, whose tables this filter reads."""
@@ -60,7 +60,7 @@ class FileFilter(Record):
             dotted = "." + self.extension.removeprefix(".") if self.extension else ""
             require(f"{files}.extension = ? COLLATE NOCASE", dotted)
         if self.language is not None:
-            from sourcette.core.languages import language_name
+            from sourcette.core.kinds.languages import language_name
 
             require(f"{files}.language = ?", language_name(self.language))
         if self.contains is not None:
@@ -77,8 +77,8 @@ class FileFilter(Record):
 
 def _typed_conditions(text: str, files: str) -> list[tuple[str, list[str]]]:
     """A file must pass every `path:`, but only one of several `lang:` or `project:`."""
-    from sourcette.core.languages import language_name
-    from sourcette.core.search_terms import parse_terms
+    from sourcette.core.kinds.languages import language_name
+    from sourcette.core.strings.search_terms import parse_terms
 
     conditions: list[tuple[str, list[str]]] = []
     choices: dict[tuple[str, str], list[str]] = {}

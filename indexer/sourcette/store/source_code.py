@@ -1,6 +1,6 @@
 """SQL conditions on `files` that tell a project's own code from all else that it holds."""
 
-from sourcette.core.languages import CODE
+from sourcette.core.kinds.languages import CODE
 
 __all__ = ["CODE", "IS_CODE", "IS_OWN_CODE", "IS_SOURCE", "IS_TEST_CODE"]
 

@@ -12,7 +12,7 @@ from xxhash import xxh3_128_digest
 
 from sourcette.core.decoding import without_bom
 from sourcette.core.errors import SourcetteError
-from sourcette.core.secrets import secret_test
+from sourcette.core.kinds.secrets import secret_test
 from sourcette.core.settings import load_settings
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project, project_secrets

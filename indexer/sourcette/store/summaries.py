@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
 
-from sourcette.core.secrets import secret_test
+from sourcette.core.kinds.secrets import secret_test
 from sourcette.store.projects import Project
 from sourcette.store.run import Run
 from sourcette.store.writer import PURGE_KEY

@@ -18,7 +18,7 @@ from sourcette.core.reporter import Reporter
 from sourcette.store.connection import BUSY_SECONDS, checked_version, connect, is_index
 from sourcette.store.failures import BlockedError, blocked, explain_failure
 from sourcette.store.lock import Lock
-from sourcette.store.migrations import migrate
+from sourcette.store.schema.migrations import migrate
 
 PURGE_KEY = "purge"
 """Remember this for a project, and the writer ends by rewriting the file, so that nothing that

@@ -7,7 +7,7 @@ from functools import partial
 from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.core.units import counted, readable_size
+from sourcette.core.strings.units import counted, readable_size
 from sourcette.store.connection import Reading
 from sourcette.store.sources import Sources
 from sourcette.store.summaries import Summary

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.store.connection import Reading
 from sourcette.store.projects import Project, list_projects
 from sourcette.store.selection import clean_path

@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Sequence
 
-from sourcette.core.languages import language_title
-from sourcette.core.units import counted
+from sourcette.core.kinds.languages import language_title
+from sourcette.core.strings.units import counted
 from sourcette.summaries.comments import first_paragraph, opening_comment, sentence, shortened
 from sourcette.summaries.subjects import Community, File, definitions
 

@@ -9,7 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from sourcette.queries.packages import declared_packages, undeclared_packages, unimported_packages
+from sourcette.queries.findings.packages import (
+    declared_packages,
+    undeclared_packages,
+    unimported_packages,
+)
 from trees import write_tree
 
 EXPECTATIONS = ("undeclared", "unimported", "declared", "statuses", "notices")

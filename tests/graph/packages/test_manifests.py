@@ -6,7 +6,7 @@ import random
 import pytest
 
 from sourcette.stages.graph.manifests import dart, elixir, lua, sbt, swift
-from sourcette.stages.graph.manifests.formats import Unreadable
+from sourcette.stages.graph.manifests.common.formats import Unreadable
 from sourcette.stages.graph.table import manifest_ecosystem, manifest_module
 
 PACKAGE_SWIFT = """// swift-tools-version:5.9

@@ -9,8 +9,8 @@ from sourcette.cli.output import print_table, say
 from sourcette.cli.paths import locate_paths
 from sourcette.cli.progress import progress_reporter
 from sourcette.core.decoding import printable
+from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
-from sourcette.core.units import counted
 from sourcette.index import Index
 
 _COMMUNITIES_SHOWN = 20

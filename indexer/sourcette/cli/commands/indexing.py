@@ -13,7 +13,7 @@ from sourcette.cli.output import print_rows, say
 from sourcette.cli.progress import progress_reporter
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import STAGES
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.index import Index
 from sourcette.registered import Registered
 

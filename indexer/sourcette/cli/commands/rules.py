@@ -15,7 +15,7 @@ from sourcette.cli.paths import project_here
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import cache_folder
 from sourcette.core.settings import FILE_NAME
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.index import Index
 from sourcette.queries.readiness import stored_projects
 from sourcette.rules.checking import accept, check, violations_table

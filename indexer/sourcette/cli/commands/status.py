@@ -8,7 +8,7 @@ import click
 from sourcette.cli.options import db_option, lists_rows
 from sourcette.cli.output import print_rows
 from sourcette.core.decoding import printable
-from sourcette.core.units import counted, readable_age, readable_size
+from sourcette.core.strings.units import counted, readable_age, readable_size
 from sourcette.index import Index
 from sourcette.queries.status import IndexStatus
 

@@ -20,7 +20,7 @@ from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading, locate_index
 from sourcette.store.locations import locate
 from sourcette.store.projects import list_projects, partial_notice, project_settings
-from sourcette.store.stand_ins import upgrade_notice
+from sourcette.store.schema.stand_ins import upgrade_notice
 from sourcette.sync.drift import drift_finder, watcher_hints
 
 TYPE_CHECKING = False
@@ -190,7 +190,7 @@ def _concerns(db: Connection, request: Request) -> bool:
 
 def _explain(index: str, search: Search, places: Places, seconds: float) -> None:
     from sourcette.core.decoding import path_text, printable
-    from sourcette.core.units import readable_size
+    from sourcette.core.strings.units import readable_size
 
     sql = "SELECT total(total_files), total(total_size) FROM files WHERE project = ? AND path = ?"
     with Reading(index) as db:

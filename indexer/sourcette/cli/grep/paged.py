@@ -4,7 +4,7 @@ from sourcette.cli.grep.arguments import Arguments
 from sourcette.cli.grep.places import find_places, owner_of, with_target_located
 from sourcette.core.errors import PatternError
 from sourcette.index import Index
-from sourcette.queries.grep import page_at
+from sourcette.queries.searches.grep import page_at
 from sourcette.search.regex.compact import compact_text
 from sourcette.search.regex.cursor import Cursor, decode_cursor
 from sourcette.store.attachments import Attachments

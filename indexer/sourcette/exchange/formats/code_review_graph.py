@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import Any, TextIO
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.languages import language_of
+from sourcette.core.kinds.languages import language_of
 from sourcette.exchange.document import Definition, Document, Entry, Link, Omissions, Package
 from sourcette.exchange.formats.file_graph import package_key
 from sourcette.exchange.parsing.paths import OUTSIDE, Paths

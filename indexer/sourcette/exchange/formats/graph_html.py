@@ -9,7 +9,7 @@ from string import Template
 from typing import Any, TextIO
 
 from sourcette.core.decoding import printable
-from sourcette.core.languages import language_title
+from sourcette.core.kinds.languages import language_title
 from sourcette.drawing import viewer
 from sourcette.exchange.formats.file_graph import PACKAGE_COMMUNITY, File, FileGraph
 from sourcette.exchange.formats.graphology import compact_json

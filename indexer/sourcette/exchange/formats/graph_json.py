@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from sourcette.core.languages import LANGUAGES, language_title
+from sourcette.core.kinds.languages import LANGUAGES, language_title
 from sourcette.exchange.document import Definition, Document, Entry, Link, Omissions, Package
 from sourcette.exchange.formats.file_graph import PACKAGE_COMMUNITY, File, FileGraph, package_key
 from sourcette.exchange.formats.graphology import ANY_EDGES, Graph, Node, write_graph

@@ -8,9 +8,9 @@ import polars as pl
 
 from sourcette.core.batches import batches
 from sourcette.core.errors import SourcetteError
-from sourcette.store.catalog import Column, Definition, definitions, quoted
 from sourcette.store.membership import project_rows
 from sourcette.store.projects import Project
+from sourcette.store.schema.catalog import Column, Definition, definitions, quoted
 
 _BATCH_ROWS = 50_000
 _TYPES = {"INTEGER": pl.Int64, "REAL": pl.Float64, "TEXT": pl.String, "BLOB": pl.Binary}

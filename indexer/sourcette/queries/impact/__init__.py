@@ -14,10 +14,10 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.table import Table
 from sourcette.queries.asking import checked_limit, needs
 from sourcette.queries.coverage import blind_spots_near
+from sourcette.queries.findings.suites import runnable_tests
 from sourcette.queries.impact.change import find_change
 from sourcette.queries.impact.likely_tests import rank_tests
 from sourcette.queries.impact.spread import Spread
-from sourcette.queries.suites import runnable_tests
 from sourcette.store.projects import Project, list_projects
 
 _COLUMNS = {

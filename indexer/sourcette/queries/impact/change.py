@@ -9,9 +9,9 @@ from sqlite3 import Connection
 
 from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
-from sourcette.core.languages import language_of
+from sourcette.core.kinds.languages import language_of
 from sourcette.queries.coverage import akin
-from sourcette.queries.definitions import (
+from sourcette.queries.graph.definitions import (
     Definition,
     ambiguity_notices,
     find_definitions,

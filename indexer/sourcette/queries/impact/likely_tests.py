@@ -14,13 +14,13 @@ from datetime import datetime
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.queries.coverage import akin
+from sourcette.queries.findings.suites import TestFile, folder_words, runnable_tests, subject_words
 from sourcette.queries.impact.change import Change
 from sourcette.queries.impact.loading import tests_below
 from sourcette.queries.impact.spread import Reached
 from sourcette.queries.lookup import AMONG, listed
-from sourcette.queries.suites import TestFile, folder_words, runnable_tests, subject_words
 from sourcette.store.cache import cached
 from sourcette.store.projects import Project
 

@@ -24,11 +24,11 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from sourcette.queries.coverage import has_all_references
+from sourcette.queries.graph.inheritance import overridden, overriding
+from sourcette.queries.graph.publishing import Publishing
 from sourcette.queries.impact.change import Change
 from sourcette.queries.impact.loading import dangling_importers, loaders
-from sourcette.queries.inheritance import overridden, overriding
 from sourcette.queries.lookup import AMONG, listed
-from sourcette.queries.publishing import Publishing
 from sourcette.store.projects import list_projects
 
 _VERBS = {

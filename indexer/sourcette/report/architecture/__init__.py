@@ -11,7 +11,7 @@ import igraph
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.queries.cycles import cycle_groups
+from sourcette.queries.graph.cycles import cycle_groups
 from sourcette.report.architecture import findings
 from sourcette.report.architecture.strays import find_strays
 from sourcette.report.base import Report

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.core.units import counted
-from sourcette.queries.cycles import describe_cycle
+from sourcette.core.strings.units import counted
+from sourcette.queries.graph.cycles import describe_cycle
 from sourcette.report.display.prose import agreeing, chain, code, listing, percent, say, strong
 from sourcette.report.scope import Row, Scope
 

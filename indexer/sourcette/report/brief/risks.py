@@ -11,13 +11,13 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
+from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
-from sourcette.core.units import counted
-from sourcette.queries.complexity import COMPLEX_FROM, functions
-from sourcette.queries.cycles import cycle_groups
-from sourcette.queries.hotspots import hotspots
-from sourcette.queries.people import recent_work
-from sourcette.queries.untested import tested_files
+from sourcette.queries.findings.complexity import COMPLEX_FROM, functions
+from sourcette.queries.findings.untested import tested_files
+from sourcette.queries.graph.cycles import cycle_groups
+from sourcette.queries.past.hotspots import hotspots
+from sourcette.queries.past.people import recent_work
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, code, listing, percent, say
 from sourcette.report.evolution import Evolution

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.core.units import readable_size
+from sourcette.core.strings.units import readable_size
 from sourcette.report.display.prose import Shown, code, heading, say, text
 
 MOST_ROWS = 2000

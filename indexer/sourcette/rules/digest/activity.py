@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from sourcette.core.units import counted
-from sourcette.queries.hotspots import RECENT_DAYS, churn, hotspots
+from sourcette.core.strings.units import counted
 from sourcette.queries.impact import impact
-from sourcette.queries.people import active_people, file_knowledge, whom_to_ask
-from sourcette.queries.periods import Period, days_before, newest_time
+from sourcette.queries.past.hotspots import RECENT_DAYS, churn, hotspots
+from sourcette.queries.past.people import active_people, file_knowledge, whom_to_ask
+from sourcette.queries.past.periods import Period, days_before, newest_time
 from sourcette.rules.digest.changes import Change, Name, some
 from sourcette.rules.version import Version
 from sourcette.stages.history.knowledge import ACTIVE_DAYS, who_knows

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 
 WORSE, NEWS, BETTER, REVIEW = "worse", "news", "better", "review"
 

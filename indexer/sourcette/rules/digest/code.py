@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sourcette.core.languages import CODE
-from sourcette.core.units import counted
+from sourcette.core.kinds.languages import CODE
+from sourcette.core.strings.units import counted
 from sourcette.rules.baseline import baseline_of, not_accepted
 from sourcette.rules.checking import Verdict
 from sourcette.rules.digest.changes import Change, Name, some

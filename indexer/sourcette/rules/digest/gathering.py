@@ -11,8 +11,8 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.table import Table
 from sourcette.queries.asking import Project, list_projects
 from sourcette.queries.coverage import blind_spots
-from sourcette.queries.history import history_notices
-from sourcette.queries.periods import Period, start_time
+from sourcette.queries.past.history import history_notices
+from sourcette.queries.past.periods import Period, start_time
 from sourcette.rules.checking import attached_projects, current_version, judge
 from sourcette.rules.digest import activity, code
 from sourcette.rules.digest.changes import KINDS, Change

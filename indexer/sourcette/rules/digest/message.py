@@ -5,8 +5,8 @@ from itertools import groupby
 from urllib.parse import quote, urlencode
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.markdown import code, plain
-from sourcette.core.units import counted
+from sourcette.core.strings.markdown import code, plain
+from sourcette.core.strings.units import counted
 from sourcette.rules.digest.changes import BETTER, KINDS, NEWS, REVIEW, WORSE, Change
 from sourcette.rules.digest.gathering import Digest, importance
 

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from typing import Any, ClassVar
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.globs import folder_glob
-from sourcette.core.units import counted
+from sourcette.core.strings.globs import folder_glob
+from sourcette.core.strings.units import counted
 from sourcette.rules.version import Earlier, Use, Version
 
 Globs = tuple[str, ...]

@@ -55,7 +55,7 @@ class Pattern(Rule):
         return super().scope(version) - {FILE_NAME, BASELINE_FILE}
 
     def violations(self, version: Version) -> Iterator[Violation]:
-        from sourcette.queries.grep import each_match, starting_cursor
+        from sourcette.queries.searches.grep import each_match, starting_cursor
 
         scope, project = self.scope(version), version.project.name
         try:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from sourcette.core.languages import language_of
-from sourcette.queries.packages import undeclared_notices, unsupplied_imports
+from sourcette.core.kinds.languages import language_of
+from sourcette.queries.findings.packages import undeclared_notices, unsupplied_imports
 from sourcette.rules.kinds.base import Globs, Rule, Violation, nearest_folder
 from sourcette.rules.version import Use, Version
 

@@ -7,7 +7,7 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
-from sourcette.core.words import words
+from sourcette.core.strings.words import words
 from sourcette.search.embeddings.models import FALLBACK, Model, ModelFiles, ModelUnavailable
 from sourcette.search.embeddings.vectors import unit
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import load_settings
-from sourcette.core.words import words
+from sourcette.core.strings.words import words
 from sourcette.search.embeddings.encoders import Encoder, encoder_at_hand
 from sourcette.search.embeddings.models import FALLBACK, Model
 from sourcette.search.embeddings.vectors import (

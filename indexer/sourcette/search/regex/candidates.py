@@ -119,7 +119,7 @@ def _passing(
     db: Connection, project: str, files: list[Entry], condition: str, values: list[str]
 ) -> list[Entry]:
     """Apply a filter on `files` rows to files that may have no row yet."""
-    from sourcette.core.languages import extension_of, language_of
+    from sourcette.core.kinds.languages import extension_of, language_of
 
     columns = "? id, ? project, ? path, ? extension, ? language"
     sql = f"SELECT 1 FROM (SELECT {columns}) files WHERE {condition}"

@@ -107,7 +107,7 @@ class Search:
     def _check_filter(self, db: Connection) -> None:
         chosen = self.request.files
         if chosen.language:
-            from sourcette.core.languages import language_notice
+            from sourcette.core.kinds.languages import language_notice
 
             self.notices += filter(None, [language_notice(chosen.language)])
         name, target = chosen.community, chosen.dependents_of

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from sourcette.core.secrets import secret_test
+from sourcette.core.kinds.secrets import secret_test
 from sourcette.search.regex.confirm import regular_file_test
 from sourcette.store.sources import stored_text
 

@@ -7,7 +7,7 @@ It depends on the lengths of files, so it is worked out at every sync. That is c
 import re
 from collections import Counter
 
-from sourcette.core.units import counted
+from sourcette.core.strings.units import counted
 from sourcette.store.run import Run
 
 LENGTH = 50

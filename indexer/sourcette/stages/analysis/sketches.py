@@ -10,7 +10,7 @@ import struct
 import zlib
 from functools import cache
 
-from sourcette.core.comment_syntax import SPANS
+from sourcette.core.kinds.comment_syntax import SPANS
 from sourcette.store.run import Run, SourceFile
 from sourcette.store.source_code import CODE
 from sourcette.store.sources import read_source

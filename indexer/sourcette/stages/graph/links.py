@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections import defaultdict
 
-from sourcette.stages.graph.manifests.formats import prefixes
+from sourcette.stages.graph.manifests.common.formats import prefixes
 from sourcette.stages.graph.table import manifest_module
 from sourcette.store.projects import Project
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 LANGUAGES = {
-    # Name in core/languages.py: module in languages/, ecosystem
+    # Name in core/kinds/languages.py: module in languages/, ecosystem
     "python": ("python", "python"),
     "jupyter": ("python", "python"),
     "c": ("c", "c"),

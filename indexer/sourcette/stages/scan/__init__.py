@@ -15,7 +15,7 @@ def basis(project: Project, settings: Settings) -> str:
     """Every file is looked at again when the table of languages or the size limit changes."""
     from zlib import crc32
 
-    from sourcette.core.languages import BY_NAME
+    from sourcette.core.kinds.languages import BY_NAME
 
     return f"{crc32(repr(BY_NAME).encode()):08x} {settings.max_text_bytes}"
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from sourcette.core.decoding import decode
-from sourcette.core.globs import covers_path, matches_path
-from sourcette.core.languages import LANGUAGES, language_name
+from sourcette.core.kinds.languages import LANGUAGES, language_name
 from sourcette.core.settings import ROLES
+from sourcette.core.strings.globs import covers_path, matches_path
 from sourcette.store.run import Run
 from sourcette.store.sources import read_text
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sourcette.core.languages import extension_of, language_of
+from sourcette.core.kinds.languages import extension_of, language_of
 
 _INTERPRETERS = {
     **dict.fromkeys(("sh", "bash", "zsh", "ksh", "dash", "ash", "bats"), "shell"),

@@ -2,14 +2,14 @@
 
 A line with any code on it is code, a line with only a comment or a docstring is a comment, and
 the rest are blank. One loop follows strings and comments through the bytes, by the rules in
-`core/comment_syntax.py`. It is compiled when there is enough text to repay loading numba.
+`core/kinds/comment_syntax.py`. It is compiled when there is enough text to repay loading numba.
 """
 
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from sourcette.core.comment_syntax import SPANS
+from sourcette.core.kinds.comment_syntax import SPANS
 
 _WORTH_COMPILING_BYTES = 1_500_000
 

@@ -4,7 +4,7 @@ import mimetypes
 import warnings
 from functools import cache
 
-from sourcette.core.languages import Language
+from sourcette.core.kinds.languages import Language
 
 
 def mime_type(extension: str, language: Language | None) -> str | None:

@@ -7,7 +7,7 @@ its postings, and leaves the note `EXPOSED` for the sync, which sees to the rest
 import json
 from collections.abc import Collection
 
-from sourcette.core.secrets import secret_test
+from sourcette.core.kinds.secrets import secret_test
 from sourcette.stages.scan.classifying import classify_path
 from sourcette.stages.scan.survey import Changes
 from sourcette.stages.scan.tree import record_classifications

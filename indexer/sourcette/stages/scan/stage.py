@@ -1,7 +1,7 @@
 """Recording what a survey found. New and changed files are left `unread`."""
 
 from sourcette.core.decoding import path_text
-from sourcette.core.secrets import secret_test
+from sourcette.core.kinds.secrets import secret_test
 from sourcette.stages.scan.secret_files import (
     apply_secrets,
     mark_as_secrets,

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from sourcette.core.languages import extension_of
-from sourcette.core.roles import folder_flags
+from sourcette.core.kinds.languages import extension_of
+from sourcette.core.kinds.roles import folder_flags
 from sourcette.stages.scan.classifying import Classification, classify_path
 from sourcette.store.run import Run
 

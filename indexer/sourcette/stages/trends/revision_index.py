@@ -29,8 +29,8 @@ from xxhash import xxh3_128_digest
 
 from sourcette.core.batches import batches
 from sourcette.core.decoding import path_text, without_bom
-from sourcette.core.languages import CODE, extension_of, language_of
-from sourcette.core.secrets import secret_test
+from sourcette.core.kinds.languages import CODE, extension_of, language_of
+from sourcette.core.kinds.secrets import secret_test
 from sourcette.core.settings import Settings
 from sourcette.stages.graph import stage as graph
 from sourcette.stages.graph.table import LANGUAGES, manifest_ecosystem
@@ -43,12 +43,12 @@ from sourcette.stages.scan.contents import Facts, Unread, record_facts
 from sourcette.stages.scan.declarations import read_declarations
 from sourcette.stages.scan.line_counts import LineCounter, line_counter
 from sourcette.stages.scan.tree import add_entries, parent_of, remove_entries, update_totals
-from sourcette.store.catalog import SCHEMA_FOLDER, own_tables
 from sourcette.store.connection import connect
 from sourcette.store.membership import add_project, project_rows
-from sourcette.store.migrations import migrate
 from sourcette.store.projects import Project
 from sourcette.store.run import Run
+from sourcette.store.schema.catalog import SCHEMA_FOLDER, own_tables
+from sourcette.store.schema.migrations import migrate
 
 _BYTES_AT_ONCE = 32_000_000
 _SCAN_TABLES = ("files", "skipped", "_entries", "_seen", "_stages", "_state")

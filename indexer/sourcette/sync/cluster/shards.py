@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from sourcette.core.settings import STAGES
-from sourcette.store.catalog import own_tables
 from sourcette.store.membership import KEPT_BY_REBUILD, empty_project, project_rows
 from sourcette.store.projects import Project, roots_below, stored_root
+from sourcette.store.schema.catalog import own_tables
 from sourcette.store.writer import transaction, writing
 from sourcette.sync.stages import irreplaceable_tables
 

@@ -16,9 +16,9 @@ from contextlib import contextmanager
 from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import config_folder, replace_file, state_folder
-from sourcette.core.jsonc import parse_jsonc
 from sourcette.core.record import Record
 from sourcette.core.reporter import Reporter
+from sourcette.core.strings.jsonc import parse_jsonc
 from sourcette.store.connection import FILE_NAME, Reading
 from sourcette.store.locations import real_path
 from sourcette.store.lock import Lock

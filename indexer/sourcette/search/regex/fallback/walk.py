@@ -6,7 +6,7 @@ from pathlib import Path
 import ignore
 
 from sourcette.core.errors import PatternError
-from sourcette.core.languages import BY_NAME, LANGUAGES, Language, language_of
+from sourcette.core.kinds.languages import BY_NAME, LANGUAGES, Language, language_of
 from sourcette.search.regex.request import Request
 
 

@@ -9,7 +9,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from sourcette.core.words import words
+from sourcette.core.strings.words import words
 from sourcette.stages.analysis.folders import stem
 from sourcette.store.projects import Project
 from sourcette.store.run import Run

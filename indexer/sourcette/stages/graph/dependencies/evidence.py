@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sourcette.core.decoding import decode
-from sourcette.core.languages import CODE, PROSE
+from sourcette.core.kinds.languages import CODE, PROSE
 from sourcette.stages.graph.paths import folder_of, upwards
 from sourcette.store.run import Run
 from sourcette.store.sources import read_source

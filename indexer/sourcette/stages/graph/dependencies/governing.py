@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sourcette.stages.graph.dependencies.ecosystems.base import Ecosystem, Manifest
-from sourcette.stages.graph.manifests.requirements import Requirement
+from sourcette.stages.graph.manifests.common.requirements import Requirement
 from sourcette.stages.graph.paths import folder_of, name_of, upwards
 
 _VARIABLE = re.compile(r"\$[{(]?([\w.-]+)[})]?")

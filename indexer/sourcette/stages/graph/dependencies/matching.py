@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.dependencies.governing import Declaration, Governance
-from sourcette.stages.graph.manifests.requirements import DIRECT
+from sourcette.stages.graph.manifests.common.requirements import DIRECT
 from sourcette.stages.graph.paths import folder_of
 
 _SEVERAL = 5

@@ -4,8 +4,8 @@ import posixpath
 import re
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import Unreadable, read_json, strings
-from sourcette.stages.graph.manifests.requirements import Requirement, declaring, line_at
+from sourcette.stages.graph.manifests.common.formats import Unreadable, read_json, strings
+from sourcette.stages.graph.manifests.common.requirements import Requirement, declaring, line_at
 from sourcette.stages.graph.paths import name_of
 
 _C_AND_POSIX = """aio alloca assert byteswap complex cpio ctype dirent dlfcn elf endian err errno

@@ -7,8 +7,8 @@ to its folder, or to "" if it comes from a registry.
 
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import at, read_toml, string, strings, table
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.formats import at, read_toml, string, strings, table
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     OPTIONAL,
     RUNTIME,

@@ -6,8 +6,8 @@ dependency to its folder, and `workspace` lists the folders of a workspace's mem
 
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import names, read_yaml, string, strings, table
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.formats import names, read_yaml, string, strings, table
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     RUNTIME,
     Requirement,

@@ -7,7 +7,7 @@ in the umbrella, to its folder. `apps_path` is where an umbrella keeps its appli
 import re
 from typing import Any
 
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     OPTIONAL,
     RUNTIME,
@@ -15,7 +15,12 @@ from sourcette.stages.graph.manifests.requirements import (
     declaring,
     line_at,
 )
-from sourcette.stages.graph.manifests.scripts import HASH_COMMENTS, bracketed, option, uncommented
+from sourcette.stages.graph.manifests.common.scripts import (
+    HASH_COMMENTS,
+    bracketed,
+    option,
+    uncommented,
+)
 
 _MODULES = """Access Agent Application ArgumentError Atom Base Behaviour Bitwise Calendar Code
 Collectable Config Date DateTime Duration DynamicSupervisor EEx Enum Enumerable ExUnit Exception

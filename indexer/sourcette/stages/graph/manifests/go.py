@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import Unreadable, prefixes
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.formats import Unreadable, prefixes
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     INDIRECT,
     RUNTIME,

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import read_toml, string, strings, table
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.formats import read_toml, string, strings, table
+from sourcette.stages.graph.manifests.common.requirements import (
     BUILD,
     CATALOG,
     DEVELOPMENT,
@@ -20,7 +20,7 @@ from sourcette.stages.graph.manifests.requirements import (
     line_at,
     line_of,
 )
-from sourcette.stages.graph.manifests.scripts import C_COMMENTS, bracketed, uncommented
+from sourcette.stages.graph.manifests.common.scripts import C_COMMENTS, bracketed, uncommented
 from sourcette.stages.graph.paths import name_of
 
 _LIBRARY = re.compile(

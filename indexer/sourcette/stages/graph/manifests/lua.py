@@ -7,14 +7,14 @@ rock's source, which is the folder above the rockspec if that lies in `rockspecs
 import re
 from typing import Any
 
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     RUNTIME,
     Requirement,
     declaring,
     line_of,
 )
-from sourcette.stages.graph.manifests.scripts import listed, literals, option, uncommented
+from sourcette.stages.graph.manifests.common.scripts import listed, literals, option, uncommented
 from sourcette.stages.graph.paths import folder_of, name_of
 
 _LIBRARY = "bit bit32 coroutine debug ffi io jit math os package string table utf8"

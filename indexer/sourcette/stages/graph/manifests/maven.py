@@ -3,8 +3,8 @@
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from sourcette.stages.graph.manifests.formats import read_xml
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.formats import read_xml
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     OPTIONAL,
     PEER,

@@ -11,7 +11,7 @@ import re
 from typing import Any
 
 from sourcette.stages.graph.manifests import tsconfig
-from sourcette.stages.graph.manifests.formats import (
+from sourcette.stages.graph.manifests.common.formats import (
     names,
     read_json,
     read_yaml,
@@ -19,7 +19,7 @@ from sourcette.stages.graph.manifests.formats import (
     strings,
     table,
 )
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     OPTIONAL,
     PEER,
@@ -29,7 +29,7 @@ from sourcette.stages.graph.manifests.requirements import (
     line_of,
     words_in,
 )
-from sourcette.stages.graph.manifests.scripts import (
+from sourcette.stages.graph.manifests.common.scripts import (
     HASH_COMMENTS,
     literals,
     option,

@@ -3,8 +3,15 @@
 import re
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import at, names, read_json, string, strings, table
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.formats import (
+    at,
+    names,
+    read_json,
+    string,
+    strings,
+    table,
+)
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     OPTIONAL,
     RUNTIME,

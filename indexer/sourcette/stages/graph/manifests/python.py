@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import (
+from sourcette.stages.graph.manifests.common.formats import (
     Unreadable,
     at,
     items,
@@ -22,7 +22,7 @@ from sourcette.stages.graph.manifests.formats import (
     strings,
     table,
 )
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.requirements import (
     BUILD,
     DEVELOPMENT,
     OPTIONAL,

@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     RUNTIME,
     Requirement,
     declaring,
     is_for_development,
 )
-from sourcette.stages.graph.manifests.scripts import (
+from sourcette.stages.graph.manifests.common.scripts import (
     HASH_COMMENTS,
     literals,
     option,

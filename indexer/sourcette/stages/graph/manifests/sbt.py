@@ -6,7 +6,7 @@
 import re
 from typing import Any
 
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     OPTIONAL,
     PEER,
@@ -15,7 +15,7 @@ from sourcette.stages.graph.manifests.requirements import (
     declaring,
     line_at,
 )
-from sourcette.stages.graph.manifests.scripts import C_COMMENTS, option, uncommented
+from sourcette.stages.graph.manifests.common.scripts import C_COMMENTS, option, uncommented
 from sourcette.stages.graph.paths import folder_of, name_of
 
 _LIBRARY = re.compile(

@@ -10,14 +10,14 @@ to its package, and `links` each local package to its folder. A Podfile has `lin
 import re
 from typing import Any
 
-from sourcette.stages.graph.manifests.requirements import (
+from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     RUNTIME,
     Requirement,
     declaring,
     line_at,
 )
-from sourcette.stages.graph.manifests.scripts import (
+from sourcette.stages.graph.manifests.common.scripts import (
     C_COMMENTS,
     HASH_COMMENTS,
     bracketed,

@@ -7,8 +7,8 @@ given under its own name, as written, or as None.
 import re
 from typing import Any
 
-from sourcette.stages.graph.manifests.formats import at, items, read_json, strings
-from sourcette.stages.graph.manifests.requirements import words_in
+from sourcette.stages.graph.manifests.common.formats import at, items, read_json, strings
+from sourcette.stages.graph.manifests.common.requirements import words_in
 
 _OPTIONS = """baseUrl paths rootDir rootDirs outDir declarationDir moduleSuffixes customConditions
 verbatimModuleSyntax preserveValueImports"""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sourcette.core.decoding import decode
 from sourcette.stages.graph.facts import NAMESPACE, NodeRow, Parsed
-from sourcette.stages.graph.manifests.formats import Unreadable
+from sourcette.stages.graph.manifests.common.formats import Unreadable
 from sourcette.stages.graph.parsing.extractor import Extractor
 from sourcette.stages.graph.parsing.grammars import PARSE_SECONDS, TooSlow
 from sourcette.stages.graph.parsing.packing import node_rows, packed

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from sourcette.core.languages import language_of
-from sourcette.core.roles import file_roles
+from sourcette.core.kinds.languages import language_of
+from sourcette.core.kinds.roles import file_roles
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.expressions import CALL, TYPE, Op, Row
 from sourcette.stages.graph.facts import (

@@ -10,7 +10,7 @@ from sourcette.stages.graph.dependencies.layout import StoredLayout
 from sourcette.stages.graph.dependencies.matching import Matching
 from sourcette.stages.graph.dependencies.suspects import Suspect, find_suspects, keep_suspects
 from sourcette.stages.graph.links import link_projects
-from sourcette.stages.graph.manifests.requirements import BUILD, DEVELOPMENT, DIRECT
+from sourcette.stages.graph.manifests.common.requirements import BUILD, DEVELOPMENT, DIRECT
 from sourcette.stages.graph.resolving.resolver import Resolver
 from sourcette.stages.graph.resolving.tree import Manifest, Tree
 from sourcette.stages.graph.table import LANGUAGES, manifest_ecosystem

@@ -21,7 +21,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.dependencies.guards import surroundings
-from sourcette.stages.graph.manifests.requirements import DEVELOPMENT, RUNTIME, Requirement
+from sourcette.stages.graph.manifests.common.requirements import DEVELOPMENT, RUNTIME, Requirement
 from sourcette.stages.graph.paths import folder_of, join
 from sourcette.stages.graph.table import manifest_module
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.dependencies.ecosystems.base import Ecosystem, Manifest
-from sourcette.stages.graph.manifests.requirements import Requirement
+from sourcette.stages.graph.manifests.common.requirements import Requirement
 
 
 class ByCustom(Ecosystem):

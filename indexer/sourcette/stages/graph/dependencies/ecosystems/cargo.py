@@ -11,7 +11,7 @@ from sourcette.stages.graph.dependencies.ecosystems.base import (
     any_of,
 )
 from sourcette.stages.graph.manifests.cargo import crate_name
-from sourcette.stages.graph.manifests.requirements import Requirement
+from sourcette.stages.graph.manifests.common.requirements import Requirement
 
 _AFFIXES = re.compile(r"^(?:rust_|lib)|_(?:rs|rust|lib|preview|[a-z]*\d+)$")
 

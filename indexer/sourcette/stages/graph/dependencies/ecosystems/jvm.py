@@ -14,7 +14,7 @@ from sourcette.stages.graph.dependencies.ecosystems.base import (
     Patterns,
     qualified_use,
 )
-from sourcette.stages.graph.manifests.requirements import Requirement, declaring
+from sourcette.stages.graph.manifests.common.requirements import Requirement, declaring
 
 _UMBRELLAS = re.compile(
     r"(?:(?:com|io)\.github|com\.(?:google|squareup|sun)|net\.sf|org\.(?:apache\.commons|apache"

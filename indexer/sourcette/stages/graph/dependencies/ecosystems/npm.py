@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.dependencies.ecosystems.base import Ecosystem, Manifest, Patterns
-from sourcette.stages.graph.manifests.formats import names
-from sourcette.stages.graph.manifests.requirements import Requirement
+from sourcette.stages.graph.manifests.common.formats import names
+from sourcette.stages.graph.manifests.common.requirements import Requirement
 from sourcette.stages.graph.paths import folder_of, join, upwards
 
 _VALID_NAME = re.compile(r"(?:@[a-z0-9][\w.-]*/)?[a-zA-Z0-9][\w.-]*")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.dependencies.ecosystems.base import Ecosystem, Manifest
-from sourcette.stages.graph.manifests.requirements import is_for_development
+from sourcette.stages.graph.manifests.common.requirements import is_for_development
 from sourcette.stages.graph.paths import folder_of, join, name_of, upwards
 
 _AFFIXES = re.compile(r"^(?:python3?_|py_?|django_)|(?:_(?:python|py|binary|headless|cffi)|py)$")

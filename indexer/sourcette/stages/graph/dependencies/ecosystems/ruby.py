@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.dependencies.ecosystems.base import Ecosystem, Manifest, Patterns
-from sourcette.stages.graph.manifests.requirements import RUNTIME, Requirement
+from sourcette.stages.graph.manifests.common.requirements import RUNTIME, Requirement
 
 _AUTO_REQUIRED = "Bundler loads the gems of a Gemfile without a `require`"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sourcette.stages.graph.facts import Import
-from sourcette.stages.graph.manifests.formats import prefixes
+from sourcette.stages.graph.manifests.common.formats import prefixes
 from sourcette.stages.graph.manifests.go import is_standard
 from sourcette.stages.graph.paths import folder_of, join, name_of, upwards
 from sourcette.stages.graph.resolving.names import Target, remembered

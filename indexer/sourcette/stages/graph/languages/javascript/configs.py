@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from sourcette.stages.graph.languages.javascript.bundlers import CONFIG_NAMES
-from sourcette.stages.graph.manifests.formats import strings, table
+from sourcette.stages.graph.manifests.common.formats import strings, table
 from sourcette.stages.graph.paths import folder_of, join, upwards
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.resolver import Resolver

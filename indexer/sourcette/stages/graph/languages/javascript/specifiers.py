@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sourcette.stages.graph.facts import Import
 from sourcette.stages.graph.languages.javascript.configs import PACKAGE, Configs
-from sourcette.stages.graph.manifests.formats import strings, table
+from sourcette.stages.graph.manifests.common.formats import strings, table
 from sourcette.stages.graph.manifests.npm import is_standard
 from sourcette.stages.graph.paths import folder_of, join
 from sourcette.stages.graph.resolving.names import Target, remembered

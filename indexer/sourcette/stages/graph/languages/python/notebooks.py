@@ -3,7 +3,7 @@
 import re
 
 from sourcette.core.decoding import decode
-from sourcette.stages.graph.manifests.formats import Unreadable, at, read_json
+from sourcette.stages.graph.manifests.common.formats import Unreadable, at, read_json
 
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:[\w, ]+=[ \t]*)?[%!][A-Za-z].*")
 _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")

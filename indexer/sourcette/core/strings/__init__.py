@@ -1,0 +1,1 @@
+"""Reading and writing small pieces of text: words, globs, units, Markdown and CSV cells."""

@@ -1,0 +1,1 @@
+"""The lists of what may need attention: complex, copied, unused and untested code, and packages."""

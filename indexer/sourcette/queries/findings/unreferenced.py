@@ -1,0 +1,250 @@
+"""Definitions that nothing refers to. The list is meant to be true rather than long.
+
+A definition in a source file is listed only if all of this holds:
+
+1. Nothing outside it refers to it or to one of its members, certainly or possibly.
+2. Nothing can call it unnamed: it is no entry point, has no decorator that may register it, and
+   neither overrides a method nor extends a type by which a framework might find it.
+3. It is not what a library offers to its users.
+4. Its name occurs nowhere else in the project. That covers templates, settings, languages that
+   are not parsed and uses that were not resolved. Nor does any text put such a name together,
+   as `"copy_#{part}"` does. Without the source this cannot be checked, and the row is not
+   `confirmed`.
+"""
+
+import json
+import re
+from collections import Counter
+from functools import cached_property
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from sourcette.core.kinds.entry_points import entry_kind, may_register
+from sourcette.core.kinds.languages import PROSE
+from sourcette.core.table import Table
+from sourcette.queries.asking import needs, per_project
+from sourcette.queries.coverage import has_all_references
+from sourcette.queries.graph.definitions import with_members
+from sourcette.queries.lookup import AMONG, listed
+from sourcette.stages.analysis.folders import ROOT, lineage
+from sourcette.store.projects import Project, partial_notice
+from sourcette.store.source_code import IS_SOURCE
+from sourcette.store.sources import Sources
+
+_COLUMNS = {
+    "path": str, "line": int, "kind": str, "name": str, "qualified_name": str, "lines": int,
+    "confirmed": bool,
+}  # fmt: skip
+_WORDS_ONLY = bytes(b if b >= 0x80 or b == 0x5F or chr(b).isalnum() else 0x20 for b in range(256))
+_NAME_PART = re.compile(
+    rb"""["'`:](\w+_)(?:[#$]?\{|%s|["']\s*\+)|(?:\}|%s|\+\s*["'])(_\w+[?!=]?)["'`]"""
+)
+"""The start or the end of a name, in a string to which the rest is added at run time."""
+_TYPES = ("class", "interface", "struct", "enum", "trait", "type")
+_OVERRIDES = re.compile(r"\b(override|virtual|abstract|open|extern|native|external)\b")
+_IMPLICIT_INTERFACES = ("go", "rust")
+"""A method's own text does not say whether an interface from elsewhere asks for it."""
+_CALLS_BY_STRING = ("ruby", "erb", "python", "php", "javascript", "typescript", "lua", "shell")
+_EXPORTS_BY_FILE = ("javascript", "typescript")
+_EXPORTS_BY_CUSTOM = ("python", "ruby", "php")
+"""Nearly everything is public, so only the documents say what is meant for users."""
+
+
+class _Candidate(NamedTuple):
+    id: int
+    file: int
+    path: str
+    language: str
+    line: int | None
+    lines: int | None
+    kind: str
+    name: str
+    qualified_name: str
+    modifiers: str
+    decorators: str
+    bases: str
+    exported: bool | None
+
+
+@needs("graph")
+def unreferenced(db: Connection, projects: list[Project], location: str) -> Table:
+    """Return the definitions that nothing refers to, in order of path and line."""
+    sources = Sources(db, location)
+    notices: list[str] = []
+
+    def rows(project: Project) -> list[tuple[object, ...]]:
+        judge = _Judge(db, project)
+        found = [each for each in _candidates(db, project) if judge.is_unused(each)]
+        mentions = _Mentions(db, project, sources, found)
+        if mentions.has_source:
+            found = [each for each in found if mentions.is_only_defined(each)]
+        elif found:
+            found = [each for each in found if judge.is_sure_without_source(each)]
+            notices.append(f"{project.name} has no source here, so its rows are not confirmed")
+        if project.partial:
+            notices.append(partial_notice(db, project))
+        types = {(each.file, each.qualified_name) for each in found}
+        return [
+            (c.path, c.line, c.kind, c.name, c.qualified_name, c.lines, mentions.has_source)
+            for c in found
+            if (c.file, c.qualified_name.rpartition(".")[0]) not in types  # Its type says it all.
+        ]
+
+    return per_project(projects, _COLUMNS, rows, notices)
+
+
+def _candidates(db: Connection, project: Project) -> list[_Candidate]:
+    """Return the definitions to which no other file refers, and that override nothing."""
+    rows = db.execute(
+        "SELECT n.id, f.id, f.path, language, line, end_line - line + 1, n.kind, n.name,"
+        " qualified_name, coalesce(modifiers, ''), coalesce(decorators, '[]'),"
+        " coalesce(bases, '[]'), exported"
+        f" FROM files f CROSS JOIN nodes n ON n.file = f.id WHERE f.project = ? AND {IS_SOURCE}"
+        " AND n.kind NOT IN ('macro', 'module', 'field')"
+        " AND modifiers IS NOT 'component'"  # It is a whole file, which a path can load.
+        # A style sheet's variable may be there to set one of a library's.
+        " AND NOT (n.kind = 'variable' AND language IN ('scss', 'less', 'vue', 'svelte', 'astro')"
+        "  AND substr(n.name, 1, 1) IN ('$', '@'))"
+        " AND NOT EXISTS (SELECT 1 FROM edges WHERE target = n.id AND kind <> 'contains'"
+        "  AND source <> n.id)"
+        " AND NOT EXISTS (SELECT 1 FROM edges WHERE source = n.id"
+        "  AND kind IN ('inherits', 'overrides'))"
+        " AND NOT EXISTS (SELECT 1 FROM _refs r WHERE target = n.id AND r.file <> f.id)"
+        " ORDER BY f.path, line, qualified_name",
+        (project.name,),
+    )
+    return list(map(_Candidate._make, rows))
+
+
+class _Judge:
+    """Decides from the graph whether a candidate of one project is unused."""
+
+    def __init__(self, db: Connection, project: Project) -> None:
+        self._db, self._project = db, project
+
+    def is_unused(self, candidate: _Candidate) -> bool:
+        return not (
+            self._is_called_unnamed(candidate)
+            or self._is_offered(candidate)
+            or self._is_used_from_outside(candidate)
+        )
+
+    def is_sure_without_source(self, candidate: _Candidate) -> bool:
+        if not has_all_references(self._db, self._project):
+            return candidate.kind != "method"  # Most calls of methods are missing.
+        sql = "SELECT 1 FROM _unresolved WHERE name = ? AND file BETWEEN ? AND ?"
+        return not self._db.execute(sql, (candidate.name, *self._project.ids)).fetchone()
+
+    def _is_used_from_outside(self, candidate: _Candidate) -> bool:
+        """A member's use counts, as does one with a decorator: both keep their type alive."""
+        inside = with_members(self._db, [candidate.id])
+        members = inside if candidate.kind in _TYPES else [candidate.id]
+        sql = f"SELECT 1 FROM refs WHERE target {AMONG} AND +source NOT {AMONG}"
+        if self._db.execute(sql, (listed(members), listed(inside))).fetchone():
+            return True
+        sql = f"SELECT qualified_name, coalesce(decorators, '[]') FROM nodes WHERE id {AMONG}"
+        return any(
+            entry_kind(candidate.path, name) == "program" or _may_register(decorators)
+            for name, decorators in self._db.execute(sql, (listed(members),))
+        )
+
+    def _is_called_unnamed(self, candidate: _Candidate) -> bool:
+        if entry_kind(candidate.path, candidate.qualified_name):
+            return True
+        if _may_register(candidate.decorators):
+            return True
+        if candidate.kind in ("class", "struct"):
+            return bool(json.loads(candidate.bases))
+        if candidate.kind == "variable":  # As in `action = register(...)`.
+            sql = "SELECT 1 FROM edges WHERE source = ? AND kind = 'calls'"
+            return bool(self._db.execute(sql, (candidate.id,)).fetchone())
+        if candidate.kind != "method":
+            return False
+        if candidate.language in _IMPLICIT_INTERFACES:
+            return candidate.language == "rust" or candidate.exported is not False
+        is_constructor = candidate.qualified_name.endswith(f"{candidate.name}.{candidate.name}")
+        if is_constructor or _OVERRIDES.search(candidate.modifiers):
+            return True
+        is_private = candidate.name.startswith(("_", "#")) or "private" in candidate.modifiers
+        return not is_private and self._has_unknown_supertype(candidate.id)
+
+    def _has_unknown_supertype(self, method: int) -> bool:
+        """Tell whether a method's type, or one above it, extends one that is not in the project."""
+        family = self._db.execute(
+            "WITH RECURSIVE above (id) AS"
+            " (SELECT source FROM edges WHERE target = ? AND kind = 'contains' UNION"
+            "  SELECT target FROM above CROSS JOIN edges ON source = id AND kind = 'inherits')"
+            " SELECT kind, coalesce(json_array_length(bases), 0),"
+            " (SELECT count(*) FROM edges e WHERE source = id AND e.kind = 'inherits')"
+            " FROM above CROSS JOIN nodes USING (id)",
+            (method,),
+        ).fetchall()
+        # A method of an object literal, or of an anonymous class, is made for another to call.
+        return any(
+            kind not in (*_TYPES, "module") or written > known for kind, written, known in family
+        )
+
+    def _is_offered(self, candidate: _Candidate) -> bool:
+        """Tell whether the project's users may call it."""
+        if not candidate.exported:
+            return False
+        if candidate.language in _EXPORTS_BY_FILE:
+            return self._is_entry_or_passed_on(candidate.file)
+        if candidate.language in _EXPORTS_BY_CUSTOM or "/internal/" in f"/{candidate.path}":
+            return False
+        return not self._published.isdisjoint(lineage(candidate.path))
+
+    def _is_entry_or_passed_on(self, file: int) -> bool:
+        """Tell whether nothing in the project loads a file, or one takes all that it exports."""
+        sql = "SELECT count(*), coalesce(min(refs), 0) FROM _uses WHERE target_id = ?"
+        users, fewest_references = self._db.execute(sql, (file,)).fetchone()
+        return not users or fewest_references <= 1
+
+    @cached_property
+    def _published(self) -> set[str]:
+        """The folders of the packages that the project publishes."""
+        sql = "SELECT manifest FROM packages WHERE id BETWEEN ? AND ? AND status = 'published'"
+        manifests = self._db.execute(sql, self._project.ids)
+        return {(manifest or "").rpartition("/")[0] or ROOT for (manifest,) in manifests}
+
+
+def _may_register(decorators: str) -> bool:
+    return any(map(may_register, json.loads(decorators)))
+
+
+class _Mentions:
+    """How often the candidates' names occur in a project's files."""
+
+    def __init__(
+        self, db: Connection, project: Project, sources: Sources, candidates: list[_Candidate]
+    ) -> None:
+        self._defined = Counter(_word(candidate.name) for candidate in candidates)
+        self._in_code: Counter[bytes] = Counter()
+        self._in_prose: Counter[bytes] = Counter()
+        parts: set[tuple[bytes, bytes]] = set()
+        sql = (
+            f"SELECT path, language, {IS_SOURCE} FROM files"
+            " WHERE project = ? AND +kind = 'file' AND lines > 0"
+        )
+        for path, language, is_source in db.execute(sql, (project.name,)) if candidates else ():
+            if content := sources.read(project, path).content:
+                counts = self._in_prose if language in PROSE else self._in_code
+                counts.update(filter(self._defined.get, content.translate(_WORDS_ONLY).split()))
+                if is_source and language in _CALLS_BY_STRING:
+                    parts.update(_NAME_PART.findall(content))
+        self._starts = tuple(start for start, _ in parts if start)
+        self._ends = tuple(end for _, end in parts if end)
+        self.has_source = bool(self._in_code)
+
+    def is_only_defined(self, candidate: _Candidate) -> bool:
+        word = _word(candidate.name)
+        name = candidate.name.encode()
+        is_put_together = name.startswith(self._starts) or name.endswith(self._ends)
+        if is_put_together and candidate.language in _CALLS_BY_STRING:
+            return False
+        is_documented = candidate.exported and self._in_prose[word]
+        return 0 < self._in_code[word] <= self._defined[word] and not is_documented
+
+
+def _word(name: str) -> bytes:
+    return b" ".join(name.encode().translate(_WORDS_ONLY).split())

@@ -1,0 +1,1 @@
+"""What uses what: references, calls, dependence, cycles and communities."""

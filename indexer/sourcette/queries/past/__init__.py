@@ -1,0 +1,1 @@
+"""What git knows: commits, people, hotspots and trends."""

@@ -1,0 +1,1 @@
+"""Regex search, ranked search, and the context for a task."""

@@ -1,0 +1,1 @@
+"""The format: the `.sql` files that describe it, and reading or upgrading an older file."""
