@@ -197,6 +197,13 @@ def test_cycles_are_followed_as_they_grow_and_go(indexed, tmp_path):
     ]
 
 
+def test_a_new_cycle_is_a_finding(indexed, tmp_path):
+    indexed({"a.py": "import b", "b.py": ""})
+    before = shutil.copy(tmp_path / "index.db", tmp_path / "before.db")
+    report = Changes(indexed({"b.py": "import a"}), against=before)
+    assert "There is 1 new dependency cycle" in said(report)
+
+
 def test_a_projects_text_stays_text(indexed):
     name = "<img src=x>$a|b$"
     index = indexed({f"{name}.py": "<script> # TODO\x1b[2J\n"}, name=name)

@@ -249,7 +249,9 @@ class Extraction(Macros):
             or not self.assign_member(own, node, left, value)
         ):
             self.visit(left)
-        return value
+        # `a.b ||= c` gives what `a.b` held before, if anything, and that is not known.
+        may_be_older = node.type != "assignment" and left.type in ("call", "element_reference")
+        return UNKNOWN if may_be_older else value
 
     on_operator_assignment = on_assignment
 
