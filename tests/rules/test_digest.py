@@ -132,6 +132,17 @@ def test_a_hotspot_heats_up_and_an_owner_leaves(shop, changes):
     ]
 
 
+def test_the_pace_of_rebased_commits_counts_until_they_landed(shop, changes):
+    shop.commit({"web/view.py": SHOP["web/view.py"] + "y = 1\n"})
+    base = shop.resolve()
+    for n in range(4):
+        shop.commit({"web/view.py": SHOP["web/view.py"] + f"x = {n}\n"}, days=0)
+    shop.day += 73
+    shop.git("rebase", "-q", "--force-rebase", base)
+    [message] = [words for kind, words in changes("--since", base) if kind == "hotspot"]
+    assert "had 4 commits, 8 times its pace" in message
+
+
 def test_a_branch_gets_its_tests_and_a_reviewer_who_is_not_its_author(shop, changes):
     shop.git("checkout", "-q", "-b", "work")
     shop.commit({"core/money.py": "class Money:\n    cents = 0\n" + 3 * BODY}, author="bob")

@@ -8,7 +8,7 @@ from sourcette.core.strings.units import counted
 from sourcette.queries.impact import impact
 from sourcette.queries.past.hotspots import RECENT_DAYS, churn, hotspots
 from sourcette.queries.past.people import active_people, file_knowledge, whom_to_ask
-from sourcette.queries.past.periods import Period, days_before, newest_time
+from sourcette.queries.past.periods import Period, days_before
 from sourcette.rules.digest.changes import Change, Name, some
 from sourcette.rules.version import Version
 from sourcette.stages.history.knowledge import ACTIVE_DAYS, who_knows
@@ -18,10 +18,10 @@ _LEAST_COMMITS = 3
 _TIMES_THE_USUAL_PACE = 2
 
 
-def heated_hotspots(now: Version, period: Period, start: str) -> Iterator[Change]:
+def heated_hotspots(now: Version, period: Period, start: str, end: str) -> Iterator[Change]:
     """Tell of the top hotspots that changed at twice their pace in the rest of the year."""
     db, project = now.db, now.project
-    span = datetime.fromisoformat(newest_time(db, project) or start) - datetime.fromisoformat(start)
+    span = datetime.fromisoformat(end) - datetime.fromisoformat(start)
     days = max(span.days, 1)
     if days >= RECENT_DAYS:
         return

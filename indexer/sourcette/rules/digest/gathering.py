@@ -95,8 +95,10 @@ def _digest_of(index: Readable, project: Project, since: str, by_clock: bool) ->
         if start is None:
             changes += activity.review(now, period, base)
         begun = start or _time_of(repository, base)
+        # When HEAD was committed: after a rebase, that can be long after it was written.
+        ended = _time_of(repository, "HEAD")
         changes += [
-            *activity.heated_hotspots(now, period, begun),
+            *activity.heated_hotspots(now, period, begun, ended),
             *activity.lost_owners(now, begun),
         ]
         condition, values = period.where()
