@@ -27,7 +27,6 @@ from sourcette.rules.baseline import (
     read_baseline,
     write_baseline,
 )
-from sourcette.rules.earlier import branch_point, earlier_version, repository_of
 from sourcette.rules.kinds.base import Rule, Violation
 from sourcette.rules.reading import read_rules
 from sourcette.rules.version import Earlier, Version
@@ -68,6 +67,8 @@ def check(
 
 
 def _judge_since(now: Version, rules: Sequence[Rule], revision: str) -> Verdict:
+    from sourcette.rules.earlier import branch_point, earlier_version, repository_of
+
     repository = repository_of(now)
     commit = branch_point(repository, revision)
     with earlier_version(now, repository, commit, stages_of(rules)) as earlier:

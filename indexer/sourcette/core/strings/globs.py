@@ -26,9 +26,17 @@ def matches_path(glob: str, path: str) -> bool:
 
 def covers_path(glob: str, path: str) -> bool:
     """Tell whether a glob names this path or a folder above it, as in `.gitignore`."""
+    if _longest_literal(glob) not in path:
+        return False
     folder = glob.rstrip("/")
     below_folder = f"{folder}/**" if "/" in folder else f"**/{folder}/**"
     return matches_path(glob, path) or matches_path(below_folder, path)
+
+
+@cache
+def _longest_literal(glob: str) -> str:
+    """Return text that every matching path holds, which rules most paths out at once."""
+    return max(re.split(r"[*?/[\\]", _ESCAPE_OR_CLASS.sub("*", glob)), key=len)
 
 
 def _matches(globs: Sequence[str], names: Sequence[str]) -> bool:
