@@ -58,6 +58,45 @@ def test_evolution(story):
     assert "Truck factor" in drawn
 
 
+def test_folders_that_shrank_are_named_and_trifles_are_not(tmp_path):
+    repo = Repository(tmp_path / "shop")
+    for sizes, days in (((50, 200, 50), 1), ((100, 100, 51), 400)):
+        paths = "api/a.py", "web/b.py", "jobs/c.py"
+        repo.commit(
+            {path: "x = 1\n" * size for path, size in zip(paths, sizes, strict=True)}, days=days
+        )
+    index = Index(tmp_path / "index.db")
+    index.sync(repo.root, skip=["embeddings", "ranking"])
+    where = Evolution(index).findings[-1]
+    assert where == "Of its main folders, api (+50) grew most; web (-100) shrank most."
+
+
+def test_files_known_to_one_person_each_are_not_said_to_rest_on_the_same_one(story, tmp_path):
+    repo = Repository(tmp_path / "shop")
+    repo.commit({"a.py": "a = 1\n"})
+    repo.commit({"b.py": "b = 1\n"}, "Bob Chen", "Add b", "bob@example.org")
+    index = Index(tmp_path / "index.db")
+    index.sync(repo.root, only=["history"])
+    assert People(index).findings[3] == (
+        "100% of the source is in 2 files that only one active person knows, such as a.py. "
+        "It is not always the same person."
+    )
+    assert People(story).findings[3].endswith("knows, such as web/app.py.")
+
+
+@pytest.mark.parametrize(("path", "is_told"), [("src/lib.rs", True), ("lib.py", False)])
+def test_the_brief_says_that_tests_inside_rust_files_count_as_source(indexed, path, is_told):
+    findings = Brief(indexed({path: "x\n"}, only=["files"])).findings
+    assert any(found.startswith("Tests inside Rust") for found in findings) == is_told
+
+
+def test_the_brief_says_what_its_claims_leave_out(story):
+    finder = RiskFinder(Brief(story), People(story), Evolution(story), "shop")
+    evidence = {risk.title: plain(risk.evidence) for risk in finder.risks()}
+    assert "no test uses directly" in evidence["Changes to code without tests of its own"]
+    assert "bots and bulk changes aside" in People(story).findings[4]
+
+
 def test_the_brief_ranks_risks_by_reach_and_gives_evidence(story):
     risks = Brief(story).risks
     evidence = dict(risks.select("risk", "evidence").rows())
@@ -72,7 +111,7 @@ def test_the_brief_measures_complex_functions(story):
     finder = RiskFinder(Brief(story), People(story), Evolution(story), "shop")
     [risk] = [risk for risk in finder.risks() if risk.title == "Complex functions"]
     assert risk.reach == 41 / 87
-    assert plain(risk.evidence).endswith("route in web/app.py:2: 21 paths through 41 lines.")
+    assert plain(risk.evidence).endswith("route in web/app.py:2: complexity 21, in 41 lines.")
 
 
 def test_hotspots_name_the_functions_behind_them(story):

@@ -13,6 +13,8 @@ from sourcette.report.display.prose import listing, say, strong
 from sourcette.report.scope import Row
 
 _MOST_PROJECTS_TOLD = 3
+_LEAST_MOVE = 0.05
+"""Of the largest change in a folder's size. A folder that changed less is not named."""
 _DRAWN = [measure for measure in MEASURES if measure not in ("files", "test_lines")]
 
 
@@ -113,12 +115,18 @@ class Evolution(Report):
         )
 
     def _where(self, project: str) -> Iterator[Markup]:
-        grown = self.growth.filter(pl.col("lines_added") > 0, project=project).head(3)
-        if rows := grown.rows(named=True):
-            places = (
-                say("{} ({:+,})", self._scope.path(r, "folder"), r["lines_added"]) for r in rows
-            )
-            yield say("Of its main folders, {} grew most.", listing(places))
+        """Name the folders that grew most and those that shrank most, as both make the total."""
+        folders, added = self.growth.filter(project=project), pl.col("lines_added")
+        notable = folders.filter(added.abs() >= _LEAST_MOVE * added.abs().max())
+        clauses = []
+        for verb, moved in (("grew", added > 0), ("shrank", added < 0)):
+            if rows := notable.filter(moved).head(3).rows(named=True):
+                places = (
+                    say("{} ({:+,})", self._scope.path(r, "folder"), r["lines_added"]) for r in rows
+                )
+                clauses.append(say("{} {} most", listing(places), verb))
+        if clauses:
+            yield say("Of its main folders, {}.", Markup("; ").join(clauses))
 
 
 def _health(moved: Mapping[str, Row]) -> Iterator[Markup]:

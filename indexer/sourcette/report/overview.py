@@ -162,6 +162,8 @@ class Overview(Report):
         ]
         if others:
             yield say("It comes with {}.", listing(others))
+        if files.filter(role="code", language="Rust").height:
+            yield say("Tests inside Rust source files count as part of the program, not as tests.")
 
     def _centre(self) -> Markup:
         if self._most_used.is_empty():

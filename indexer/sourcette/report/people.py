@@ -126,17 +126,19 @@ class People(Report):
         )
         if sole.height:
             yield say(
-                "{} of the source ({}) is known to only one active person{}.",
+                "{} of the source is in {} that only one active person knows{}.{}",
                 percent(sum(sole["lines"]), row["lines"]).capitalize(),
                 counted(sole.height, "file"),
                 say(", such as {}", self._scope.path(sole.row(0, named=True))),
+                " It is not always the same person." if sole["known_to"].n_unique() > 1 else "",
             )
         if orphaned.is_empty():
             yield say("No source file is orphaned: each has an owner or an editor who is active.")
         else:
             yield say(
                 "{} ({}) is orphaned: those who wrote most of it have been inactive for a year, "
-                "and nobody has changed it in that time. First among these is {}.",
+                "and nobody has changed it in that time, bots and bulk changes aside. First among "
+                "these is {}.",
                 percent(sum(orphaned["lines"]), row["lines"]).capitalize(),
                 counted(orphaned.height, "file"),
                 self._scope.path(orphaned.row(0, named=True)),

@@ -95,7 +95,7 @@ class RiskFinder:
         worst = found.row(0, named=True)
         evidence = say(
             "{} of complexity over {} {} {} of the source's lines. The most complex is {} in {}: "
-            "{:,} paths through {}.",
+            "complexity {:,}, in {}.",
             counted(found.height, "function"),
             COMPLEX_FROM - 1,
             agreeing(found.height, "holds", "hold"),
@@ -142,7 +142,8 @@ class RiskFinder:
         commits, _ = self._work(set(changed["path"]))
         evidence = say(
             "{:,} of the last year's {:,} commits to the source changed a file that no test uses "
-            "or is named after, such as {}. Tests that go through a server are not seen.",
+            "directly or is named after, such as {}. Tests may still run it through other files, a "
+            "server or a command.",
             commits,
             all_commits,
             listing(map(code, changed["path"].head(2))),
