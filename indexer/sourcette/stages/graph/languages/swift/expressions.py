@@ -1,0 +1,310 @@
+"""Swift's types, values, calls and closures. An optional is read as what it wraps."""
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from sourcette.stages.graph.expressions import (
+    CALL,
+    INDEXED,
+    LAST,
+    NOTHING,
+    TYPE,
+    UNKNOWN,
+    VALUE,
+    Expr,
+    Op,
+)
+from sourcette.stages.graph.facts import FILE
+from sourcette.stages.graph.languages.swift.labels import full_name
+from sourcette.stages.graph.parsing import rules
+from sourcette.stages.graph.parsing.extractor import Extractor
+from sourcette.stages.graph.parsing.scopes import Function
+from sourcette.stages.graph.parsing.walker import has_token, parts
+
+METATYPE, FIRST_KNOWN = "metatype", "first known"
+"""Special expressions: the type of a value, and the first operand of which anything is known."""
+
+_OPERATION_NAMES = """additive multiplicative comparison equality conjunction disjunction
+nil_coalescing range open_start_range infix bitwise ternary try await prefix"""
+_OPERATIONS = {f"{name}_expression" for name in _OPERATION_NAMES.split()} | {"bitwise_operation"}
+_SHORTHAND_PARAMETERS = 4
+
+
+def after(nodes: Sequence[Node], token: str) -> Node | None:
+    """Return the named node that follows a token, past any modifiers."""
+    kinds = [each.type for each in nodes]
+    rest = nodes[kinds.index(token) + 1 :] if token in kinds else ()
+    named = (each for each in rest if each.is_named and not each.is_extra)
+    return next((each for each in named if not each.type.endswith("modifiers")), None)
+
+
+def of_kind(node: Node | None, kind: str) -> list[Node]:
+    return [each for each in parts(node) if each.type == kind]
+
+
+def _is_implicit_member(node: Node) -> bool:
+    return node.type == "prefix_expression" and node.children[0].type == "."
+
+
+class Values(Extractor):
+    def spelling(self, node: Node | None) -> str:
+        return self.text(node).strip("`")
+
+    # Types
+
+    def on_user_type(self, node: Node, use: int) -> Expr:
+        found = UNKNOWN
+        for index, each in enumerate(parts(node)):
+            name = self.spelling(each)
+            if each.type == "type_arguments":
+                found = self.applied(found, [self.type(argument) for argument in parts(each)])
+            elif index and name in ("Type", "Protocol"):
+                found = self.content(self.special(METATYPE, found))
+            elif index:
+                found = self.use_member(found, each, TYPE, name)
+            elif name == "Self":
+                found = rules.self_type(self, each, use)
+            else:
+                found = self.use_name(each, TYPE, name)
+        return found
+
+    def on_type_annotation(self, node: Node, use: int) -> Expr:
+        return self.visit(after(node.children, ":"), TYPE)
+
+    def _item_types(self, node: Node) -> list[Expr]:
+        return [self.type(self.child(each, -1)) for each in of_kind(node, "tuple_type_item")]
+
+    def on_tuple_type(self, node: Node, use: int) -> Expr:
+        items = self._item_types(node)
+        return items[0] if len(items) == 1 else self.tuple_of(items)
+
+    def on_function_type(self, node: Node, use: int) -> Expr:
+        given = self.child(node, "params")
+        is_list = given is not None and given.type == "tuple_type"
+        parameters = self._item_types(given) if given and is_list else [self.type(given)]
+        return self.function_type(self.type(after(node.children, "->")), parameters)
+
+    # Names and members
+
+    def on_simple_identifier(self, node: Node, use: int) -> Expr:
+        name = self.spelling(node)
+        if name == "Self":
+            return self.special(METATYPE, self.scope.this)
+        if name.startswith("$") and not name[1:].isdecimal():
+            self.use_name(node, VALUE, name[1:])  # What a property's wrapper projects.
+            return UNKNOWN
+        return self.use_name(node, use, name)
+
+    def on_self_expression(self, node: Node, use: int) -> Expr:
+        return self.scope.this
+
+    def on_super_expression(self, node: Node, use: int) -> Expr:
+        return self.super_of(self.scope.this)
+
+    def _holder(self, node: Node, expected: Expr) -> tuple[Expr, Node | None]:
+        """Visit what stands before a dot. Return it, and the name after the dot."""
+        if _is_implicit_member(node):
+            return self.special(METATYPE, expected), self.child(node, -1)
+        holder = self.visit_expecting(self.child(node, 0), expected)
+        return holder, self.child(self.child(node, "suffix"), -1)
+
+    def on_navigation_expression(self, node: Node, use: int) -> Expr:
+        start = node
+        while start.type == "navigation_expression" and start.named_child_count:
+            start = start.named_children[0]
+        expected = self.expected(node)
+        holder, name = self._holder(node, expected)
+        spelled = self.spelling(name)
+        if spelled == "self":
+            value = self.content(holder)
+        elif spelled.isdecimal():
+            value = self.part(holder, spelled)
+        else:
+            value = self.use_member(holder, name, VALUE, spelled)
+        is_whole = node.parent is None or node.parent.type != "navigation_expression"
+        if start.type == "key_path_expression" and is_whole:
+            return self.function_type(value, [UNKNOWN])
+        return value
+
+    def on_key_path_expression(self, node: Node, use: int) -> Expr:
+        """The root of `\\Item.price`. That of `\\.price` comes from the expected function."""
+        root = self.child(node, 0)
+        return self.type(root) if root else self.parameter_of(self.expected(node), 0)
+
+    def on_prefix_expression(self, node: Node, use: int) -> Expr:
+        if not _is_implicit_member(node):
+            return self.visit(self.child(node, -1))
+        holder, name = self._holder(node, self.expected(node))
+        if name is not None and name.type != "simple_identifier":
+            return self._chain_from(holder, name)
+        return self.use_member(holder, name, VALUE, self.spelling(name))
+
+    def _chain_from(self, holder: Expr, chain: Node) -> Expr:
+        """The grammar reads `.a.b` as a dot before `a.b`, so `a` only looks like a plain name."""
+        first = chain
+        while first.named_child_count:
+            first = first.named_children[0]
+        name = self.spelling(first)
+        outer = self.enter_block()
+        self.scope.names[name] = self.content(self.use_member(holder, first, VALUE, name))
+        value = self.visit(chain)
+        self.scope = outer
+        return value
+
+    # Calls
+
+    def on_call_expression(self, node: Node, use: int) -> Expr:
+        callee, suffixes = self.child(node, 0), parts(self.child(node, -1))
+        if callee is None:
+            return UNKNOWN
+        if callee.type == "call_expression" and suffixes and suffixes[0].type == "lambda_literal":
+            inner = parts(self.child(callee, -1))  # `f(a) { }` may be read as two calls.
+            if len(inner) == 1 and has_token(inner[0], "("):
+                callee, suffixes = callee.named_children[0], inner + suffixes
+        # The grammar reads `a + b.c()` as a call of `a + b.c`.
+        while callee.type in _OPERATIONS and not _is_implicit_member(callee) and parts(callee):
+            *others, callee = parts(callee)
+            for each in others:
+                self.visit(each)
+        labels, values = self._labelled(suffixes)
+        if suffixes and has_token(suffixes[0], "["):
+            whole = self.visit(callee)
+            for value in values:
+                self.visit(value)
+            is_slice = any(value and "range" in value.type for value in values)
+            return self.content(whole) if is_slice else self.part(whole, INDEXED)
+        since = len(self.sites)
+        function, name = self._callee(callee, labels, self.expected(node))
+        at = self._site_of(function, since)
+        result = self._apply(function, labels, values, name.lstrip("_")[:1].isupper())
+        if at is not None:
+            point, _, written, _, source = self.sites[at]
+            self.sites[at] = point, result, written, CALL, source
+        if name == "init" and self.table[function][0] == Op.MEMBER:
+            return self.instance(self.table[function][2])
+        return result
+
+    def on_constructor_expression(self, node: Node, use: int) -> Expr:
+        made = self.visit_as(self.child(node, 0), TYPE, CALL)
+        return self._apply(made, *self._labelled(parts(self.child(node, -1))), True)
+
+    def _labelled(self, suffixes: Sequence[Node]) -> tuple[list[str], list[Node | None]]:
+        """Return the labels and the values of a call's arguments, with its trailing closures."""
+        labels: list[str] = []
+        values: list[Node | None] = []
+        label = LAST
+        for each in suffixes:
+            if each.type == "simple_identifier":
+                label = self.spelling(each)
+            elif each.type == "lambda_literal":
+                labels.append(label)
+                values.append(each)
+            for argument in of_kind(each, "value_argument"):
+                names = of_kind(argument, "value_argument_label")
+                value = self.child(argument, -1)
+                if value in names:  # `f(a:b:)` names a function.
+                    labels += [self.spelling(name) for name in names]
+                    values += [None] * len(names)
+                else:
+                    labels.append(self.spelling(names[0]) if names else "")
+                    values.append(value)
+        return labels, values
+
+    def _callee(self, node: Node, labels: Sequence[str], expected: Expr) -> tuple[Expr, str]:
+        name = self.spelling(node) if node.type == "simple_identifier" else ""
+        if name and name != "Self" and not self.scope_of(name):
+            function = self.global_name(full_name(name, labels), self.scope.lookup, CALL)
+            self.note(node, function, name, CALL)
+            return function, name
+        if node.type != "navigation_expression" and not _is_implicit_member(node):
+            value = self.visit(node)
+            if node.type in ("array_literal", "dictionary_literal"):  # `[Item]()`
+                return self.function_type(value), ""
+            return value, name
+        holder, named = self._holder(node, expected)
+        if named is None:
+            return UNKNOWN, ""
+        if named.type != "simple_identifier":
+            return (self._chain_from(holder, named) if named.named_child_count else UNKNOWN), ""
+        name = self.spelling(named)
+        function = self.member(holder, full_name(name, labels), CALL)
+        self.note(named, function, name, CALL)
+        return function, name
+
+    def _apply(
+        self, callee: Expr, labels: Sequence[str], nodes: Sequence[Node | None], is_type: bool
+    ) -> Expr:
+        taker = self.member(callee, full_name("init", labels), CALL) if is_type else callee
+        values: list[Expr] = []
+        for label, node in zip(labels, nodes, strict=True):
+            if node is not None and node.type in self.contextual:
+                keyword = "" if label == LAST and len(values) + 1 < len(nodes) else label
+                wanted = self.expected_argument(taker, values, len(nodes), keyword)
+                if is_type and label:  # A struct's fields are its initialiser's parameters.
+                    field = self.part(self.instance(callee), label)
+                    wanted = self.special(FIRST_KNOWN, wanted, field)
+                self.expect(node, wanted)
+            values.append(self.visit(node))
+        return self.result(callee, values, tuple(labels))
+
+    def on_lambda_literal(self, node: Node, use: int) -> Expr:
+        expected, outer = self.expected(node), self.enter_block()
+        for capture in parts(self.child(node, "captures")):
+            if value := self.child(capture, "value"):
+                self.set_local(self.spelling(self.child(capture, "name")), self.visit(value))
+        function = self.scope.function = Function(FILE, expected)
+        head = self.child(node, "type")
+        for each in parts(self.child(head, "lambda_function_type_parameters")):
+            names = of_kind(each, "simple_identifier")
+            self.parameter(names[-1] if names else None, self.type(after(each.children, ":")))
+        if head:
+            function.returns = self.type(after(head.children, "->"))
+        else:
+            for index in range(_SHORTHAND_PARAMETERS):
+                self.scope.names[f"${index}"] = self.parameter_of(expected, index)
+        function.results.append(self.body(self.child(node, "statements")))
+        self.scope = outer
+        result = function.returns or self.either(function.results)
+        return self.function_type(result, function.parameter_types)
+
+    def body(self, statements: Node | None) -> Expr:
+        """Visit a function's statements. If there is only one, it is the result."""
+        found = parts(statements)
+        if len(found) == 1:
+            return self.returned(found[0])
+        self.visit(statements)
+        return NOTHING
+
+    # Operators and literals
+
+    def _compared(self, node: Node, use: int) -> Expr:
+        """The right side of `==`, `??` or `=` is expected to be of the left side's type."""
+        first, *others = parts(node) or [None]
+        left = self.visit(first)
+        values = [self.visit_expecting(each, left) for each in others]
+        if node.type == "nil_coalescing_expression":
+            return self.special(FIRST_KNOWN, left, *values)
+        return NOTHING if node.type == "assignment" else UNKNOWN
+
+    on_assignment = on_equality_expression = on_nil_coalescing_expression = _compared
+
+    def on_ternary_expression(self, node: Node, use: int) -> Expr:
+        self.visit(self.child(node, 0))
+        wanted = self.expected(node)
+        return self.either([self.visit_expecting(each, wanted) for each in parts(node)[1:]])
+
+    def on_tuple_expression(self, node: Node, use: int) -> Expr:
+        items = node.children_by_field_name("value")
+        if len(items) == 1:
+            return self.visit_expecting(items[0], self.expected(node))
+        return self.tuple_of([self.visit(each) for each in items])
+
+    def on_array_literal(self, node: Node, use: int) -> Expr:
+        wanted = self.element_of(self.expected(node))
+        items = [self.instance(self.visit_expecting(each, wanted)) for each in parts(node)]
+        return self.library("Array", self.either(items) if items else UNKNOWN)
+
+    def on_dictionary_literal(self, node: Node, use: int) -> Expr:
+        items = [self.instance(self.visit(each)) for each in parts(node)] or [UNKNOWN] * 2
+        return self.library("Dictionary", self.either(items[::2]), self.either(items[1::2]))

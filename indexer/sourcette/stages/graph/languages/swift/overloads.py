@@ -1,0 +1,93 @@
+"""Choosing among Swift's functions of one name: by labels first, and then by types."""
+
+from collections.abc import Hashable, Sequence
+
+from sourcette.stages.graph.facts import FUNCTIONS, TYPES
+from sourcette.stages.graph.languages.swift.labels import match
+from sourcette.stages.graph.languages.swift.modules import Modules
+from sourcette.stages.graph.resolving.calls import Call
+from sourcette.stages.graph.resolving.values import (
+    CALLABLE,
+    EXTERNAL,
+    INSTANCE,
+    PARAMETER,
+    Value,
+)
+
+_VALUE_TYPES = frozenset({"String", "Int", "Bool", "Data", "Date", "URL", "URLRequest", "UUID"})
+"""Outside types that are known to be neither protocols nor aliases."""
+
+
+def _identity(type: Value) -> Hashable:
+    if type.kind == PARAMETER:
+        return PARAMETER, _identity(type.arguments[0])
+    return type[:3], type.name, tuple(map(_identity, type.arguments))
+
+
+class Overloads(Modules):
+    def parameters_for(self, function: Value, labels: Sequence[str]) -> list[int] | None:
+        """Return the parameter that takes each argument, or None if the labels do not fit."""
+        needs = self.tree.unit(function.file).notes["needs"][str(function.position)]
+
+        def takes_closure(at: int) -> bool:
+            return self.may_be_function(self._types(function)[at])
+
+        return match(labels, self.definition(function).parameters, needs, takes_closure)
+
+    def _types(self, function: Value) -> list[Value]:
+        return [self.expanded(each) for each in self.signature(function)[1:]]
+
+    def shape(self, member: Value) -> Hashable:
+        """Return what a member has in common with those that it overrides or hides."""
+        if member.kind not in FUNCTIONS:
+            return ()
+        labels = tuple(self.definition(member).parameters)
+        return labels, tuple(map(_identity, self._types(member)))
+
+    def is_value_type(self, type: Value) -> bool:
+        return type.kind in ("struct", "enum") or type.name in _VALUE_TYPES
+
+    def may_be_function(self, type: Value) -> bool:
+        type = self.expanded(type)
+        return type.kind not in TYPES and not self.is_value_type(type)
+
+    def most_fitting(
+        self, found: Sequence[Value], labels: Sequence[str], call: Call
+    ) -> Sequence[Value]:
+        """Return the overloads that a call may mean. All of `found` have its labels."""
+        if len(found) == 1 and (found[0].file < 0 or self.owner(found[0].bare()).node):
+            return found
+        wanted = {
+            each: [self._types(each)[at] for at in self.parameters_for(each, labels) or ()]
+            for each in found
+        }
+        given = [self.expanded(call.argument(at)) for at in range(min(call.given, len(labels)))]
+        left = [each for each in found if not any(map(self._misfits, given, wanted[each]))]
+        if not left:  # Unless the type is the project's, the call means an outside overload.
+            return found if self.owner(found[0].bare()).node else ()
+        for at, argument in enumerate(given):
+            if argument.role == INSTANCE:
+                same = [_identity(argument)]
+                left = [
+                    e for e in left if [*map(_identity, wanted[e][at : at + 1])] == same
+                ] or left
+        if len({tuple(map(_identity, wanted[each])) for each in left}) > 1:
+            return left
+        fewest = min(len(self.definition(each).parameters) for each in left)
+        return [each for each in left if len(self.definition(each).parameters) == fewest]
+
+    def _misfits(self, given: Value, wanted: Value) -> bool:
+        """Tell whether a value surely cannot be passed for a parameter."""
+        if wanted.kind == PARAMETER:
+            wanted = self.expanded(wanted.arguments[0])
+        if given.kind == CALLABLE:
+            return wanted.name in _VALUE_TYPES
+        if given.role != INSTANCE or (given.kind == EXTERNAL and not self.is_value_type(given)):
+            return False
+        if wanted.kind == CALLABLE or self.is_subtype(given, wanted):
+            return False  # The first may be an autoclosure.
+        if any(each.name.startswith("ExpressibleBy") for each in self.supertypes(wanted)):
+            return False
+        if given.file < 0 and wanted.file < 0:
+            return False  # An array literal may be a set.
+        return wanted.file > 0 or self.is_value_type(wanted)
