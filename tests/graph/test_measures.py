@@ -10,6 +10,7 @@ CASES = {
     "go": "package p\nfunc f(a, b T) { for a { if a && b { g() } else if b { g() } } }",
     "java": "class C { void f(int a, int b) { while (a) if (a && b) g(); else if (b) g(); } }",
     "typescript": "function f(a, b) { for (const x of a) { if (x && b) g(); else if (b) g(); } }",
+    "swift": "func f(a: T, b: T) { for x in a { if x && b { g() } else if b { g() } } }",
     "csharp": "class C { void f(int a, int b) { while (a) if (a && b) g(); else if (b) g(); } }",
 }
 

@@ -58,7 +58,7 @@ def _with_same_parameters(
     best, best_score = None, -1
     for candidate in candidates:
         types = resolver.parameter_types(candidate.file, candidate.position)
-        if len(types) == len(own):
+        if len(types) == len(own) and resolver.can_override(method, candidate):
             score = sum(map(resolver.suitability, own, types))
             if score > best_score:
                 best, best_score = candidate, score

@@ -390,6 +390,10 @@ class Resolver(Names):
         same = type[:3], type.name
         return any((each[:3], each.name) == same for each in self.supertypes(value))
 
+    def can_override(self, method: Value, inherited: Value) -> bool:
+        """Tell whether a method may override one with its name and number of parameters."""
+        return True
+
     def can_implement(self, method: Value, required: Value) -> bool:
         """Tell whether a method fits an implicit interface's method of the same name."""
         own, wanted = self.signature(method), self.signature(required)

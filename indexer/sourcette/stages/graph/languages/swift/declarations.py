@@ -264,6 +264,7 @@ class Extraction(Statements):
         definition.type_parameters = self._generics(node)
         self._parameters(position, between_commas(cut(keyword, "(")[1][1:]))
         definition.type = function.returns = self.type(after(row, "->"))
+        self.visit(self.child(node, "throws_clause"), TYPE)
         if accessors:
             self._accessors(accessors, function.returns)
         else:

@@ -1,6 +1,7 @@
 """Swift's types, values, calls and closures. An optional is read as what it wraps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from tree_sitter import Node
 
@@ -137,10 +138,12 @@ class Values(Extractor):
             return self.visit(self.child(node, -1))
         holder, name = self._holder(node, self.expected(node))
         if name is not None and name.type != "simple_identifier":
-            return self._chain_from(holder, name)
+            with self._chain_from(holder, name):
+                return self.visit(name)
         return self.use_member(holder, name, VALUE, self.spelling(name))
 
-    def _chain_from(self, holder: Expr, chain: Node) -> Expr:
+    @contextmanager
+    def _chain_from(self, holder: Expr, chain: Node) -> Iterator[None]:
         """The grammar reads `.a.b` as a dot before `a.b`, so `a` only looks like a plain name."""
         first = chain
         while first.named_child_count:
@@ -148,9 +151,8 @@ class Values(Extractor):
         name = self.spelling(first)
         outer = self.enter_block()
         self.scope.names[name] = self.content(self.use_member(holder, first, VALUE, name))
-        value = self.visit(chain)
+        yield
         self.scope = outer
-        return value
 
     # Calls
 
@@ -225,8 +227,9 @@ class Values(Extractor):
         holder, named = self._holder(node, expected)
         if named is None:
             return UNKNOWN, ""
-        if named.type != "simple_identifier":
-            return (self._chain_from(holder, named) if named.named_child_count else UNKNOWN), ""
+        if named.named_child_count and named.type != "simple_identifier":
+            with self._chain_from(holder, named):
+                return self._callee(named, labels, UNKNOWN)
         name = self.spelling(named)
         function = self.member(holder, full_name(name, labels), CALL)
         self.note(named, function, name, CALL)
@@ -288,6 +291,16 @@ class Values(Extractor):
         return NOTHING if node.type == "assignment" else UNKNOWN
 
     on_assignment = on_equality_expression = on_nil_coalescing_expression = _compared
+
+    def on_comparison_expression(self, node: Node, use: int) -> Expr:
+        """The grammar reads `Box<Item>.empty` as two comparisons, the second with `.empty`."""
+        generic, rest = self.child(node, 0), self.child(node, -1)
+        argument, member = self.child(rest, 0), self.child(rest, -1)
+        is_generic = rest and has_token(node, "<") and has_token(rest, ">")
+        if not (is_generic and member and self.source.startswith(b">.", member.start_byte - 1)):
+            return self.descend(node)
+        type = self.applied(self.visit(generic), [self.instance(self.visit(argument))])
+        return self.visit_expecting(member, type)
 
     def on_ternary_expression(self, node: Node, use: int) -> Expr:
         self.visit(self.child(node, 0))

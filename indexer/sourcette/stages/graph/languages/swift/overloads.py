@@ -44,6 +44,9 @@ class Overloads(Modules):
         labels = tuple(self.definition(member).parameters)
         return labels, tuple(map(_identity, self._types(member)))
 
+    def can_override(self, method: Value, inherited: Value) -> bool:
+        return self.definition(method).parameters == self.definition(inherited).parameters
+
     def is_value_type(self, type: Value) -> bool:
         return type.kind in ("struct", "enum") or type.name in _VALUE_TYPES
 
