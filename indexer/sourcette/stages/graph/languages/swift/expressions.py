@@ -283,9 +283,8 @@ class Values(Extractor):
 
     def _compared(self, node: Node, use: int) -> Expr:
         """The right side of `==`, `??` or `=` is expected to be of the left side's type."""
-        first, *others = parts(node) or [None]
-        left = self.visit(first)
-        values = [self.visit_expecting(each, left) for each in others]
+        left = self.visit(self.child(node, 0))
+        values = [self.visit_expecting(each, left) for each in parts(node)[1:]]
         if node.type == "nil_coalescing_expression":
             return self.special(FIRST_KNOWN, left, *values)
         return NOTHING if node.type == "assignment" else UNKNOWN
