@@ -50,6 +50,7 @@ LANGUAGES = {
     "ruby": ("ruby", "ruby"),
     "erb": ("ruby.erb", "ruby"),
     "php": ("php", "php"),
+    "shell": ("shell", "shell"),
     "swift": ("swift", "swift"),
 }
 """The languages of one ecosystem can refer to each other's definitions."""
