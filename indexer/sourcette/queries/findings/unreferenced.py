@@ -46,6 +46,8 @@ _IMPLICIT_INTERFACES = ("go", "rust")
 """A method's own text does not say whether an interface from elsewhere asks for it."""
 _CALLS_BY_STRING = ("ruby", "erb", "python", "php", "javascript", "typescript", "lua", "shell")
 _EXPORTS_BY_FILE = ("javascript", "typescript")
+_CALLED_BY_HOSTS = ("lua",)
+"""A host program or a behaviour calls public functions that nothing marks as its callbacks."""
 _EXPORTS_BY_CUSTOM = ("python", "ruby", "php")
 """Nearly everything is public, so only the documents say what is meant for users."""
 
@@ -190,6 +192,8 @@ class _Judge:
         """Tell whether the project's users may call it."""
         if not candidate.exported:
             return False
+        if candidate.language in _CALLED_BY_HOSTS:
+            return True
         if candidate.language in _EXPORTS_BY_FILE:
             return self._is_entry_or_passed_on(candidate.file)
         if candidate.language in _EXPORTS_BY_CUSTOM or "/internal/" in f"/{candidate.path}":
