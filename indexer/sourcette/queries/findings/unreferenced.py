@@ -46,7 +46,7 @@ _IMPLICIT_INTERFACES = ("go", "rust")
 """A method's own text does not say whether an interface from elsewhere asks for it."""
 _CALLS_BY_STRING = ("ruby", "erb", "python", "php", "javascript", "typescript", "lua", "shell")
 _EXPORTS_BY_FILE = ("javascript", "typescript")
-_CALLED_BY_HOSTS = ("lua",)
+_CALLED_BY_HOSTS = ("lua", "elixir")
 """A host program or a behaviour calls public functions that nothing marks as its callbacks."""
 _EXPORTS_BY_CUSTOM = ("python", "ruby", "php")
 """Nearly everything is public, so only the documents say what is meant for users."""

@@ -50,6 +50,7 @@ LANGUAGES = {
     "ruby": ("ruby", "ruby"),
     "erb": ("ruby.erb", "ruby"),
     "php": ("php", "php"),
+    "elixir": ("elixir", "elixir"),
     "lua": ("lua", "lua"),
     "shell": ("shell", "shell"),
     "swift": ("swift", "swift"),
