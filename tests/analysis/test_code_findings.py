@@ -74,6 +74,14 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
         ),
         pytest.param(
             {
+                "tool.sh": 'export PAGER=cat\ncmd_start() { :; }\n"cmd_$1"\n',
+                "game.lua": "function on_tick() end\nlocal function forgotten() end\n",
+                "worker.ex": "defmodule Worker do\n  def handle_info(_, s), do: s\nend\n",
+            },
+            id="what a shell, a host or a behaviour may call",
+        ),
+        pytest.param(
+            {
                 "index.ts": "export * from './api'\nimport {used} from './util'\nused()\n",
                 "api.ts": "export function offered() {}\n",
                 "util.ts": "export function used() {}\nexport function forgotten() {}\n",

@@ -104,8 +104,8 @@ def _candidates(db: Connection, project: Project) -> list[_Candidate]:
         f" FROM files f CROSS JOIN nodes n ON n.file = f.id WHERE f.project = ? AND {IS_SOURCE}"
         " AND n.kind NOT IN ('macro', 'module', 'field')"
         " AND modifiers IS NOT 'component'"  # It is a whole file, which a path can load.
-        # The shell itself, or any program that it starts, may read a script's variable.
-        " AND NOT (n.kind = 'variable' AND language = 'shell')"
+        # Any program may read a script's variables, and `cmd_$1` may call its functions.
+        " AND language <> 'shell'"
         # A style sheet's variable may be there to set one of a library's.
         " AND NOT (n.kind = 'variable' AND language IN ('scss', 'less', 'vue', 'svelte', 'astro')"
         "  AND substr(n.name, 1, 1) IN ('$', '@'))"
