@@ -177,7 +177,10 @@ class Values(Extractor):
             is_slice = any(value and "range" in value.type for value in values)
             return self.content(whole) if is_slice else self.part(whole, INDEXED)
         since = len(self.sites)
-        function, name = self._callee(callee, labels, self.expected(node))
+        if has_token(node, "?"):  # `onEnd?(x)` calls a property, though a method has its name.
+            function, name = self.visit(callee), ""
+        else:
+            function, name = self._callee(callee, labels, self.expected(node))
         at = self._site_of(function, since)
         result = self._apply(function, labels, values, name.lstrip("_")[:1].isupper())
         if at is not None:

@@ -76,6 +76,7 @@ class Overloads(Modules):
                 ] or left
         if len({tuple(map(_identity, wanted[each])) for each in left}) > 1:
             return left
+        left = [each for each in left if not self.definition(each).type_parameters] or left
         fewest = min(len(self.definition(each).parameters) for each in left)
         return [each for each in left if len(self.definition(each).parameters) == fewest]
 

@@ -118,7 +118,8 @@ class Resolution(Overloads):
         if missing.kind == "unknown":
             return missing
         # An outside type has supertypes that are not known, and the project may extend them.
-        members = self.exported(keys.member_name(plain)) if use != TYPE else ()
+        is_inherited = use != TYPE and plain != "init"
+        members = self.exported(keys.member_name(plain)) if is_inherited else ()
         added = [e for e in members if not self.owner(e).node and self.can_reach(file, e)]
         if added := self._usable(added, name, use):
             return Value(CHOICE, role=DOUBTED, arguments=tuple(added))
@@ -168,8 +169,9 @@ class Resolution(Overloads):
             if holder.kind in TYPES and plain in self.definition(holder).type_parameters:
                 return [Value(PARAMETER, name=plain, arguments=(UNKNOWN,))]
             own, added = self._declared(holder, plain), self._added(holder, plain)
-            if holder.kind != "interface":
-                groups.append(own + added)
+            if holder.kind != "interface":  # The file's own module hides what others add.
+                near = [each for each in added if self.module(each.file) == self.module(file)]
+                groups += [own + near, added]
             elif holders[0].kind == "interface":
                 groups += [own, added]
             else:  # A type that does not meet a requirement itself has the protocol's default.
