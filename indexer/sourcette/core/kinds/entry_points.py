@@ -20,6 +20,7 @@ class Convention:
 MIGRATION, SCRIPT = "migration", "script"
 
 CONVENTIONS = (
+    Convention("special method", path=r"\.swift$", name=r"(de)?init|subscript|callAsFunction"),
     Convention("program", name=r"main|Main|init"),
     Convention("special method", name=r"__\w+|constructor|initialize|finalize"),
     Convention(MIGRATION, path=r"(?i)(^|/)(migrations?|db/migrate|alembic|seeds?)/"),
