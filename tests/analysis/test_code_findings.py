@@ -100,6 +100,10 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
             {"a.js": "function add(x) {}\nconst zoom = add(1)\nconst forgotten = 1\n"},
             id="a variable that registers its value",
         ),
+        pytest.param(
+            {"a.swift": "class Log {\n  deinit {}\n  func forgotten() {}\n}\nprint(Log())\n"},
+            id="what Swift calls by itself",
+        ),
     ],
 )
 def test_only_what_nothing_can_call_is_unreferenced(indexed, files):
