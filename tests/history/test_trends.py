@@ -54,6 +54,20 @@ def test_the_first_index_has_the_past(grown):
         index.trends("tests")
 
 
+def test_fixtures_are_not_test_code(tmp_path):
+    tests = ("tests/test_a.py", "tests/fixtures/users.py", "tests/mytestdata/helper.py")
+    fixtures = (
+        *("testdata/site.css", "app/testdata/index.php", "tests/Test-Data/input.py"),
+        *("app/__fixtures__/input.js", "tests/fixtures/page.html"),
+    )
+    repo = Repository(tmp_path / "project")
+    repo.commit(dict.fromkeys(("app/a.py", *tests, *fixtures), "a = 1\n"))
+    repo.commit({"app/b.py": "b = 1\n"})
+    index = synced(repo.root, only=STAGES)
+    assert series(index, "test_lines") == [3, 3]
+    assert series(index, "test_share") == [0.75, 0.6]
+
+
 def test_the_past_equals_an_index_of_that_checkout(grown):
     filled = synced(grown.root, only=STAGES).trends().rows()
     for _ in range(3):

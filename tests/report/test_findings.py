@@ -272,6 +272,11 @@ def test_one_fact_has_one_figure(indexed):
     assert "used by 2 source files" in report.reading_order.filter(path="core.py")["reason"][0]
 
 
+def test_lines_of_tests_leave_out_fixtures(indexed):
+    files = {"a.py": "a = 1\n", "test_a.py": "t = 1\n" * 2, "testdata/a.css": "a {}\n" * 50}
+    assert "It comes with 2 lines of tests." in said(Overview(indexed(files)))
+
+
 def test_languages_are_those_of_the_projects_own_code(indexed):
     report = Overview(indexed({"a.py": "a = 1\n", "vendor/big.js": "let a;\n" * 50}))
     assert "is 1 line of Python (100%). It comes with 50 lines of vendored code." in said(report)

@@ -5,11 +5,12 @@ from sqlite3 import Connection
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
 from sourcette.store.projects import Project
-from sourcette.store.source_code import IS_CODE, IS_SOURCE
+from sourcette.store.source_code import IS_CODE, IS_SOURCE, IS_TEST_CODE
 
 _ROLE = f"""
 CASE WHEN {IS_SOURCE} THEN 'code'
-    WHEN role IN ('test', 'generated', 'vendored') AND {IS_CODE} THEN role
+    WHEN {IS_TEST_CODE} THEN 'test'
+    WHEN role IN ('generated', 'vendored') AND {IS_CODE} THEN role
     ELSE 'other' END
 """
 

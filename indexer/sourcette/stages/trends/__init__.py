@@ -7,7 +7,7 @@ tells who knew its files then, and the same measures are taken of that.
 This is the one stage that imports others, because it runs them on older trees.
 """
 
-VERSION = 1
+VERSION = 2
 INPUTS = ("files", "graph", "history")
 REQUIRES = ("graph",)
 RESUMABLE = True
