@@ -104,6 +104,11 @@ def test_what_only_moved_is_no_news(shop, changes):
     assert changes() == []
 
 
+def test_a_fixture_is_no_test(shop, changes):
+    shop.commit({"tests/testdata/page.html": "<p>\n"})
+    assert changes() == []
+
+
 def test_packages_and_single_tests_come_and_go(shop, changes):
     shop.commit({"requirements.txt": "rich\n", "tests/test_money.py": TEST.format("money")})
     assert changes() == [

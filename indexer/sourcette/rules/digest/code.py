@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sourcette.core.kinds.languages import CODE
 from sourcette.core.strings.units import counted
 from sourcette.rules.baseline import baseline_of, not_accepted
 from sourcette.rules.checking import Verdict
@@ -19,6 +18,7 @@ from sourcette.rules.kinds.cycles import (
     uses_to_cut,
 )
 from sourcette.rules.version import Earlier, Function, Use, Version
+from sourcette.store.source_code import IS_TEST_CODE
 
 _COMPLEX, _MORE_COMPLEX = 15, 3
 """A function is worth a line from this complexity up, once it has moved by so much."""
@@ -107,8 +107,8 @@ def tests(now: Version, earlier: Earlier) -> Iterator[Change]:
 
 
 def _test_files(version: Version) -> set[str]:
-    files = version.files.items()
-    return {path for path, file in files if file.role == "test" and file.language in CODE}
+    sql = f"SELECT path FROM files WHERE id BETWEEN ? AND ? AND {IS_TEST_CODE}"
+    return {path for (path,) in version.db.execute(sql, version.project.ids)}
 
 
 def _test_functions(version: Version) -> list[tuple[str, str]]:
