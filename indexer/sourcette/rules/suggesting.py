@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 _NEARLY = 0.05
 """The share of uses that may break a proposed rule."""
-_MOST_FOLDERS = 12
 _COMPLEXITY_LIMITS = (10, 15, 20, 25, 30, 40, 50)
 _COMPLEX_SHARE = 0.005
 _MOST_UNDECLARED = 3
@@ -111,10 +110,7 @@ def _layers(now: Version) -> Iterator[Proposal]:
     folder_of = folder_members(now, choose_folders(now))
     sizes = Counter(folder_of.values())
     links = Counter({pair: len(uses) for pair, uses in folder_uses(now, folder_of).items()})
-    folders = [f for f, size in sizes.most_common() if size >= _LEAST_FILES and f != "."]
-    # A folder's glob takes in those below it, which are not the ones that were counted.
-    folders = [f for f in folders if not any(other.startswith(f + "/") for other in sizes)]
-    folders = folders[:_MOST_FOLDERS]
+    folders = [f for f, size in sizes.most_common() if size >= _LEAST_FILES]
     while True:
         among = {pair: n for pair, n in sorted(links.items()) if set(pair) <= set(folders)}
         if not among:

@@ -69,10 +69,10 @@ class Forbid(_OnUses):
 
     def violations(self, version: Version) -> Iterator[Violation]:
         sources, targets = version.matching(self._from), version.matching(self._to)
+        # With `from = "**"`, the files of `to` may still use one another.
+        outside = sources - targets if targets < sources else sources
         for use in self._uses(version):
-            # With `from = "**"`, the files of `to` may still use one another.
-            inside = use.source in targets and targets < sources
-            if use.source in sources and use.target in targets and not inside:
+            if use.source in outside and use.target in targets:
                 yield self._violation(version, use, "")
         for use in self._counted(version, version.package_uses):
             if use.source in sources and any(_is_part_of(use.target, name) for name in self._to):
