@@ -1,6 +1,5 @@
 """Printing rows for people, as JSON lines or as CSV. A `style` is "json", "csv" or None."""
 
-import csv
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -47,6 +46,8 @@ def print_rows(
     if style == "json":
         sys.stdout.writelines(json.dumps(row, default=str) + "\n" for row in rows)
     elif style == "csv":
+        import csv
+
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(columns)
         clean = _terminal_cell if sys.stdout.isatty() else inert_cell

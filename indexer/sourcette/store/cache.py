@@ -8,21 +8,24 @@ Nothing here can be out of date, because every value is filed under what it was 
 - `blob` keeps large strings of bytes under the digest of their content, so they outlive changes
   to the rest of the index.
 
-`grep` does not import this module for a single search.
+Every command comes through here, and few ask anything twice. So `cachetools` is loaded, and each
+cache made, only when there is something to keep.
 """
+
+from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
-from functools import wraps
+from functools import cache, lru_cache, wraps
 from threading import Condition, Lock
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-import cachetools
-from xxhash import xxh3_128_digest
-
+from sourcette.core.record import Record
 from sourcette.store.connection import file_stamp
+
+if TYPE_CHECKING:
+    from cachetools import TTLCache
 
 _MAX_INDEXES = 256
 _MAX_VALUES_PER_INDEX = 2048
@@ -32,31 +35,54 @@ _T = TypeVar("_T")
 _P = ParamSpec("_P")
 
 
+_Lookup = Callable[[Hashable, Callable[[], Any]], Any]
+
+
 class _Memo:
     """The values of one state. Threads that ask for one at the same time wait for the first."""
 
-    def __init__(self, stamp: object) -> None:
-        self.stamp = stamp
+    def __init__(self) -> None:
+        self._lookup: _Lookup | None = None
 
-        @cachetools.cached(
-            cachetools.LRUCache(_MAX_VALUES_PER_INDEX),
-            key=lambda key, compute: key,
-            condition=Condition(),
-        )
-        def value(key: Hashable, compute: Callable[[], Any]) -> Any:
-            return compute()
+    def value(self, key: Hashable, compute: Callable[[], _T]) -> _T:
+        with _lock:
+            self._lookup = self._lookup or _new_lookup()
+        value: _T = self._lookup(key, compute)
+        return value
 
-        self.value = value
+
+def _new_lookup() -> _Lookup:
+    import cachetools
+
+    @cachetools.cached(
+        cachetools.LRUCache(_MAX_VALUES_PER_INDEX),
+        key=lambda key, compute: key,
+        condition=Condition(),
+    )
+    def lookup(key: Hashable, compute: Callable[[], Any]) -> Any:
+        return compute()
+
+    return lookup
+
+
+@lru_cache(_MAX_INDEXES)
+def _latest_memo(location: str) -> dict[object, _Memo]:
+    """Return the place for an index's one memo, which is filed under the state's stamp."""
+    return {}
+
+
+@cache
+def _blobs() -> TTLCache[bytes, bytes]:
+    from cachetools import TTLCache
+
+    return TTLCache(_MAX_BLOB_BYTES, _BLOB_IDLE_SECONDS, getsizeof=len)
 
 
 _open: dict[sqlite3.Connection, _Memo] = {}
-_memos = cachetools.LRUCache[str, _Memo](_MAX_INDEXES)
-_blobs = cachetools.TTLCache[bytes, bytes](_MAX_BLOB_BYTES, _BLOB_IDLE_SECONDS, getsizeof=len)
 _lock = Lock()
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Record):
     """One state of an index: a connection to it, and what was loaded from that state before."""
 
     db: sqlite3.Connection
@@ -65,8 +91,7 @@ class Snapshot:
 
     def once(self, load: Callable[..., _T], *arguments: Hashable) -> _T:
         """Return `load(db, *arguments)`, calling it only once for this state of the index."""
-        value: _T = self._memo.value((load, *arguments), lambda: load(self.db, *arguments))
-        return value
+        return self._memo.value((load, *arguments), lambda: load(self.db, *arguments))
 
 
 @contextmanager
@@ -77,15 +102,16 @@ def snapshot(
     before = file_stamp(location)
     with reading as db:
         # Where file times are coarse, the number of the last run still tells of a sync.
-        stamp = (before, db.execute("SELECT max(id) FROM sync_runs").fetchone())
+        stamp = (*before, db.execute("SELECT max(id) FROM sync_runs").fetchone())
         if before != file_stamp(location):
             # After a commit between the two looks, there is no telling which state `db` sees.
-            memo = _Memo(stamp)
+            memo = _Memo()
         else:
             with _lock:
-                if location not in _memos or _memos[location].stamp != stamp:
-                    _memos[location] = _Memo(stamp)
-                memo = _memos[location]
+                latest = _latest_memo(location)
+                if stamp not in latest:
+                    latest.clear()
+                memo = latest.setdefault(stamp, _Memo())
         _open[db] = memo
         try:
             yield Snapshot(db, location, memo)
@@ -113,8 +139,7 @@ def cached(
             return query(db, *arguments, **keywords)
         given = [*arguments, *keywords.values()]
         key = (query, *keywords, *(tuple(a) if isinstance(a, list) else a for a in given))
-        value: _T = _open[db].value(key, lambda: query(db, *arguments, **keywords))
-        return value
+        return _open[db].value(key, lambda: query(db, *arguments, **keywords))
 
     return once
 
@@ -125,15 +150,18 @@ def blob(digest: bytes, length: int, load: Callable[[], bytes]) -> bytes | None:
     Nothing in use is evicted to make room: a search reads all its blobs in turn, so each would
     push out the next one needed.
     """
+    from xxhash import xxh3_128_digest
+
     with _lock:
-        _blobs.expire()
-        data = _blobs.get(digest)
-        if data is None and _blobs.currsize + length > _blobs.maxsize:
+        blobs = _blobs()
+        blobs.expire()
+        data = blobs.get(digest)
+        if data is None and blobs.currsize + length > blobs.maxsize:
             return None
     if data is None:
         data = load()
         if len(data) != length or xxh3_128_digest(data) != digest:
             return None
     with _lock:
-        _blobs[digest] = data  # Also restarts its idle time.
+        blobs[digest] = data  # Also restarts its idle time.
     return data

@@ -18,7 +18,6 @@ from sourcette.store.projects import (
     project_settings,
 )
 from sourcette.store.stamps import let_clock_tick
-from sourcette.sync.drift import changed_paths
 from sourcette.sync.stages import BEHIND, chosen_stages, is_stale, stage_states, with_inputs
 from sourcette.sync.watch.client import FLUSH, ask_watcher
 
@@ -66,6 +65,7 @@ def require_current(
     stages, upgrades old ones, and waits for another writer.
     """
     from sourcette.sync.batch import sync_index
+    from sourcette.sync.drift import changed_paths
     from sourcette.sync.options import SyncOptions
 
     if project.origin != "scan":
@@ -143,6 +143,8 @@ class _Check:
         return survey(self._db, self._project, bounds).significant
 
     def warn_if_behind(self, reporter: Reporter) -> None:
+        from sourcette.sync.drift import changed_paths
+
         changed = next(changed_paths(self._db, self._index, self._project), None)
         if changed or self.has_stale_stage():
             example = f" ({changed} has changed)" if changed else ""

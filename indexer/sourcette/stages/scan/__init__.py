@@ -17,7 +17,8 @@ def basis(project: Project, settings: Settings) -> str:
 
     from sourcette.core.kinds.languages import BY_NAME
 
-    return f"{crc32(repr(BY_NAME).encode()):08x} {settings.max_text_bytes}"
+    table = " ".join(f"{key} {each.name} {each.mime_type}" for key, each in BY_NAME.items())
+    return f"{crc32(table.encode()):08x} {settings.max_text_bytes}"
 
 
 def position(project: Project, settings: Settings) -> str:
