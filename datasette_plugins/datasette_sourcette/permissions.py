@@ -1,13 +1,17 @@
 """Who may see what.
 
 Datasette checks no permission for a plugin's routes, so pages ask it here about each table that
-they show. The table `_sources` stands for all source text. Whoever may not view it is also refused
-those of Datasette's own pages that would give the text away: see `must_refuse`.
+they show.
+
+Some tables repeat what another holds: `commits` tells all that `history` does, and `nodes` has
+text from `_sources`, which stands for all source. Closing a table therefore closes those that
+`_CLOSED_WITH` lists for it, on Datasette's own pages too: see `must_refuse`.
 """
 
+import asyncio
 import json
 from collections.abc import Iterable
-from contextvars import ContextVar
+from contextvars import Context, ContextVar, copy_context
 from typing import Any
 
 from datasette_sourcette.served import is_version_1, location_of, served_indexes
@@ -15,8 +19,18 @@ from datasette_sourcette.served import is_version_1, location_of, served_indexes
 SOURCE = "_sources"
 
 _WHOLE_FILE_ACTIONS = ("view-database-download", "execute-sql")
-_TABLES_WITH_TEXT = ("nodes", "summaries")
-"""They have signatures and doc comments. Private tables, too, hold words from the source."""
+"""Whoever may not view `SOURCE` is refused these too."""
+_CLOSED_WITH = {
+    SOURCE: ("nodes", "summaries"),  # They have signatures and doc comments.
+    "history": ("commits", "commit_files", "authors", "owners"),
+    "nodes": ("refs", "routes"),
+    "edges": ("refs",),
+    "imports": ("uses",),
+    "packages": ("declarations",),
+}
+_COMMIT_WORDS = "commits_fts"
+"""How the names of the tables start that make up the full-text index of `commits`."""
+_ALL_GUARDS = (*_CLOSED_WITH, "commits")
 
 _page_is_asking = ContextVar("page_is_asking", default=False)
 """Set while `may_view` asks, since it wants the configured rules without our refusals."""
@@ -27,11 +41,12 @@ async def may_view(datasette: Any, actor: Any, database: str, table: str | None 
 
     A page that shows `nodes` must leave out their text unless the actor may view `SOURCE` too.
     """
-    token = _page_is_asking.set(True)
-    try:
-        return await _is_allowed(datasette, actor, database, table)
-    finally:
-        _page_is_asking.reset(token)
+    # Datasette 1.0 remembers its answers in the request's context. That for a guarded table is
+    # not the one that its own pages must get, so it is asked for in a context of its own.
+    context = Context() if table and _guards(table) else copy_context()
+    context.run(_page_is_asking.set, True)
+    asking = _is_allowed(datasette, actor, database, table)
+    return await asyncio.create_task(asking, context=context)
 
 
 async def _is_allowed(datasette: Any, actor: Any, database: str, table: str | None) -> bool:
@@ -67,31 +82,42 @@ async def may_visit(datasette: Any, actor: Any, database: str) -> bool:
 async def visible_tables(
     datasette: Any, actor: Any, database: str, tables: Iterable[str]
 ) -> frozenset[str]:
-    visible = {name for name in tables if await may_view(datasette, actor, database, name)}
-    if "summaries" in visible and not await may_view(datasette, actor, database, SOURCE):
-        visible.remove("summaries")  # Many are doc comments, word for word.
-    return frozenset(visible)
+    """Return those of `tables` that a page may show. It can show `nodes` without their text."""
+    needed = {table: {table} if table == "nodes" else {table, *_guards(table)} for table in tables}
+    asked = set().union(*needed.values())
+    closed = await _closed(datasette, actor, database, asked)
+    return frozenset(table for table in needed if closed.isdisjoint(needed[table]))
 
 
 async def visible_indexes(datasette: Any, actor: Any) -> list[str]:
     return [name for name in served_indexes(datasette) if await may_visit(datasette, actor, name)]
 
 
-def _holds_text(table: str) -> bool:
-    return table.lower() in _TABLES_WITH_TEXT or (table.startswith("_") and table != SOURCE)
+def _guards(table: str) -> list[str]:
+    """Return the other tables that one must be allowed to view in order to view `table`."""
+    name = table.lower()
+    if name.startswith(_COMMIT_WORDS):
+        return ["history", "commits"]
+    if name.startswith("_") and name != SOURCE:  # Private tables hold a little of everything.
+        return list(_ALL_GUARDS)
+    return [guard for guard, closed in _CLOSED_WITH.items() if name in closed]
 
 
 async def must_refuse(datasette: Any, actor: Any, action: str, resource: Any) -> bool:
-    """Tell whether an action would show source text to one who may not see it. For 0.65."""
-    if action == "view-table" and resource and _holds_text(resource[1]):
-        database = resource[0]
+    """Tell whether an action would show what is in a table that is closed to `actor`. For 0.65."""
+    if action == "view-table" and resource:
+        database, guards = resource[0], _guards(resource[1])
     elif action in _WHOLE_FILE_ACTIONS:
-        database = resource
+        database, guards = resource, [SOURCE]
     else:
         return False
     if _page_is_asking.get() or not location_of(datasette, database):
         return False
-    return not await may_view(datasette, actor, database, SOURCE)
+    return bool(await _closed(datasette, actor, database, guards))
+
+
+async def _closed(datasette: Any, actor: Any, database: str, tables: Iterable[str]) -> set[str]:
+    return {table for table in tables if not await may_view(datasette, actor, database, table)}
 
 
 async def refusals(datasette: Any, actor: Any, action: str) -> Any:
@@ -102,17 +128,17 @@ async def refusals(datasette: Any, actor: Any, action: str) -> Any:
         return None
     refused: list[tuple[str, str | None]] = []
     for database in served_indexes(datasette):
-        if await may_view(datasette, actor, database, SOURCE):
-            continue
-        if action == "view-table":
-            tables = await datasette.databases[database].table_names()
-            refused += [(database, table) for table in tables if _holds_text(table)]
-        else:
-            refused.append((database, None))
+        if action in _WHOLE_FILE_ACTIONS:
+            if await _closed(datasette, actor, database, [SOURCE]):
+                refused.append((database, None))
+        elif closed := await _closed(datasette, actor, database, _ALL_GUARDS):
+            db = datasette.databases[database]
+            tables = [*await db.table_names(), *await db.view_names()]
+            refused += [(database, name) for name in tables if closed.intersection(_guards(name))]
     if not refused:
         return None
     return PermissionSQL(
         sql="SELECT json_extract(value, '$[0]') AS parent, json_extract(value, '$[1]') AS child,"
-        " 0 AS allow, 'it shows source text' AS reason FROM json_each(:sourcette_refused)",
+        " 0 AS allow, 'it repeats a closed table' AS reason FROM json_each(:sourcette_refused)",
         params={"sourcette_refused": json.dumps(refused)},
     )

@@ -69,6 +69,31 @@ def test_a_closed_table_is_left_out_of_a_page(shop, serve, table, page, key):
     site.html(f"/shop/-/{page}", **ASKED)
 
 
+@pytest.mark.parametrize(
+    ("table", "others"),
+    [
+        ("history", ["commits", "commit_files", "authors", "owners", "commits_fts", "_commits"]),
+        ("imports", ["uses", "_uses"]),
+        ("edges", ["refs", "_refs"]),
+        ("packages", ["declarations"]),
+    ],
+)
+def test_closing_a_table_closes_those_that_repeat_it(shop, serve, table, others):
+    site = serve(shop, config=closed(table))
+    listed = site.html("/shop")
+    for other in others:
+        assert site.get(f"/shop/{other}.json").status_code == 403, other
+        assert site.get(f"/shop/{other}.json", actor="root").status_code == 200, other
+        assert f'href="/shop/{other}"' not in listed
+    assert site.get("/shop/communities.json").status_code == 200
+
+
+def test_closing_history_closes_blame(shop, serve):
+    site, asked = serve(shop, config=closed("history")), {"path": "shop/money.py", "view": "blame"}
+    assert "Revise 3" not in site.html("/shop/-/file", **asked)
+    assert "Revise 3" in site.html("/shop/-/file", actor="root", **asked)
+
+
 def test_a_closed_table_cannot_be_reached_by_a_filter_a_cursor_or_a_query(shop, serve):
     site = serve(shop, config=closed("imports", "nodes") | {"allow_sql": {"id": "root"}})
     asked = {"q": "import", "dependents_of": "shop/money.py", "size": 1}
