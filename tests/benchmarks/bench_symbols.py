@@ -19,7 +19,7 @@ from harness import corpus, print_table
 
 from sourcette import Index
 from sourcette.core.settings import Settings
-from sourcette.search.symbols.names import store_names
+from sourcette.search.symbols.stored_copy import store_names
 from sourcette.store.projects import list_projects
 from sourcette.store.run import Run
 

@@ -16,7 +16,7 @@ from sourcette.core.settings import Settings
 from sourcette.search.embeddings import stage as embedding_stage
 from sourcette.search.ranked import stage
 from sourcette.search.ranked.postings import building
-from sourcette.search.symbols import names
+from sourcette.search.symbols import stored_copy
 from sourcette.store.projects import list_projects
 from sourcette.store.run import Run
 from sourcette.store.writer import writing
@@ -113,7 +113,7 @@ def test_secrets_and_binary_files_give_only_their_path(index):
 
 
 def test_a_file_that_becomes_secret_leaves_nothing_behind(indexed, monkeypatch):
-    monkeypatch.setattr(names, "_LEAST_CHUNK_ROWS", 1)
+    monkeypatch.setattr(stored_copy, "_LEAST_CHUNK_ROWS", 1)
     others = {f"m{n}.py": f"def plain_{n}(): pass\n" for n in range(40)}
     index = indexed({"keys.py": "def swordfish(): pass\n", **others}, only=["graph", "ranking"])
     monkeypatch.setenv("SOURCETTE_SECRETS", "keys.py")
@@ -164,7 +164,7 @@ def test_a_long_file_is_ranked_by_its_start_and_listed(indexed):
 
 
 def test_edits_give_what_a_rebuild_gives(indexed, tmp_path, monkeypatch):
-    monkeypatch.setattr(names, "_LEAST_CHUNK_ROWS", 3)
+    monkeypatch.setattr(stored_copy, "_LEAST_CHUNK_ROWS", 3)
     monkeypatch.setattr(building, "_BATCH_FILES", 7)
     monkeypatch.setattr(building, "_SEGMENT_POSTINGS", 400)
     draw = random.Random(1)
@@ -276,7 +276,7 @@ def test_damaged_tables_are_named(index, tmp_path, damage):
     damaged = Index(shutil.copy(index.location, tmp_path / "damaged.db"), auto_sync=False)
     execute(damaged, damage)
     with pytest.raises(SourcetteError, match="--rebuild"):
-        (damaged.symbols if "symbol" in damage else damaged.find)("client")
+        damaged.symbols("client", regex=True) if "symbol" in damage else damaged.find("client")
 
 
 def test_an_imported_project_is_found_and_keeps_its_vectors(indexed):

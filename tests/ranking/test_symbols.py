@@ -30,6 +30,15 @@ NESTED = "".join(
 ) + "".join(f"def {name}(): pass\n" for name in NAMES)
 
 
+@pytest.fixture(scope="module", autouse=True, params=["list", "frame"])
+def way_to_hold_names(request):
+    """Small indexes and large ones are searched in different ways, which must agree."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "frame":
+            patch.setattr("sourcette.search.symbols.names._MOST_SCANNED", 0)
+        yield
+
+
 def built(folder, files):
     index = Index(folder / "index.db", auto_sync=False)
     index.sync(write_tree(folder / "project", files), only=["analysis", "ranking"])
@@ -80,6 +89,8 @@ def test_exact_then_prefix_then_substring_then_centrality(index):
         ("project.sessions.session.get", {}, ["Session.get"]),
         ("main.Session", {}, []),
         ("' OR 1 --", {}, []),
+        ("[s]ession*", {}, []),
+        ("_%" * 200 + "n", {}, []),
         ("sessions.py", {}, []),
     ],
 )
@@ -165,7 +176,7 @@ def test_an_edit_shows_at_once(indexed, tmp_path):
 def test_a_definition_is_still_found_after_its_body_is_edited(
     indexed, tmp_path, monkeypatch, least_chunk
 ):
-    monkeypatch.setattr("sourcette.search.symbols.names._LEAST_CHUNK_ROWS", least_chunk)
+    monkeypatch.setattr("sourcette.search.symbols.stored_copy._LEAST_CHUNK_ROWS", least_chunk)
     source = "class Sum:\n    def total(x): return x + {}\n"
     index = indexed({"a.py": source.format(1)}, only=["graph", "ranking"])
     assert index.sql("SELECT count(*) FROM _symbol_names").item() == (least_chunk == 1)

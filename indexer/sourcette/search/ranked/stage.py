@@ -4,7 +4,7 @@ A file's postings depend on its content, its definitions and its role. `_ranked_
 all three as they were read, and a file is read again when the index says otherwise.
 """
 
-from sourcette.search.symbols.names import store_names
+from sourcette.search.symbols.stored_copy import store_names
 from sourcette.store.run import Run
 
 # A node never changes its name and ids only rise, so these two numbers tell a file's names apart.

@@ -3,25 +3,21 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection
 from typing import NamedTuple
 
-import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from sourcette.core.reporter import Reporter
 from sourcette.core.table import Table
 from sourcette.search.symbols.matching import Tier, tiers
 from sourcette.search.symbols.merging import symbol_table
-from sourcette.search.symbols.names import load_names
+from sourcette.search.symbols.names import Entry
 from sourcette.store.cache import Snapshot
 from sourcette.store.projects import list_projects
 from sourcette.store.selection import FileFilter
 
 _FIRST_BATCH = 40
-_ORDER = {"is_data": False, "katz": True, "is_minor": False, "length": False, "qualified": False}
-"""Within a tier: the columns that decide the order, and whether each one descends."""
 
 _IDENTITY = (
     "n.kind || ' ' || n.qualified_name || ' ' || f.name || ' '"
@@ -43,8 +39,7 @@ class _Definition(NamedTuple):
     digest: int
 
 
-@dataclass(frozen=True)
-class SymbolQuery:
+class SymbolQuery(NamedTuple):
     text: str
     exact: bool
     regex: bool
@@ -56,23 +51,17 @@ class SymbolQuery:
 
 def look_up(snapshot: Snapshot, query: SymbolQuery, reporter: Reporter) -> Table:
     """Return the best definitions, with the columns that `Index.symbols` describes."""
-    db, names = snapshot.db, snapshot.once(load_names)
+    db = snapshot.db
     projects = [project.name for project in list_projects(db, query.files.project)]
-    found = tiers(db, names, query.text, exact=query.exact, regex=query.regex)
-    if names.is_empty():
+    found = tiers(snapshot, query.text, exact=query.exact, regex=query.regex)
+    if not db.execute("SELECT 1 FROM nodes WHERE file IS NOT NULL").fetchone():
         reporter.notice("this index has no definitions; they come from the graph stage")
         return symbol_table([], more=False)
-    wanted = [] if query.files.project is None else [pl.col("project") == query.files.project]
-    if query.files != FileFilter(query.files.project):
-        condition, values = query.files.where()
-        files = db.execute(f"SELECT id FROM files WHERE {condition}", values)
-        wanted.append(pl.col("file").is_in([id for (id,) in files]))
-    if query.kind is not None:
-        wanted.append(pl.col("kind") == query.kind.lower())
-
-    selection = _Selection(db, query, projects)
-    for match, rows in found:
-        selection.take(Tier(match, rows.filter(wanted) if wanted else rows))
+    wanted, selection = _wanted(db, query), _Selection(db, query, projects)
+    for match, names in found:
+        for column, values in wanted.items():
+            names = names.among(column, values)
+        selection.take(Tier(match, names))
         if selection.is_done():
             break
     if query.kind is not None and not selection.symbols:
@@ -82,6 +71,20 @@ def look_up(snapshot: Snapshot, query: SymbolQuery, reporter: Reporter) -> Table
                 f"no definition is of kind {query.kind!r}; try class, function or method"
             )
     return symbol_table(selection.symbols, selection.more)
+
+
+def _wanted(db: sqlite3.Connection, query: SymbolQuery) -> dict[str, Collection[object]]:
+    """Return the values that the query's filters allow, by field of `Entry`."""
+    wanted: dict[str, Collection[object]] = {}
+    if query.files.project is not None:
+        wanted["project"] = [query.files.project]
+    if query.files != FileFilter(query.files.project):
+        condition, values = query.files.where()
+        files = db.execute(f"SELECT id FROM files WHERE {condition}", values)
+        wanted["file"] = [id for (id,) in files]
+    if query.kind is not None:
+        wanted["kind"] = [query.kind.lower()]
+    return wanted
 
 
 class _Selection:
@@ -99,22 +102,31 @@ class _Selection:
         return self.more and (len(self.symbols) >= self._query.limit or not self._open_projects)
 
     def take(self, tier: Tier) -> None:
-        for batch in self._best_first(tier.rows):
-            # Copies have the same qualified name, so they are in the same tier.
-            namesakes = tier.rows.filter(pl.col("qualified").is_in(batch["qualified"].implode()))
-            live = {found.node: found for found in self._fetch(namesakes["node"].to_list())}
-            copies = defaultdict(list)
-            for definition in live.values():
-                copies[definition.digest].append(definition)
-            # Ids depend on the history of edits, so ties fall to where the definitions are.
-            ranked = [
-                (rank, live[node].project, live[node].path, live[node].line or 0, live[node].digest)
-                for node, rank in batch.select("node", "rank").iter_rows()
-                if node in live
-            ]
-            for *_, digest in sorted(ranked):
-                if digest not in self._shown and not self.is_done():
-                    self._add(tier.match, copies[digest])
+        """Add a tier's best in growing batches, so as not to sort those that are never wanted."""
+        names, size = tier.names, _FIRST_BATCH
+        while best := names.best(size):
+            self._take_batch(tier, best)
+            if len(best) < size or self.is_done():
+                return
+            names, size = names.among("project", self._open_projects), size * 4
+
+    def _take_batch(self, tier: Tier, best: list[Entry]) -> None:
+        # Copies have the same qualified name, and so do entries that tie with the last.
+        namesakes = tier.names.among("qualified", {each.qualified for each in best}).entries()
+        live = {found.node: found for found in self._fetch([each.node for each in namesakes])}
+        copies = defaultdict(list)
+        for definition in live.values():
+            copies[definition.digest].append(definition)
+        worst = max(each.rank() for each in best)
+        # Ids depend on the history of edits, so ties fall to where the definitions are.
+        ranked = [
+            (each.rank(), found.project, found.path, found.line or 0, found.digest)
+            for each in namesakes
+            if (found := live.get(each.node)) and each.rank() <= worst
+        ]
+        for *_, digest in sorted(ranked):
+            if digest not in self._shown and not self.is_done():
+                self._add(tier.match, copies[digest])
 
     def _add(self, match: str, copies: list[_Definition]) -> None:
         """Add one result, led by the best copy whose project has not had its share."""
@@ -131,24 +143,6 @@ class _Selection:
         self.symbols.append(lead._asdict() | {"match": match, "places": places})
         self._shown.add(lead.digest)
         self._counts[lead.project] += 1
-
-    def _best_first(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """Yield `rows` in growing batches, without sorting those that are never wanted.
-
-        Rows that tie come in one batch, with the same number in the column `rank`.
-        """
-        columns, descending = list(_ORDER), list(_ORDER.values())
-        size = _FIRST_BATCH
-        while not rows.is_empty() and not self.is_done():
-            best = rows.select(columns).bottom_k(size, by=columns, reverse=descending)
-            ranks = best.unique().sort(columns, descending=descending).with_row_index("rank")
-            namesakes = rows.filter(pl.col("qualified").is_in(best["qualified"].implode()))
-            batch = namesakes.join(ranks, on=columns)
-            yield batch
-            if not self.is_done():
-                is_left = ~pl.col("node").is_in(batch["node"].implode())
-                rows = rows.filter(is_left, pl.col("project").is_in(list(self._open_projects)))
-                size *= 2
 
     def _fetch(self, nodes: list[int]) -> list[_Definition]:
         """Return those of `nodes` that still exist. Of copies, the likeliest original is first."""

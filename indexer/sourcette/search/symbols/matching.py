@@ -1,35 +1,29 @@
 """The three ways to ask for a definition: like a text, exactly, and by a regular expression.
 
-Each yields *tiers*: the rows of `names.load_names` that match equally well, best tier first. A
-caller that has enough stops early, so a broad text is answered by its prefixes without a scan.
+Each yields *tiers*: the names that match equally well, best tier first. A tier may repeat names of
+earlier ones. A caller that has enough stops early, so a broad text is answered by its prefixes.
 """
 
+import json
 import re
 import sqlite3
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import polars as pl
-
 from sourcette.core.errors import PatternError
-from sourcette.store.cache import cached
+from sourcette.search.symbols.names import DATA_KINDS, Entry, NameList, Names, list_names
+from sourcette.store.cache import Snapshot
 
 MAX_PATTERN = 1000
-
-_NAME, _QUALIFIED = pl.col("name"), pl.col("qualified")
-_LOWER_NAME, _LOWER_TEXT = pl.col("lower_name"), pl.col("lower_text")
 
 
 class Tier(NamedTuple):
     match: str
     """One of `merging.MATCHES`."""
-    rows: pl.DataFrame
+    names: Names
 
 
-def tiers(
-    db: sqlite3.Connection, names: pl.DataFrame, text: str, *, exact: bool, regex: bool
-) -> Iterator[Tier]:
+def tiers(snapshot: Snapshot, text: str, *, exact: bool, regex: bool) -> Iterator[Tier]:
     """Check the question at once, and return its tiers, which are worked out as they are read."""
     if exact and regex:
         raise PatternError("exact and regex exclude each other; choose one")
@@ -37,117 +31,99 @@ def tiers(
         raise PatternError(f"the text is longer than {MAX_PATTERN:,} characters; shorten it")
     text = text.encode("utf-8", "replace").decode()
     if regex:
-        return _by_regex(names, _checked(text))
-    return (_exactly if exact else _like)(db, names, text.replace("::", "."))
+        from sourcette.search.symbols.name_frame import checked_regex
+
+        return _by_regex(snapshot, checked_regex(text))
+    return (_exactly if exact else _like)(snapshot, text.replace("::", "."))
 
 
-def _exactly(db: sqlite3.Connection, names: pl.DataFrame, text: str) -> Iterator[Tier]:
-    is_whole = _NAME.eq(text) | _QUALIFIED.str.ends_with(f".{text}") | _QUALIFIED.eq(text)
-    for files, rest in _package_splits(db, text):
-        is_whole |= _QUALIFIED.eq(rest) & pl.col("file").is_in(files)
-    yield Tier("exact", names.filter(is_whole))
+def _names_for(snapshot: Snapshot, text: str) -> Names:
+    """Return at least the definitions that may match. What is before a dot may be a package."""
+    if (listed := list_names(snapshot.db, text.rpartition(".")[2].lower())) is not None:
+        return listed
+    from sourcette.search.symbols.name_frame import load_frame
+
+    return snapshot.once(load_frame)
 
 
-def _like(db: sqlite3.Connection, names: pl.DataFrame, text: str) -> Iterator[Tier]:
-    pattern = _like_pattern(text)
-    literal_start = re.split("[%_]", text.lower().lstrip("%"))[0]
-    starting = names.filter(_LOWER_NAME.str.starts_with(literal_start))
-    if pattern != literal_start:
-        starting = starting.filter(_LOWER_NAME.str.contains(f"^{pattern}"))
-    holding = cache(lambda: names.filter(_LOWER_TEXT.str.contains(pattern)))
+def _exactly(snapshot: Snapshot, text: str) -> Iterator[Tier]:
+    last = text.rpartition(".")[2].lower().replace("%", "_")
+    near = _names_for(snapshot, text).ending(last).entries()
+    whole = [
+        each for each in near if each.name == text or f".{each.qualified}".endswith(f".{text}")
+    ]
+    whole += _in_packages(snapshot.db, near, text, str)
+    yield Tier("exact", NameList(list(dict.fromkeys(whole))))
 
-    if "%" in text.strip("%") or not pattern:
-        exact = names.clear()
-    elif "." in text:  # `Session.get` is exact for `requests.Session.get`.
-        exact = holding().filter(_LOWER_TEXT.str.contains(rf"(?m)(?:^|\.){pattern}$"))
-        for files, rest in _package_splits(db, text):
-            inside = names.filter(_LOWER_TEXT.eq(rest.lower())).filter(pl.col("file").is_in(files))
-            exact = pl.concat([exact, _without(inside, exact)])
+
+def _like(snapshot: Snapshot, text: str) -> Iterator[Tier]:
+    names, pattern = _names_for(snapshot, text), text.lower().strip("%")
+    starting = names.named(f"{pattern}%")
+    if "%" in pattern or not pattern:
+        exact = []
+    elif "." in pattern:  # `Session.get` is exact for `requests.Session.get`.
+        near = names.ending(pattern.rpartition(".")[2])
+        exact = near.ending(pattern).entries()
+        exact = [*exact, *_in_packages(snapshot.db, near.entries(), text, str.lower)]
     else:
-        exact = starting.filter(_LOWER_NAME.str.contains(f"^{pattern}$"))
-    same_case = _NAME.eq(text) | _NAME.eq(text.rpartition(".")[2])
-    for is_data in (False, True):  # The class `Session` comes before a variable `session`.
-        of_kind = exact.filter(is_data=is_data)
-        yield Tier("exact", of_kind.filter(same_case))
-        yield Tier("exact", of_kind.filter(~same_case))
-    yield Tier("prefix", _without(starting, exact))
+        exact = starting.named(pattern).entries()
 
-    others = _without(_without(holding(), starting), exact)
-    in_name = _LOWER_NAME.str.contains(pattern)
-    yield Tier("substring", others.filter(in_name))
-    yield Tier("qualified", others.filter(~in_name))
+    def standing(entry: Entry) -> tuple[bool, bool]:
+        """The class `Session` comes before a variable `session`, however they are asked for."""
+        return entry.kind in DATA_KINDS, entry.name not in (text, text.rpartition(".")[2])
 
-
-def _like_pattern(text: str) -> str:
-    """Return the regular expression for the wildcards of SQL's `LIKE`, in lower case."""
-    return pl.escape_regex(text.lower().strip("%")).replace("_", ".").replace("%", ".*")
+    groups: dict[tuple[bool, bool], list[Entry]] = {}
+    for entry in dict.fromkeys(exact):
+        groups.setdefault(standing(entry), []).append(entry)
+    for _, group in sorted(groups.items()):
+        yield Tier("exact", NameList(group))
+    yield Tier("prefix", starting)
+    holding = names.holding(pattern)
+    yield Tier("substring", holding.named(f"%{pattern}%"))
+    yield Tier("qualified", holding)
 
 
-def _without(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
-    if others.is_empty():
-        return rows
-    return rows.filter(~pl.col("node").is_in(others["node"].implode()))
-
-
-def _package_splits(db: sqlite3.Connection, text: str) -> Iterator[tuple[list[int], str]]:
-    """Read `text` as a package and a name in it. Yield the package's files, and the name."""
-    parts = text.split(".")
-    for cut in range(1, len(parts)):
-        package = ".".join(parts[:cut]).lower().replace("/", ".")
-        inside = _packages(db).filter(pl.col("package").str.ends_with(f".{package}"))
-        if not inside.is_empty():
-            yield inside["file"].to_list(), ".".join(parts[cut:])
-
-
-@cached
-def _packages(db: sqlite3.Connection) -> pl.DataFrame:
-    """Return what each file may be called by: its module, its folder and its declared package.
-
-    For `shop/cart.py` in the project `web`, those are `.web.shop.cart` and `.web.shop`.
-    """
+def _in_packages(
+    db: sqlite3.Connection, entries: list[Entry], text: str, spelled: Callable[[str], str]
+) -> list[Entry]:
+    """Return those of `entries` that `text` names as a package, a dot and a qualified name."""
+    text = spelled(text)
+    ends = [each for each in entries if text.endswith(f".{spelled(each.qualified)}")]
     rows = db.execute(
-        "SELECT f.id, '/' || f.project || '/' || f.path, n.signature"
-        " FROM files f CROSS JOIN nodes n USING (id) WHERE f.kind = 'file'"
-    ).fetchall()
-    files = pl.DataFrame(rows, {"file": int, "path": str, "declared": str}, orient="row")
-    spellings = (
-        pl.col("path").str.replace(r"\.[^./]*$", ""),
-        pl.col("path").str.replace(r"/[^/]*$", ""),
-        pl.col("declared").str.replace(r"^\w+ ", "."),
+        "SELECT f.id, f.project || '/' || f.path, n.signature"
+        " FROM json_each(?) CROSS JOIN files f ON f.id = value CROSS JOIN nodes n ON n.id = f.id",
+        (json.dumps(list({each.file for each in ends})),),
     )
-    return pl.concat(
-        files.select("file", package=spelling.str.to_lowercase().str.replace_all("/", "."))
-        for spelling in spellings
-    )
+    packages = {file: _packages(path, declared) for file, path, declared in rows}
+    found = []
+    for each in ends:
+        asked = _dotted(text.removesuffix(f".{spelled(each.qualified)}"))
+        if any(package.endswith(asked) for package in packages.get(each.file, ())):
+            found.append(each)
+    return found
 
 
-def _checked(text: str) -> str:
-    """Return a pattern as polars takes it. Its engine is ripgrep's, which lacks RE2's `\\Q`."""
-    pattern = re.sub(
-        r"\\Q(.*?)(?:\\E|$)|\\.",
-        lambda found: found[0] if found[1] is None else pl.escape_regex(found[1]),
-        text,
-    )
-    try:
-        for whole in (pattern, f"^(?:{pattern})$"):
-            pl.Series([""]).str.contains(whole)
-    except pl.exceptions.ComputeError as error:
-        cause = re.search(r"(?m)^error: (.*)", str(error))
-        reason = cause[1] if cause else "it is too large"
-        raise PatternError(f"{text!r} is not a regular expression: {reason}") from None
-    return pattern
+def _packages(path: str, declaration: str | None) -> list[str]:
+    """Return what a file may be called by: its module, its folder and its declared package.
+
+    For `web/shop/cart.py`, where `web` is the project, those are `.web.shop.cart` and `.web.shop`.
+    """
+    spellings = [re.sub(r"\.[^./]*$", "", path), path.rpartition("/")[0]]
+    if declaration:
+        spellings.append(re.sub(r"^\w+ ", "", declaration))
+    return list(map(_dotted, spellings))
 
 
-def _by_regex(names: pl.DataFrame, pattern: str) -> Iterator[Tier]:
-    match = (
-        pl.when(_NAME.str.contains(f"^(?:{pattern})$"))
-        .then(pl.lit("exact"))
-        .when(_NAME.str.contains(f"^(?:{pattern})"))
-        .then(pl.lit("prefix"))
-        .otherwise(pl.lit("substring"))
-    )
-    in_name = names["name"].str.contains(pattern)
-    named = names.filter(in_name).with_columns(match=match)
-    for tier in ("exact", "prefix", "substring"):
-        yield Tier(tier, named.filter(pl.col("match") == tier))
-    yield Tier("qualified", names.filter(~in_name & _QUALIFIED.str.contains(pattern)))
+def _dotted(package: str) -> str:
+    return "." + package.lower().replace("/", ".")
+
+
+def _by_regex(snapshot: Snapshot, pattern: str) -> Iterator[Tier]:
+    from sourcette.search.symbols.name_frame import load_frame
+
+    names = snapshot.once(load_frame)
+    named = names.searched("name", pattern)
+    yield Tier("exact", named.searched("name", f"^(?:{pattern})$"))
+    yield Tier("prefix", named.searched("name", f"^(?:{pattern})"))
+    yield Tier("substring", named)
+    yield Tier("qualified", names.searched("qualified", pattern))
