@@ -199,6 +199,8 @@ def test_control_characters_in_a_name_do_not_reach_a_terminal(indexed, tmp_path)
         (["--help"], {"sourcette.index"}),
         (["status"], set()),
         (["files", "--csv"], set()),
+        (["symbols", "needle"], set()),
+        (["impact", "."], set()),
     ],
 )
 def test_quick_commands_import_nothing_heavy(root, cli, arguments, also_too_slow, monkeypatch):

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sourcette.core.strings.words import count_words, fold, split, squeeze, words
+from sourcette.core.strings.folded_words import count_words, fold, split, squeeze
+from sourcette.core.strings.words import words
 
 
 @pytest.mark.parametrize(

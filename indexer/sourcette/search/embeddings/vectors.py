@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.strings.words import changes
+from sourcette.core.strings.folded_words import changes
 from sourcette.store.cache import Snapshot
 from sourcette.store.projects import list_projects
 

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sourcette.core.strings.words import count_words, fold
+from sourcette.core.strings.folded_words import count_words, fold
 from sourcette.search.ranked.lexical import Evidence, Scores, WordScores, idf, relative
 from sourcette.search.ranked.postings.corpus import Corpus
 from sourcette.search.ranked.postings.terms import stems

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sourcette.core.strings.words import squeeze
+from sourcette.core.strings.folded_words import squeeze
 from sourcette.search.ranked.postings.corpus import Corpus, Hits
 from sourcette.search.ranked.postings.documents import Role
 from sourcette.search.ranked.postings.terms import Field, stems

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sourcette.core.strings.words import changes, find_prefixes, fold, squeeze
+from sourcette.core.strings.folded_words import changes, find_prefixes, fold, squeeze
 from sourcette.search.ranked.lines import Lines
 from sourcette.search.ranked.postings.documents import MAX_BODY_BYTES, definition_weight
 from sourcette.search.ranked.question import Question

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sourcette.core.strings.words import fold, split, squeeze
+from sourcette.core.strings.folded_words import fold, split, squeeze
 from sourcette.search.ranked.postings.terms import stems
 
 MAX_WORDS = 32

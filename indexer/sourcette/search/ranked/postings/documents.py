@@ -10,7 +10,7 @@ from enum import IntFlag
 import numpy as np
 from numpy.typing import NDArray
 
-from sourcette.core.strings.words import count_words, fold, squeeze
+from sourcette.core.strings.folded_words import count_words, fold, squeeze
 from sourcette.search.ranked.postings.segment import DOCUMENT, Postings, pack_postings
 from sourcette.search.ranked.postings.terms import Field, stems, term_keys
 

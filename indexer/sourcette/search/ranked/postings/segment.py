@@ -29,7 +29,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.strings.words import changes
+from sourcette.core.strings.folded_words import changes
 from sourcette.search.ranked.postings.terms import FIELD_BITS, Field, term_keys
 
 MAX_DOCUMENTS = 1 << 16
