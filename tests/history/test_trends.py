@@ -1,6 +1,7 @@
 """Snapshots: the past from git's objects, and the present from each run."""
 
 import pytest
+from xxhash import xxh3_128_digest
 
 from repositories import BODY, Repository, synced
 from sourcette import SourcetteError
@@ -135,8 +136,10 @@ def test_an_index_of_a_revision_answers_as_any_does(grown, from_present):
             past.build_graph()
             uses = past.db.execute("SELECT source, target FROM uses ORDER BY 1").fetchall()
             assert uses == [("app/a.py", "app/b.py"), ("app/b.py", "app/a.py")]
-            assert past.content("web/d.py") == b"d = 1\n"
-            assert past.content("key.pem") is None
+            sql = "SELECT f.path, digest FROM files f JOIN _entries USING (id)"
+            digests = dict(past.db.execute(sql))
+            assert digests["web/d.py"] == xxh3_128_digest(b"d = 1\n")
+            assert digests["key.pem"] is None
 
 
 def test_fewer_points_get_a_graph_where_more_has_changed():

@@ -34,6 +34,15 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def top_of_checkout(folder: str) -> str | None:
+    """Return the nearest folder at or above the absolute `folder` that has a `.git`."""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        folder, name = os.path.split(folder)
+        if not name:
+            return None
+    return folder
+
+
 def replace_file(path: str, data: bytes) -> None:
     """Write `path` so that a reader, or a crash, sees all of the old or all of the new."""
     os.makedirs(os.path.dirname(path) or ".", exist_ok=True)

@@ -8,6 +8,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, sql_limit
+from sourcette.queries.rows import select
 from sourcette.store.cache import cached
 from sourcette.store.projects import Project
 from sourcette.store.selection import FileFilter, clean_path
@@ -75,12 +76,8 @@ def _select(
 
 def entry(db: Connection, projects: list[Project], path: str) -> dict[str, Any]:
     """Return the row of `files` for a file or folder that just one of the projects has."""
-    found = []
-    for project in projects:
-        sql = "SELECT * FROM files WHERE project = ? AND path = ?"
-        cursor = db.execute(sql, (project.name, clean_path(path)))
-        names = [column[0] for column in cursor.description]
-        found += [dict(zip(names, row, strict=True)) for row in cursor]
+    sql = "SELECT * FROM files WHERE project = ? AND path = ?"
+    found = [row for each in projects for row in select(db, sql, (each.name, clean_path(path)))]
     if not found:
         raise SourcetteError(f"{path} is not in the index; `sourcette files` lists what is")
     if len(found) > 1:

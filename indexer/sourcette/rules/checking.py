@@ -51,6 +51,8 @@ class Verdict:
     accepted: int
     """How many more the baseline or the earlier revision lets pass."""
     notices: list[str]
+    mended: dict[str, int]
+    """For each rule that is now kept better than at the earlier revision, how many went."""
 
 
 def check(
@@ -97,24 +99,26 @@ def judge(now: Version, rules: Sequence[Rule], earlier: Earlier | None = None) -
     baseline = read_baseline(now.project.root or "")
     shown: list[Violation] = []
     found: list[Violation] = []
-    accepted = 0
+    accepted, mended = 0, {}
     for rule in rules:
         violations = list(rule.violations(now))
         new = not_accepted(violations, baseline)
-        if earlier and new:
+        if earlier:
             before = baseline_of(rule.earlier_violations(earlier, violations), earlier.renames)
             added = set(not_accepted(violations, before))
             new = [violation for violation in new if violation in added]
+            if not added and (gone := before.keys() - baseline_of(violations).keys()):
+                mended[rule.name] = len(gone)
         shown += rule.explain(now, new, earlier.version if earlier else None)
         found += violations
         accepted += len(violations) - len(new)
-    if mended := _count_mended(baseline, baseline_of(found)):
+    if needless := _count_needless(baseline, baseline_of(found)):
         notices.append(
-            f"{counted(mended, 'entry', 'entries')} of {BASELINE_FILE} in {now.project.name} can "
+            f"{counted(needless, 'entry', 'entries')} of {BASELINE_FILE} in {now.project.name} can "
             "go; `sourcette check --accept` tightens it"
         )
     shown.sort(key=lambda each: (each.path, each.line or 0, each.rule, each.subject))
-    return Verdict(now.project, [rule.name for rule in rules], shown, accepted, notices)
+    return Verdict(now.project, [rule.name for rule in rules], shown, accepted, notices, mended)
 
 
 def stages_of(rules: Sequence[Rule]) -> list[str]:
@@ -194,5 +198,5 @@ def _is_code(now: Version, path: str) -> bool:
     return file.role in ("source", "test") and file.language in CODE
 
 
-def _count_mended(baseline: Baseline, found: Baseline) -> int:
+def _count_needless(baseline: Baseline, found: Baseline) -> int:
     return sum(max(0, len(amounts) - len(found.get(key, ()))) for key, amounts in baseline.items())

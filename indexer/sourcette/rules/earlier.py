@@ -10,7 +10,7 @@ from sourcette.core.strings.units import counted
 from sourcette.rules.version import Earlier, Version
 from sourcette.stages.history.git import Repository, find_repository
 from sourcette.stages.history.inputs import read_inputs
-from sourcette.stages.history.objects import read_blobs, read_tree
+from sourcette.stages.history.objects import read_blobs
 from sourcette.stages.trends.revision_index import RevisionIndex
 from sourcette.store.projects import project_settings
 
@@ -57,10 +57,7 @@ def earlier_version(
             )
         then = Version(now.index, past.db, past.project)
         renames = _renames(then, now, repository, commit)
-        blobs = {
-            renames.get(path_text(path), path_text(path)): blob
-            for path, blob in read_tree(repository, commit).blobs.items()
-        }
+        blobs = {renames.get(path, path): blob for path, blob in past.blobs.items()}
 
         def text_of(path: str) -> str:
             found = read_blobs(repository, [blobs[path]]) if path in blobs else ()

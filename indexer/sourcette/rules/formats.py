@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from sourcette.core.decoding import printable
+from sourcette.core.folders import top_of_checkout
 from sourcette.core.strings.markdown import code, plain
 from sourcette.core.strings.units import counted
 from sourcette.rules.checking import Verdict
@@ -134,8 +135,8 @@ def _from(folder: str, verdict: Verdict, violation: Violation) -> str:
 
 
 def _top_of_checkout(verdict: Verdict) -> str:
-    root = Path(verdict.project.root or "")
-    return str(next((place for place in (root, *root.parents) if (place / ".git").exists()), root))
+    root = verdict.project.root or ""
+    return top_of_checkout(root) or root
 
 
 FORMATS: dict[str, Callable[[Sequence[Verdict]], str]] = {

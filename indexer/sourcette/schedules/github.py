@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sourcette.core.errors import SourcetteError
-from sourcette.core.folders import is_within
+from sourcette.core.folders import is_within, top_of_checkout
 from sourcette.schedules.follow_ups import FollowUps, report_file
 from sourcette.schedules.interval import DAY, WEEK, cron_times
 from sourcette.schedules.job import single_line
@@ -114,8 +114,8 @@ def _template(name: str) -> str:
 
 def _in_checkout(folder: str) -> str:
     """Return `folder` as a path from the top of the repository that we are in."""
-    here = Path.cwd().resolve()
-    top = str(next((place for place in (here, *here.parents) if (place / ".git").exists()), here))
+    here = os.path.realpath(".")
+    top = top_of_checkout(here) or here
     location = os.path.realpath(folder)
     if not is_within(location, top):
         raise SourcetteError(f"{folder} is outside {top}; a GitHub job sees only its repository")

@@ -4,9 +4,11 @@ None of this has code for a particular table. Every table of ours either names e
 or starts with an id from the project's own range, and `project_rows` works out which.
 """
 
+import os
 import sqlite3
 from collections.abc import Collection
 
+from sourcette.core.decoding import path_text, printable
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import STAGES
 from sourcette.store.projects import SECRETS_KEY, Project, stored_root
@@ -17,11 +19,20 @@ _INDEXED_IDS = {"imports": "source_id", "skipped": "node", "_seen": f"stage IN {
 """Where another column than the first finds a project's rows without a scan of the table."""
 
 
+def name_of_folder(folder: str) -> str:
+    """Return what a project is called if its user does not say."""
+    return printable(path_text(os.fsencode(os.path.basename(folder)))) or "root"
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or not name.isprintable():
+        raise SourcetteError(f"{name!r} cannot name a project; choose printable text with --name")
+
+
 def add_project(
     db: sqlite3.Connection, name: str, root: str | None, origin: str = "scan", id: int | None = None
 ) -> Project:
-    if not name.strip() or not name.isprintable():
-        raise SourcetteError(f"{name!r} cannot name a project; choose printable text with --name")
+    check_name(name)
     cursor = db.execute(
         "INSERT INTO projects (id, name, root, origin) VALUES (?, ?, ?, ?)",
         (id, name, stored_root(root), origin),

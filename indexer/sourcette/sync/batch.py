@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from threading import Event
 
-from sourcette.core.decoding import path_text, printable
+from sourcette.core.decoding import printable
 from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.store.attachments import Attachments
@@ -15,6 +15,7 @@ from sourcette.store.membership import (
     KEPT_BY_REBUILD,
     add_project,
     empty_project,
+    name_of_folder,
 )
 from sourcette.store.projects import (
     Project,
@@ -144,7 +145,7 @@ def enrol(
             f"{root} is indexed as {project.name!r}; to rename it, first run "
             f"`sourcette forget {project.name}`"
         )
-    title = name or printable(path_text(os.fsencode(os.path.basename(root)))) or "root"
+    title = name or name_of_folder(root)
     namesake = None if project else next(iter(select_projects(db, "name = ?", title)), None)
     # A namesake with no folder here is this project, moved or copied from another machine.
     if namesake and not attachments.obstacle(namesake):

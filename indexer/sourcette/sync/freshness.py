@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from sourcette.core.errors import BusyError, SourcetteError
 from sourcette.core.reporter import Reporter
+from sourcette.core.settings import Settings
 from sourcette.stages.scan.bounds import project_bounds
 from sourcette.stages.scan.survey import survey
 from sourcette.store.attachments import Attachments
@@ -49,11 +50,22 @@ def refresh(index: str, needed: Collection[str], name: str | None, reporter: Rep
             check = _Check(db, index, project, needed)
             if not is_writable(index):
                 check.warn_if_behind(reporter)
-            elif check.has_stale_stage() or check.has_other_files():
+            elif check.has_stale_stage() or has_other_files(db, index, project, check.settings):
                 due[project] = check.stages
             else:
                 check.warn_of_skipped_stages(reporter)
     return _sync(index, due, needed, reporter) if due else True
+
+
+def has_other_files(
+    db: sqlite3.Connection,
+    index: str,
+    project: Project,
+    settings: Settings,
+    paths: Collection[bytes] | None = None,
+) -> bool:
+    """Tell whether the files stage has work to do, in all of the project or at these `paths`."""
+    return survey(db, project, project_bounds(db, index, project, settings), paths).significant
 
 
 def require_current(
@@ -123,10 +135,10 @@ class _Check:
         self, db: sqlite3.Connection, index: str, project: Project, needed: Collection[str]
     ) -> None:
         self._db, self._index, self._project = db, index, project
-        self._settings = project_settings(db, project)
+        self.settings = project_settings(db, project)
         built = built_stages(db, project)
         read = [stage for stage in with_inputs(needed) if stage in built or stage == "files"]
-        allowed = chosen_stages((), self._settings.skip)
+        allowed = chosen_stages((), self.settings.skip)
         self.stages = tuple(stage for stage in read if stage in allowed)
         self._skipped = [stage for stage in read if stage not in allowed]
 
@@ -134,13 +146,9 @@ class _Check:
         # An index of an older format is read as it is, for as long as its files stay the same.
         upgrade = format_version(self._db, self._index) == FORMAT_VERSION
         return any(
-            is_stale(self._db, self._project, self._settings, stage, upgrade=upgrade)
+            is_stale(self._db, self._project, self.settings, stage, upgrade=upgrade)
             for stage in self.stages
         )
-
-    def has_other_files(self) -> bool:
-        bounds = project_bounds(self._db, self._index, self._project, self._settings)
-        return survey(self._db, self._project, bounds).significant
 
     def warn_if_behind(self, reporter: Reporter) -> None:
         from sourcette.sync.drift import changed_paths
@@ -156,7 +164,7 @@ class _Check:
     def warn_of_skipped_stages(self, reporter: Reporter) -> None:
         if not self._skipped:
             return
-        states = stage_states(self._db, self._project, self._settings)
+        states = stage_states(self._db, self._project, self.settings)
         for stage in self._skipped:
             if states[stage] == BEHIND:
                 reporter.notice(

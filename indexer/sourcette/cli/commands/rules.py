@@ -12,6 +12,7 @@ import click
 from sourcette.cli.options import Command, db_option, lists_rows, no_sync_option, project_option
 from sourcette.cli.output import print_table, say
 from sourcette.cli.paths import project_here
+from sourcette.core.environment import INDEX_VARIABLE
 from sourcette.core.errors import SourcetteError
 from sourcette.core.folders import cache_folder
 from sourcette.core.settings import FILE_NAME
@@ -49,7 +50,7 @@ def _chooses_projects(command: Command) -> Command:
         else:
             index = Index(db, auto_sync=not no_sync)
             if not everything and project is None:
-                is_named = bool(db or os.environ.get("SOURCETTE_DB"))
+                is_named = bool(db or os.environ.get(INDEX_VARIABLE))
                 index, project = _project_here(index, is_named)
             indexes = [index]
         return command(indexes=indexes, project=project, **options)

@@ -7,10 +7,10 @@ from typing import Any
 
 from sourcette.core.decoding import printable
 from sourcette.core.errors import SourcetteError
-from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.queries.asking import clean_path, list_projects, needs, sql_limit
 from sourcette.queries.past.periods import Period, periods_since
+from sourcette.stages.history.gaps import incomplete_notice, shallow_notice
 from sourcette.store.projects import Project, built_stages, recall
 
 _COMMIT: dict[str, type] = {
@@ -46,15 +46,9 @@ def history_notices(db: Connection, projects: list[Project], *, people: bool = F
                 notices.append(f"{name} has no git history")
             continue
         if recall(db, project, "history.shallow"):
-            notices.append(
-                f"{name} is a shallow clone, so its history is partial; "
-                "`git fetch --unshallow` completes it"
-            )
+            notices.append(shallow_notice(name))
         if count := recall(db, project, "history.incomplete"):
-            notices.append(
-                f"git lacks some contents of {counted(count, 'commit')} of {name}, as in a partial "
-                "clone: those files' lines are not counted, and only exact renames of them followed"
-            )
+            notices.append(incomplete_notice(name, count))
         sql = "SELECT 1 FROM _pseudonymous WHERE project = ? AND NOT is_chosen"
         if people and db.execute(sql, (name,)).fetchone():
             notices.append(

@@ -14,7 +14,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.table import Table
 from sourcette.queries.asking import clean_path, needs, per_project
 from sourcette.queries.past.history import at_or_below, history_notices, projects_with
-from sourcette.queries.past.periods import last_days
+from sourcette.queries.past.periods import days_before, last_days
 from sourcette.stages.history.folders import folder_of, main_folders
 from sourcette.stages.history.knowledge import ACTIVE_DAYS, KNOWING_SHARE, key_people, who_knows
 from sourcette.store.cache import cached
@@ -60,9 +60,10 @@ class FileKnowledge:
 
 
 @cached
-def active_people(db: Connection, project: Project) -> frozenset[str]:
+def active_people(db: Connection, project: Project, since: str | None = None) -> frozenset[str]:
+    """Return the people who count as active today, or did at any time from `since` on."""
     sql = "SELECT name FROM authors WHERE project = ? AND NOT is_bot AND last_commit >= ?"
-    start = last_days(db, project, ACTIVE_DAYS).start
+    start = days_before(since, ACTIVE_DAYS) if since else last_days(db, project, ACTIVE_DAYS).start
     return frozenset(name for (name,) in db.execute(sql, (project.name, start)))
 
 

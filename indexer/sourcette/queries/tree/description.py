@@ -20,11 +20,11 @@ from sqlite3 import Connection
 from sourcette.core.decoding import decode
 from sourcette.core.errors import SourcetteError
 from sourcette.core.strings.jsonc import parse_jsonc
+from sourcette.queries.tree.browsing import readme_in
 from sourcette.store.cache import cached
 from sourcette.store.projects import Project
 from sourcette.store.sources import Sources
 
-_README = re.compile(r"readme(\.(md|markdown|mdx|rst|txt|rdoc|adoc|asciidoc|org|textile))?", re.I)
 _README_FOLDERS = (".", ".github", "docs")
 """Where GitHub looks for one."""
 _MANIFEST_KEYS = {
@@ -75,7 +75,7 @@ def description(db: Connection, project: Project, location: str) -> Description 
     def text_of(path: str | None) -> str:
         return decode(sources.read(project, path).content or b"") if path else ""
 
-    readme = _readme_path(db, project)
+    readme = next(filter(None, (readme_in(db, project, each) for each in _README_FOLDERS)), None)
     title, paragraphs = _parse(text_of(readme))
     names = f"{project.name} {title}"
     introduction = [paragraph.text for paragraph in paragraphs if paragraph.is_introductory]
@@ -86,15 +86,6 @@ def description(db: Connection, project: Project, location: str) -> Description 
         (_definition([paragraph.text for paragraph in paragraphs], names), readme),
     ]
     return next((Description(text, path) for text, path in candidates if text and path), None)
-
-
-def _readme_path(db: Connection, project: Project) -> str | None:
-    sql = "SELECT path, name FROM files WHERE project = ? AND directory = ? ORDER BY name"
-    for folder in _README_FOLDERS:
-        for path, name in db.execute(sql, (project.name, folder)):
-            if _README.fullmatch(name):
-                return str(path)
-    return None
 
 
 def _definition(paragraphs: list[str], names: str) -> str | None:

@@ -8,10 +8,9 @@ from sourcette.core.strings.units import counted
 from sourcette.queries.impact import impact
 from sourcette.queries.past.hotspots import RECENT_DAYS, churn, hotspots
 from sourcette.queries.past.people import active_people, file_knowledge, whom_to_ask
-from sourcette.queries.past.periods import Period, days_before
+from sourcette.queries.past.periods import Period
 from sourcette.rules.digest.changes import Change, Name, some
 from sourcette.rules.version import Version
-from sourcette.stages.history.knowledge import ACTIVE_DAYS, who_knows
 
 _HOTSPOTS = 20
 _LEAST_COMMITS = 3
@@ -45,16 +44,12 @@ def heated_hotspots(now: Version, period: Period, start: str, end: str) -> Itera
 def lost_owners(now: Version, start: str) -> Iterator[Change]:
     """Tell of the source that only people knew who counted as active then, and do not now."""
     db, project = now.db, now.project
-    sql = "SELECT name FROM authors WHERE project = ? AND NOT is_bot AND last_commit >= ?"
-    active_then = {
-        name for (name,) in db.execute(sql, (project.name, days_before(start, ACTIVE_DAYS)))
-    }
-    active = active_people(db, project)
+    active_then, active = active_people(db, project, start), active_people(db, project)
     if not active_then - active:
         return
     left_behind = defaultdict(list)
     for file in file_knowledge(db, project):
-        knowers = who_knows(file.held)
+        knowers = file.knowers
         if file.is_source and not knowers & active and knowers & active_then:
             left_behind[min(knowers & active_then)].append(file)
     for person, files in sorted(left_behind.items()):

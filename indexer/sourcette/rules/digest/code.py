@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sourcette.core.strings.units import counted
-from sourcette.rules.baseline import baseline_of, not_accepted
 from sourcette.rules.checking import Verdict
 from sourcette.rules.digest.changes import Change, Name, some
 from sourcette.rules.folders import choose_folders, folder_members, folder_uses
@@ -26,21 +25,15 @@ _LONG, _LONGER = 150, 50
 """The same for its lines."""
 
 
-def violations(
-    now: Version, earlier: Earlier, rules: Sequence[Rule], verdict: Verdict
-) -> Iterator[Change]:
+def violations(rules: Sequence[Rule], verdict: Verdict) -> Iterator[Change]:
     on_functions = {rule.name for rule in rules if isinstance(rule, MaxComplexity)}
     for each in verdict.violations:
         how = each.message if each.rule in on_functions else f"it {each.message}"
         words = [Name(each.path), " breaks the rule ", Name(each.rule), f": {how}"]
         yield Change("violation", words, each.path, each.line)
-    for rule in rules:
-        today = list(rule.violations(now))
-        before = baseline_of(rule.earlier_violations(earlier, today), earlier.renames)
-        mended = before.keys() - baseline_of(today).keys()
-        if mended and not not_accepted(today, before):
-            words = [f"{counted(len(mended), 'violation')} of ", Name(rule.name), " went"]
-            yield Change("violation mended", words, weight=len(mended))
+    for rule, count in verdict.mended.items():
+        words = [f"{counted(count, 'violation')} of ", Name(rule), " went"]
+        yield Change("violation mended", words, weight=count)
 
 
 def cycles(

@@ -20,6 +20,7 @@ from sourcette.rules.earlier import branch_point, earlier_version, repository_of
 from sourcette.rules.reading import read_rules
 from sourcette.rules.version import Version
 from sourcette.stages.history.git import Repository
+from sourcette.stages.history.recording import iso_time
 
 if TYPE_CHECKING:
     from sourcette.queries.asking import Readable
@@ -70,9 +71,13 @@ def changes_table(digests: Sequence[Digest]) -> Table:
         for each in digests
         for change in each.changes
     ]
-    notices = [notice for each in digests for notice in each.notices]
-    notices += [f"no digest of {each.project}: {each.error}" for each in digests if each.error]
-    return Table(_COLUMNS, rows, notices)
+    return Table(_COLUMNS, rows, notices_of(digests))
+
+
+def notices_of(digests: Sequence[Digest]) -> list[str]:
+    """Return which projects have no digest, and then what the others could not see."""
+    failures = [f"no digest of {each.project}: {each.error}" for each in digests if each.error]
+    return [*failures, *dict.fromkeys(notice for each in digests for notice in each.notices)]
 
 
 def _digest_of(index: Readable, project: Project, since: str, by_clock: bool) -> Digest:
@@ -126,7 +131,7 @@ def _code_changes(
             notices.append(f"the rules were not checked: {error}")
             rules, verdict = [], None
         if verdict:
-            yield from code.violations(now, earlier, rules, verdict)
+            yield from code.violations(rules, verdict)
         yield from code.cycles(now, earlier, rules, verdict)
         for compare in (code.tests, code.functions, code.packages, code.folder_dependencies):
             yield from compare(now, earlier)
@@ -139,4 +144,4 @@ def _last_commit_before(repository: Repository, time: str) -> str:
 
 def _time_of(repository: Repository, commit: str) -> str:
     seconds = repository.ask("rev-list", "-1", "--timestamp", commit, "--").split()[0]
-    return datetime.fromtimestamp(int(seconds), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return iso_time(int(seconds))

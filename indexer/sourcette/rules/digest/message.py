@@ -8,7 +8,7 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.strings.markdown import code, plain
 from sourcette.core.strings.units import counted
 from sourcette.rules.digest.changes import BETTER, KINDS, NEWS, REVIEW, WORSE, Change
-from sourcette.rules.digest.gathering import Digest, importance
+from sourcette.rules.digest.gathering import Digest, importance, notices_of
 
 _HEADINGS = {WORSE: "Worse", NEWS: "Dependencies", BETTER: "Better", REVIEW: "For the review"}
 _IN_ONE_LINE = {"test to run": "Tests to run, the likeliest first", "reviewer": "Ask"}
@@ -43,8 +43,7 @@ def as_markdown(digests: Sequence[Digest], url: str | None = None) -> str:
         lines += ["", f"**{_HEADINGS[section]}**", ""]
         for kind, same in groupby(pairs, key=lambda pair: pair[0].kind):
             lines += _bullets(kind, list(same), url, with_project=len(digests) > 1)
-    notices = [f"no digest of {each.project}: {each.error}" for each in digests if each.error]
-    notices += dict.fromkeys(notice for each in done for notice in each.notices)
+    notices = notices_of(digests)
     if len(notices) > _MOST_NOTICES:
         notices[_MOST_NOTICES:] = [f"and {len(notices) - _MOST_NOTICES:,} more such notices"]
     if notices and ranked:

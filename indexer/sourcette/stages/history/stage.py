@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 
 from sourcette.core.batches import batches, map_on_threads
 from sourcette.stages.history import IRREPLACEABLE
+from sourcette.stages.history.gaps import incomplete_notice, shallow_notice
 from sourcette.stages.history.git import GitError, Repository, find_repository
 from sourcette.stages.history.inputs import Inputs, digest_of, read_inputs
 from sourcette.stages.history.log import Diff, Header, read_diffs, read_headers
@@ -212,15 +213,8 @@ def _say_what_is_lacking(run: Run, inputs: Inputs, *, is_first: bool, has_read: 
     for problem in inputs.problems:
         run.reporter.notice(f"the history of {name} is read without {problem}")
     if is_first and inputs.is_shallow:
-        run.reporter.notice(
-            f"{name} is a shallow clone, so its history is partial; "
-            "`git fetch --unshallow` completes it"
-        )
+        run.reporter.notice(shallow_notice(name))
     count = len(_incomplete(run))
     if has_read and count and (is_first or count != run.recall("history.incomplete")):
-        commits = "1 commit" if count == 1 else f"{count:,} commits"
-        run.reporter.notice(
-            f"git lacks some contents of {commits} of {name}, as in a partial clone: "
-            "those files' lines are not counted, and only their exact renames are followed"
-        )
+        run.reporter.notice(incomplete_notice(name, count))
     run.remember("history.incomplete", count)

@@ -70,12 +70,13 @@ class RevisionIndex:
         """The code and manifests of the present revision whose content git lacks."""
         self.read_count = 0
         """How many files of code and manifests it has, those that are missing too."""
+        self.blobs: dict[str, str] = {}
+        """The blob of each of its files, by path."""
         self._repository, self._settings = repository, settings
         self._is_secret = secret_test(settings.secrets)
         self._left_out = _left_out_today(db, project, repository)
         self._declarations = read_declarations(Run(db, project, settings))
         self._bytes_read = 0
-        self._blobs: dict[str, str] = {}
         self._sizes: dict[str, int | None] = {}
         self._folder = tempfile.TemporaryDirectory(prefix="sourcette-")
         # The graph takes a Python package that starts at the root to have the root's name.
@@ -170,7 +171,7 @@ class RevisionIndex:
         self.read_count = len(sizes)
         limit = self._settings.max_text_bytes
         unreadable = {path for path, size in sizes.items() if size is None or size > limit}
-        changed = sorted(path for path in sizes if self._blobs.get(path) != tree[path])
+        changed = sorted(path for path in sizes if self.blobs.get(path) != tree[path])
         with self._run.transaction():
             files = self._match_paths(tree, sizes)
             skip = "files", "unreadable", "git lacks its content, or it is too large"
@@ -179,7 +180,7 @@ class RevisionIndex:
                 for path in unreadable
             ]
             record_facts(self._run, lacking)
-            self._blobs = tree
+            self.blobs = tree
             self._read([path for path in changed if path not in unreadable], files)
             update_totals(self._run, {parent_of(path) for path in tree})
 
@@ -215,7 +216,7 @@ class RevisionIndex:
         for batch in self._contents(paths):
             found = [self._facts(path, files[path], data, count_lines) for path, data in batch]
             record_facts(self._run, [facts for facts in found if facts])
-            rows = [(len(data), self._blobs[path].encode(), files[path].id) for path, data in batch]
+            rows = [(len(data), self.blobs[path].encode(), files[path].id) for path, data in batch]
             self.db.executemany("UPDATE _entries SET size = ?, path = ? WHERE id = ?", rows)
             self.db.executemany("UPDATE files SET size = ?1 WHERE id = ?3", rows)
 
@@ -235,19 +236,12 @@ class RevisionIndex:
         """Yield files with their contents, as many at a time as are light on memory."""
 
         def size_of(path: str) -> int:
-            return self._sizes[self._blobs[path]] or 0
+            return self._sizes[self.blobs[path]] or 0
 
         for batch in batches(paths, max_size=_BYTES_AT_ONCE, size_of=size_of):
             self._run.progress("reading", 0, None)
-            found = dict(read_blobs(self._repository, [self._blobs[path] for path in batch]))
-            yield [(path, found[self._blobs[path]]) for path in batch]
-
-    def content(self, path: str) -> bytes | None:
-        """Return the text of one of the revision's files of code, if git has it."""
-        if not self._sizes.get(self._blobs.get(path, "")) or not self._is_worth_reading(path):
-            return None
-        [[(_, data)]] = self._contents([path])
-        return without_bom(data)
+            found = dict(read_blobs(self._repository, [self.blobs[path] for path in batch]))
+            yield [(path, found[self.blobs[path]]) for path in batch]
 
     def build_graph(self) -> None:
         """Parse the files that differ from those last parsed, and resolve what they affect."""
@@ -255,7 +249,7 @@ class RevisionIndex:
         os.makedirs(self._spool, exist_ok=True)
         for batch in self._contents([path for path in pending if self._is_worth_reading(path)]):
             for path, data in batch:
-                with open(os.path.join(self._spool, self._blobs[path]), "wb") as file:
+                with open(os.path.join(self._spool, self.blobs[path]), "wb") as file:
                     file.write(data)
         graph.update(self._run)
         shutil.rmtree(self._spool)

@@ -13,13 +13,12 @@ from dataclasses import replace
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
-from sourcette.stages.scan.bounds import project_bounds
-from sourcette.stages.scan.survey import survey
 from sourcette.store.projects import Project, project_settings
 from sourcette.store.writer import now, writing
 from sourcette.sync.cluster.job import Outcome, ShardJob, build_signature
 from sourcette.sync.cluster.shards import merge_shard, pack_shard, split_shard, unpack_shard
 from sourcette.sync.cluster.source import pack_source, text_digests
+from sourcette.sync.freshness import has_other_files
 from sourcette.sync.options import SyncOptions, SyncSummary
 from sourcette.sync.project import record_run, sync_project
 from sourcette.sync.registry.clones import clone_url, head_commit
@@ -65,8 +64,7 @@ class RemoteSync:
         return not any(is_stale(db, self.project, self._settings, stage) for stage in self._stages)
 
     def _has_changed(self) -> bool:
-        bounds = project_bounds(self._db, self._index, self.project, self._settings)
-        return survey(self._db, self.project, bounds).significant
+        return has_other_files(self._db, self._index, self.project, self._settings)
 
     def _run_here(self, shard: sqlite3.Connection, options: SyncOptions) -> SyncSummary:
         summary = sync_project(shard, self._index, self.project, options, _Quiet(self._reporter))

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from sourcette.core.decoding import path_text, printable
 from sourcette.core.errors import SourcetteError
 from sourcette.core.settings import load_settings
 from sourcette.store.connection import FILE_NAME, Reading, is_index
 from sourcette.store.locations import real_path
+from sourcette.store.membership import check_name, name_of_folder
 from sourcette.store.projects import list_projects
 from sourcette.sync.registry.clones import (
     clone_folder,
@@ -60,8 +60,8 @@ def register(
 
     With `rename`, a name that is taken gets those of the folders above it in front.
     """
-    if name is not None and (not name.strip() or not name.isprintable()):
-        raise SourcetteError(f"{name!r} cannot name a project; choose printable text with --name")
+    if name is not None:
+        check_name(name)
     results = []
     with editing_registry() as entries:
         known = {source_folder(entry.source): entry for entry in entries.values()}
@@ -112,7 +112,7 @@ def _checked_source(source: str) -> str:
 def _name(source: str) -> str:
     if is_git_url(source):
         return repository_name(source)
-    return printable(path_text(os.fsencode(os.path.basename(source)))) or "root"
+    return name_of_folder(source)
 
 
 def _stored_name(source: str, index: str | None) -> str | None:

@@ -9,12 +9,11 @@ from threading import Event
 from sourcette.core.errors import Cancelled, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import STAGES
-from sourcette.stages.scan.bounds import project_bounds
-from sourcette.stages.scan.survey import survey
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import Reading
 from sourcette.store.projects import Project, project_settings, select_projects
 from sourcette.store.writer import now, writing
+from sourcette.sync.freshness import has_other_files
 from sourcette.sync.options import SyncOptions, SyncSummary
 from sourcette.sync.project import sync_project
 from sourcette.sync.stages import chosen_stages, is_stale
@@ -73,7 +72,7 @@ def _needed(
         stale = (
             job.trigger == "open"
             or any(is_stale(db, project, settings, stage) for stage in stages)
-            or survey(db, project, project_bounds(db, index, project, settings), paths).significant
+            or has_other_files(db, index, project, settings, paths)
         )
     return stages if stale else ()
 
