@@ -121,6 +121,12 @@ def test_a_tool_answers(ask, tool):
     assert expected in ask(tool, **arguments)
 
 
+def test_the_overview_counts_own_source_and_says_what_was_read(ask):
+    answer = ask("overview")
+    assert "Its own source (lines): python " in answer
+    assert "Coverage: parsed " in answer
+
+
 def test_pages_together_hold_every_match_and_every_file(ask, root):
     lines, page = [], ask("grep", pattern="^haystack")
     while True:

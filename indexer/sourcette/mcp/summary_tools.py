@@ -9,7 +9,11 @@ from sourcette.mcp.answers import Offset, Path, ProjectName, Row, one_line, page
 from sourcette.mcp.fresh_index import FreshIndex
 from sourcette.queries import files
 from sourcette.queries.asking import Project, list_projects
+from sourcette.queries.coverage import coverage_summary
+from sourcette.queries.graph.communities import communities, reading_order
+from sourcette.queries.graph.cycles import cycles
 from sourcette.queries.status import ProjectStatus
+from sourcette.queries.tree.description import description
 from sourcette.queries.tree.outline import definitions_in, file_facts, folder_contents, top_folders
 
 _BRIEF_SECONDS = 2.0
@@ -35,7 +39,7 @@ def file(index: FreshIndex, path: Path, project: ProjectName = None, offset: Off
         entry["language"] or entry["mime_type"],
         entry["lines"] and counted(entry["lines"], "line"),
         readable_size(entry["size"]),
-        *(role for role in ("test", "generated", "vendored") if entry[f"is_{role}"]),
+        entry["role"] != "source" and entry["role"],
         entry["community"] and f"community {one_line(entry['community'])}",
         f"uses {counted(facts.uses, 'file')}, used by {facts.used_by}",
     ]
@@ -59,14 +63,14 @@ def _definition(row: Row) -> str:
 
 
 def overview(index: FreshIndex, project: ProjectName = None) -> str:
-    """Start here: a project's size, languages, folders, communities, key files and cycles."""
+    """Start here: what a project is, and its languages, folders, parts, key files and cycles."""
     with index.connect("files", project=project) as db:
         projects = list_projects(db, project)
         if len(projects) != 1:
             return printable(_choice_of_projects(db, projects))
-        lines = _size_lines(db, projects[0])
+        lines = _size_lines(db, projects[0], index.location)
     if index.workspace.await_stages(["analysis"], _BRIEF_SECONDS):
-        lines += _analysis_lines(index, projects[0].name)
+        lines += _analysis_lines(index, projects[0])
     else:
         lines.append("The code is still being analysed; ask again for communities and key files.")
     return "\n".join(map(printable, lines))
@@ -79,30 +83,32 @@ def _choice_of_projects(db: Connection, projects: list[Project]) -> str:
     return f"Projects: {some(names, _PROJECTS_SHOWN)}. Give one as `project`."
 
 
-def _size_lines(db: Connection, project: Project) -> list[str]:
-    total = files.totals(db, [project])
-    known = [row for row in files.languages(db, [project]) if row["language"]]
-    known.sort(key=lambda row: -row["files"])
-    languages = [f"{row['language']} {row['files']}" for row in known]
+def _size_lines(db: Connection, project: Project, location: str) -> list[str]:
+    total, about = files.totals(db, [project]), description(db, project, location)
+    source = [row for row in files.languages(db, [project], "source") if row["language"]]
+    languages = [f"{row['language']} {row['lines']}" for row in source]
     folders = [f"{row['name']}/ {row['files']}" for row in top_folders(db, project)]
     return [
         f"{project.name}: {counted(total.files, 'file')}, {counted(total.lines, 'line')}",
-        f"Languages (files): {some(languages, 8) or 'none'}",
+        *([f"From {about.path}: {about.text}"] if about else []),
+        f"Its own source (lines): {some(languages, 8) or 'none'}",
         f"Folders (files): {some(folders, 25) or 'none'}",
     ]
 
 
-def _analysis_lines(index: FreshIndex, project: str) -> list[str]:
+def _analysis_lines(index: FreshIndex, project: Project) -> list[str]:
     lines = []
-    communities = index.communities(project=project).to_dicts()
-    if top := [row for row in communities if row["parent"] is None]:
+    if top := index.ask(communities, project=project.name).where(lambda row: not row["parent"]):
         lines.append(f"Communities ({len(top)}; largest first, with their words):")
-        lines += [f"  {row['name']} ({row['size']}): {one_line(row['terms'])}" for row in top[:15]]
-    if reading := index.reading_order(project=project, limit=12).to_dicts():
+        lines += [f"  {r['name']} ({r['size']}): {one_line(r['terms'])}" for r in top.head(15)]
+    if reading := index.ask(reading_order, project=project.name, limit=12):
         lines += ["Read first:", *(f"  {row['path']}: {row['reason']}" for row in reading)]
-    if cycles := index.cycles(project=project).to_dicts():
-        lines.append(f"Import cycles ({len(cycles)}; largest first, with one loop of each):")
-        lines += [f"  {row['size']} files: {' -> '.join(row['example'][:8])}" for row in cycles[:3]]
+    if found := index.ask(cycles, False, project=project.name):
+        lines.append(f"Run-time cycles ({len(found)}; largest first, with one loop of each):")
+        lines += [f"  {r['size']} files: {' -> '.join(r['example'][:8])}" for r in found.head(3)]
+    with index.connect() as db:
+        if coverage := coverage_summary(db, project):
+            lines.append(f"Coverage: {coverage}")
     return lines
 
 
