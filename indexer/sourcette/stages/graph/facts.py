@@ -186,6 +186,8 @@ class Parsed(NamedTuple):
     """The reason and detail, if the file or a part of it was left out."""
     digest: bytes | None = None
     """Of the content that was read, if the file was opened."""
+    error_lines: int = 0
+    """How many lines have some part in a syntax error."""
 
 
 def dotted(*parts: str) -> str:

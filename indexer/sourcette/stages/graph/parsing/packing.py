@@ -24,6 +24,7 @@ def packed(extractor: Extractor, ecosystem: str) -> Parsed:
         complexity=_complexity(extractor),
         doc=extractor.file_doc,
         signature=extractor.file_signature,
+        error_lines=len(extractor.error_rows),
     )
 
 

@@ -10,7 +10,7 @@ The walk costs less than the tree-sitter query that would find the same nodes.
 """
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
@@ -80,6 +80,8 @@ class Walker(Expressions):
         self.scope = self.top = Scope(None, FILE, FILE, True, UNKNOWN, None, Measures())
         self.proofs: dict[int, tuple[Proof, Proof]] = {}
         """By a condition's node id: what it shows if it is true, and if it is false."""
+        self.error_rows: set[int] = set()
+        """The rows of which some part lies in a syntax error."""
         self._expectations: dict[int, Expr] = {}
         self._assignments: list[tuple[dict[str, Expr], str, Expr]] = []
         self._postponed: deque[tuple[Scope, int, Callable[[], None]]] = deque()
@@ -88,6 +90,7 @@ class Walker(Expressions):
 
     def walk(self, grammar: str, root: Node) -> None:
         self._rules, self._fields = self._rules_by_kind(grammar), _field_names(grammar)
+        self.error_rows.update(_rows_in_errors(root))
         self.visit(root)
         while self._postponed:
             self.scope, self.scope.measures.depth, work = self._postponed.popleft()
@@ -336,6 +339,15 @@ def has_token(node: Node, *tokens: str) -> bool:
 def skip(walker: Walker, node: Node, use: int) -> Expr:
     """The rule for a node that holds no reference."""
     return UNKNOWN
+
+
+def _rows_in_errors(root: Node) -> Iterator[int]:
+    waiting = [root] if root.has_error else []
+    for node in waiting:
+        if node.is_error or node.is_missing:
+            yield from range(node.start_point[0], node.end_point[0] + 1)
+        else:
+            waiting += [each for each in node.children if each.has_error]
 
 
 @cache
