@@ -20,7 +20,6 @@ from sourcette.report import (
     Overview,
     Report,
 )
-from sourcette.report.folders import main_folders
 from trees import write_tree
 
 KINDS = (Overview, Architecture, Hotspots, Dependencies, Audit, Explore, Changes)
@@ -225,16 +224,14 @@ def test_a_long_table_folds_and_counts_what_it_leaves_out(sample):
     assert "1,995 more" in page and "100 further rows" in page
 
 
-def test_a_folder_that_holds_most_is_opened():
-    folders = ["src/app/a", "src/app/b/deep", "src/app/c", "docs/x", "."]
-    files = pl.DataFrame({"project": "p", "folder": folders, "lines": [30, 30, 30, 5, 5]})
-    assert main_folders(files, pl.col("lines"))["folder"].to_list() == [
-        "src/app/a/",
-        "src/app/b/",
-        "src/app/c/",
-        "docs/",
-        "(top level)",
-    ]
+def test_a_folder_that_holds_most_of_the_source_is_opened(indexed):
+    files = dict.fromkeys(("src/app/a/x.py", "src/app/b/deep/x.py", "src/app/c/x.py"), "x\n" * 30)
+    files |= dict.fromkeys(("src/app/x.py", "src/tiny/x.py", "x.py"), "x\n")
+    files["docs/api/x.md"] = "Longer than all the source.\n" * 500
+    assert set(Overview(indexed(files, only=["files"])).inventory["folder"]) == {
+        *("src/app/a/", "src/app/b/", "src/app/c/", "src/app/*", "src/tiny/"),
+        *("docs/", "(top level)"),
+    }
 
 
 def test_a_go_file_is_used_by_those_that_name_it_and_a_vendored_module_is_in_use(indexed):

@@ -10,7 +10,6 @@ from sourcette.core.strings.units import counted
 from sourcette.report.base import Report
 from sourcette.report.display.prose import code, percent, say
 from sourcette.report.display.tables import MOST_ROWS
-from sourcette.report.folders import main_folders
 
 _MARKERS = [rf"\b{word}\b" for word in ("TODO", "FIXME", "XXX", "HACK")]
 
@@ -30,7 +29,7 @@ class Audit(Report):
         places = self.files.select("project", "path", "folder", "community")
         counts = pl.concat(found).join(places, on=["project", "path"])
         return (
-            main_folders(counts, pl.col("matches"))
+            self._by_main_folder(counts)
             .select("project", "pattern", "path", "folder", "community", "matches")
             .sort(-pl.col("matches"), "project", "path", "pattern")
         )

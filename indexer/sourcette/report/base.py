@@ -15,9 +15,10 @@ from sourcette.drawing.palette import safe_color
 from sourcette.index import Index
 from sourcette.queries.graph.communities import communities
 from sourcette.queries.graph.usage import file_imports, file_uses, user_counts
-from sourcette.queries.tree.inventory import inventory, summaries
+from sourcette.queries.tree.inventory import inventory, main_folders, summaries
 from sourcette.report.display.prose import Shown, code, note, plain, say, with_commands
 from sourcette.report.display.tables import show_table
+from sourcette.report.folders import by_main_folder
 from sourcette.report.running.parameters import passed_parameters
 from sourcette.report.scope import Row, Scope
 
@@ -168,6 +169,9 @@ class Report:
     def _ask(self, query: Callable[..., Table], *arguments: object) -> pl.DataFrame:
         """Return what a function of `sourcette.queries` says of this report's projects."""
         return self.index.ask(query, *arguments, project=self.project).frame()
+
+    def _by_main_folder(self, files: pl.DataFrame) -> pl.DataFrame:
+        return by_main_folder(files, self._ask(main_folders))
 
     @cached_property
     def _file_uses(self) -> pl.DataFrame:

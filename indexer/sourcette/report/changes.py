@@ -15,7 +15,6 @@ from sourcette.queries.findings.packages import imported_packages, package_impor
 from sourcette.queries.tree.inventory import digests
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, chain, code, listing, say, strong
-from sourcette.report.folders import main_folders
 
 _KEY = ["project", "path"]
 
@@ -57,8 +56,7 @@ class Changes(Report):
             folder=pl.coalesce("folder", "folder_before"),
             language=pl.coalesce("language", "language_before", pl.lit("Other")),
         ).drop_nulls("change")
-        size = pl.col("lines_added").abs()
-        return main_folders(changed, size + 1).sort(-size, *_KEY)
+        return self._by_main_folder(changed).sort(-pl.col("lines_added").abs(), *_KEY)
 
     @cached_property
     def packages(self) -> pl.DataFrame:

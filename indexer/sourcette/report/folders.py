@@ -1,36 +1,37 @@
-"""Choosing the folders by which to add files up."""
+"""Adding files up by the folders that every report, and the trends, tell a project by."""
 
-from collections import Counter
+from collections.abc import Collection
+from itertools import accumulate
 
 import polars as pl
 
 TOP_LEVEL = "(top level)"
-_LARGEST_SHARE = 0.35
-_DEEPEST = 6
 
 
-def main_folders(files: pl.DataFrame, weight: pl.Expr) -> pl.DataFrame:
-    """Replace each file's `folder` by its top folder, opening any that holds most of the weight.
+def by_main_folder(files: pl.DataFrame, main_folders: pl.DataFrame) -> pl.DataFrame:
+    """Replace each file's `folder` by the main folder that holds it.
 
-    So a project that lives in `src/main/java` is still told apart by its own parts.
+    Main folders hold only the larger parts of the source. Any other file goes to its outermost
+    folder that holds no main one, so `docs/api` counts as `docs`, and `src/tiny` stays apart if
+    `src/app` is a main folder.
     """
-    weights = files.group_by("project", "folder").agg(weight=weight.sum()).rows()
-    below: Counter[tuple[str, str]] = Counter()
-    for project, folder, amount in weights:
-        for ancestor in ("", *_ancestors(folder)):
-            below[project, ancestor] += amount
-    rows = []
-    for project, folder, _ in weights:
-        limit = _LARGEST_SHARE * below[project, ""]
-        ancestors = _ancestors(folder)
-        small = (each for each in ancestors if below[project, each] <= limit)
-        main = next(small, ancestors[-1])
-        rows.append((project, folder, TOP_LEVEL if main == "." else f"{main}/"))
-    mains = pl.DataFrame(rows, dict.fromkeys(("project", "folder", "main"), str), orient="row")
-    joined = files.join(mains, on=["project", "folder"], maintain_order="left")
-    return joined.with_columns(folder="main").drop("main")
+    opened = {
+        (project, above)
+        for project, folder in main_folders.select("project", "folder").rows()
+        for above in _from_the_top(folder)[:-1]
+    }
+    places = files.select("project", "folder").rows()
+    titles = {place: _title(*place, opened) for place in set(places)}
+    return files.with_columns(folder=pl.Series([titles[place] for place in places], dtype=str))
 
 
-def _ancestors(folder: str) -> list[str]:
-    parts = folder.split("/")[:_DEEPEST]
-    return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+def _title(project: str, folder: str, opened: Collection[tuple[str, str]]) -> str:
+    if folder == ".":
+        return TOP_LEVEL
+    closed = next((each for each in _from_the_top(folder) if (project, each) not in opened), None)
+    return f"{closed}/" if closed else f"{folder}/*"
+
+
+def _from_the_top(folder: str) -> list[str]:
+    """Return `a` and `a/b` for `a/b`."""
+    return list(accumulate(folder.split("/"), lambda above, name: f"{above}/{name}"))

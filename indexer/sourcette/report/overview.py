@@ -13,7 +13,7 @@ from sourcette.queries.graph.cycles import cycle_groups, describe_cycle
 from sourcette.queries.tree.description import description
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, code, listing, percent, say, strong
-from sourcette.report.folders import TOP_LEVEL, main_folders
+from sourcette.report.folders import TOP_LEVEL
 
 _ROLE_TITLES = {
     "code": "code",
@@ -42,7 +42,7 @@ class Overview(Report):
     def inventory(self) -> pl.DataFrame:
         """project, folder, language, role, color, files, lines, bytes; by main folder."""
         return (
-            main_folders(self.files, pl.col("lines") + 1)
+            self._by_main_folder(self.files)
             .with_columns(
                 pl.col("language").fill_null("Other"),
                 role=pl.col("role").replace_strict(_ROLE_TITLES),

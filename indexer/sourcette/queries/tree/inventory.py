@@ -4,6 +4,8 @@ from sqlite3 import Connection
 
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
+from sourcette.stages.history import folders
+from sourcette.stages.trends.measures import source_lines
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_CODE, IS_SOURCE, IS_TEST_CODE
 
@@ -31,6 +33,14 @@ def inventory(db: Connection, projects: list[Project]) -> Table:
         " FROM files WHERE id BETWEEN ? AND ? AND +kind = 'file' ORDER BY path"
     )
     return per_project(projects, columns, lambda project: db.execute(sql, project.ids))
+
+
+@needs("files")
+def main_folders(db: Connection, projects: list[Project]) -> Table:
+    """Return the few folders by which each project's source is told, the largest first."""
+    return per_project(
+        projects, {"folder": str}, lambda each: zip(folders.main_folders(source_lines(db, each)))
+    )
 
 
 @needs("files")

@@ -16,7 +16,6 @@ from sourcette.report.architecture import findings
 from sourcette.report.architecture.strays import find_strays
 from sourcette.report.base import Report
 from sourcette.report.display.prose import say
-from sourcette.report.folders import main_folders
 
 _RESOLUTIONS = (0.25, 0.5, 1.0, 2.0, 4.0)
 
@@ -69,7 +68,7 @@ class Architecture(Report):
     def folders(self) -> pl.DataFrame:
         """How code in the main folders divides: project, folder, community, color, files."""
         return (
-            main_folders(self._linked_files, pl.col("path").is_not_null())
+            self._by_main_folder(self._linked_files)
             .group_by("project", "folder", "community", "color", maintain_order=True)
             .agg(files=pl.len().cast(int))
         )
