@@ -161,7 +161,7 @@ def test_a_test_that_changes_with_a_file_is_found_and_ranked(tmp_path):
 
 def test_a_change_that_reaches_too_far_goes_on_file_by_file(indexed, notices, monkeypatch):
     index = indexed(SHOP, only=["graph"])
-    monkeypatch.setattr("sourcette.queries.impact.spread._MOST_REFERENCES", 0)
+    monkeypatch.setattr("sourcette.queries.impact.steps._MOST_REFERENCES", 0)
     assert to_run(index, "money.py::rounded") == ["tests/test_sum.py", "tests/test_text.py"]
     assert "file by file" in notices(index.impact, "money.py::rounded")[0]
 
@@ -177,7 +177,7 @@ def test_going_file_by_file_drops_no_test(indexed, monkeypatch):
     }
     index = indexed(files, only=["graph"])
     assert to_run(index, "low.py") == ["tests/test_any.py"]
-    monkeypatch.setattr("sourcette.queries.impact.spread._MOST_REFERENCES", 0)
+    monkeypatch.setattr("sourcette.queries.impact.steps._MOST_REFERENCES", 0)
     assert to_run(index, "low.py") == ["tests/test_any.py"]
 
 

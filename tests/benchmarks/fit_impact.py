@@ -18,7 +18,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 from sourcette.queries.asking import list_projects
-from sourcette.queries.impact.change import find_change
+from sourcette.queries.impact.change import Change
 from sourcette.queries.impact.likely_tests import Signs, candidates
 from sourcette.queries.impact.spread import Spread
 
@@ -32,7 +32,9 @@ def questions(replay):
     with replay.index.connect() as db:
         projects = list_projects(db)
         for commit in filter(lambda commit: commit.tests, replay.changes()):
-            change = find_change(db, projects, commit.sources, None, replay.index.location)
+            change = Change()
+            for path in commit.sources:
+                change.add_subject(db, projects, path)
             reached = Spread(db, change, None).run()
             found = [c for c in candidates(db, projects, change, reached) if c.test.path in tests]
             signs = np.array([c.signs for c in found]).reshape(-1, len(Signs._fields))

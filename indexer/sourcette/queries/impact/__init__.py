@@ -1,7 +1,7 @@
 """What a change can reach, likeliest first, and which tests to run for it.
 
-1. `change` turns paths, names and a git revision into the definitions that change.
-2. `spread` follows references backwards from those, from definition to definition.
+1. A `change` is a set of definitions, given by paths, by names or by `diffs` from a git revision.
+2. `spread` follows it backwards through the code, along the `steps` that references make.
 3. `likely_tests` ranks the tests that were reached, together with those that only their name or
    their history connects to the change.
 """
@@ -15,7 +15,7 @@ from sourcette.core.table import Table
 from sourcette.queries.asking import checked_limit, needs
 from sourcette.queries.coverage import blind_spots_near
 from sourcette.queries.findings.suites import runnable_tests
-from sourcette.queries.impact.change import find_change
+from sourcette.queries.impact.change import Change
 from sourcette.queries.impact.likely_tests import rank_tests
 from sourcette.queries.impact.spread import Spread
 from sourcette.store.projects import Project, list_projects
@@ -41,7 +41,13 @@ def impact(
     if not subjects and since is None:
         raise SourcetteError("name the files that change, or a git revision with --since")
     depth = checked_limit(depth, "depth")
-    change = find_change(db, projects, subjects, since, location)
+    change = Change()
+    if since is not None:
+        from sourcette.queries.impact.diffs import add_diffs
+
+        add_diffs(db, projects, since, location, change)
+    for subject in subjects:
+        change.add_subject(db, projects, subject)
     spread = Spread(db, change, depth)
     reached = spread.run()
 

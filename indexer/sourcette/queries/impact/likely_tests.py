@@ -9,7 +9,6 @@ to the tests that maintainers changed together with their code: `tests/benchmark
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from datetime import datetime
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -56,8 +55,7 @@ _THROUGH_CONFTEST = 0.1
 _THROUGH_NAMESAKE = 0.25
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     test: TestFile
     signs: Signs
     reached: Reached
@@ -80,7 +78,7 @@ def rank_tests(
     for candidate in candidates(db, projects, change, reached):
         if depth is None or candidate.reached.distance <= depth:
             odds = BIAS + sum(w * sign for w, sign in zip(WEIGHTS, candidate.signs, strict=True))
-            yield replace(candidate.reached, score=1 / (1 + math.exp(-odds)))
+            yield candidate.reached._replace(score=1 / (1 + math.exp(-odds)))
 
 
 def candidates(
@@ -266,7 +264,10 @@ def _weigh_tests(
         "SELECT max(time) FROM commits WHERE project = ?", (project.name,)
     ).fetchone()
     for commit, time in commits:
-        paths = db.execute("SELECT path FROM commit_files WHERE commit_id = ?", (commit,))
+        paths = db.execute(
+            "SELECT p.path FROM _changes CROSS JOIN _paths p ON p.id = today WHERE revision = ?",
+            (commit,),
+        )
         if changed := tests.intersection(path for (path,) in paths):
             age = datetime.fromisoformat(newest) - datetime.fromisoformat(time)
             weight = 0.5 ** (age.days / _HALF_LIFE_DAYS)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from sqlite3 import Connection
 
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.stages.analysis.folders import stem
 from sourcette.store.cache import cached
 from sourcette.store.projects import Project
@@ -21,11 +20,13 @@ def loaders(db: Connection, file: int) -> Iterator[tuple[int, bool]]:
         " OR source_id IN (SELECT source_id FROM _uses WHERE target_id = ?1))",
         (file,),
     ).fetchall()
+    sql = "SELECT DISTINCT r.file FROM nodes n CROSS JOIN _refs r ON target = id WHERE n.file = ?"
+    naming = {id for (id,) in db.execute(sql, (file,))} if importers else set()
     for importer, by_package in importers:
-        if by_package:
-            yield importer, True
+        if by_package or importer in naming:
+            yield importer, bool(by_package)
         else:
-            yield importer, _offered_by(db, file).isdisjoint(_named_files(db, importer))
+            yield importer, _named_files(db, importer).isdisjoint(_offered_by(db, file))
 
 
 def tests_below(db: Connection, file: int) -> list[int]:
@@ -47,18 +48,23 @@ def _named_files(db: Connection, file: int) -> frozenset[int]:
     return frozenset(id for (id,) in db.execute(sql, (file,)) if id is not None)
 
 
+def _offered_by(db: Connection, file: int) -> Iterator[int]:
+    """Yield the files whose names can be had through this one, since it only imports them."""
+    offered, waiting = {file}, [file]
+    for each in waiting:
+        new = _only_imported(db, each) - offered
+        yield from new
+        offered |= new
+        waiting += new
+
+
 @cached
-def _offered_by(db: Connection, file: int) -> frozenset[int]:
-    """Return the files whose names can be had from this one: itself, and what it only imports."""
+def _only_imported(db: Connection, file: int) -> frozenset[int]:
     sql = (
         "SELECT coalesce(n.file, n.id) FROM refs r CROSS JOIN nodes n ON n.id = target"
-        f" WHERE r.file {AMONG} AND certain GROUP BY r.file, 1 HAVING min(r.kind = 'import')"
+        " WHERE r.file = ? AND certain GROUP BY 1 HAVING min(r.kind = 'import')"
     )
-    offered, level = {file}, {file}
-    while level:
-        level = {id for (id,) in db.execute(sql, (listed(level),))} - offered
-        offered |= level
-    return frozenset(offered)
+    return frozenset(id for (id,) in db.execute(sql, (file,)))
 
 
 def dangling_importers(
