@@ -33,31 +33,45 @@ _RANGES = {
 
 
 class Settings(Record):
+    """The docstrings here are also the manual's list of settings."""
+
     max_depth: int = 40
+    """Deeper folders are not entered. From 1 to 100."""
     max_entries: int = 500_000
+    """The walk stops after this many files and folders. From 1 to 2,500,000."""
     skip: tuple[str, ...] = ()
+    """Stages to leave out, with those that need them. `none` clears the list."""
     store_source: bool = False
+    """Keep the compressed text in the index, so that it works with no checkout."""
     ignore: tuple[str, ...] = ("node_modules", ".venv", "__pycache__", "target:Cargo.toml")
     """Folder names to leave out. `NAME:FILE` leaves NAME out only beside FILE."""
     secrets: tuple[str, ...] = DEFAULT_SECRETS
-    """File names whose content is never stored. `!` makes an exception. A project adds to them."""
+    """Globs for the names of files whose content is never stored. `!` makes an exception. A
+    project's list, or one of nothing but exceptions, adds to the default."""
     authors: str = ""
     """`names` or `pseudonyms`. Unset, a project stays as it is, and a new one has names."""
     roles: tuple[str, ...] = ()
     """Corrections to the roles of files, each as `ROLE:GLOB`. The last that matches wins."""
     jobs: int = 0
-    """Threads or processes per stage; 0 is one per core."""
+    """Threads or processes for each stage; 0 is one for each core."""
     max_text_bytes: int = 64_000_000
+    """A larger file is not indexed for search, so every search reads it."""
     max_parse_bytes: int = 2_000_000
+    """A larger file is not parsed."""
     max_c_bytes: int = 100_000_000
     """A project with more C than this gets an outline of it, without fields and constants."""
     trusted_roots: tuple[str, ...] = ()
+    """Folders below which any index may read its projects' source, as on a server."""
     ripgrep: str = "rg"
+    """The program that confirms matches."""
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    """A model on Hugging Face, a folder, or `char-ngrams` for none."""
     embedding_file: str = ""
+    """The model's ONNX file, if it is not found by itself."""
     embedding_revision: str = ""
+    """A commit, tag or branch of the model. The default model's is pinned."""
     embedding_budget: int = 10_000
-    """How many definitions of a project get a vector."""
+    """How many of a project's definitions get a vector, the most central first."""
 
     @property
     def workers(self) -> int:
