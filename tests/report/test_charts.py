@@ -47,14 +47,21 @@ CHARTS = {
 
 @pytest.mark.parametrize("count", [2, 45])
 @pytest.mark.parametrize("kind", CHARTS)
-def test_labels_lie_inside_the_figure_and_apart(kind, count):
-    figure = CHARTS[kind](crowded(count, count)).figure
+def test_labels_are_large_enough_and_lie_inside_the_figure_and_apart(kind, count):
+    chart = CHARTS[kind](crowded(count, count))
+    assert_legible(chart.figure)
+    if chart.narrow_figure:
+        assert_legible(chart.narrow_figure())
+
+
+def assert_legible(figure):
     renderer = FigureCanvasAgg(figure).get_renderer()
     texts = figure.axes[0].texts
     boxes = [(text, text.get_window_extent(renderer).padded(-0.5)) for text in texts]
     assert boxes
     for text, box in boxes:
         assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), text
+        assert text.get_size() >= 11
     for (one, box), (other, other_box) in itertools.combinations(boxes, 2):
         if one.get_rotation() and other.get_rotation():
             # Slanted labels are parallel, so their upright boxes say nothing.

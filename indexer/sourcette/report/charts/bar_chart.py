@@ -1,6 +1,9 @@
 """Horizontal bars."""
 
+from functools import partial
+
 import polars as pl
+from matplotlib.figure import Figure
 
 from sourcette.drawing import palette
 from sourcette.report.charts.canvas import (
@@ -11,13 +14,13 @@ from sourcette.report.charts.canvas import (
     fit,
     group_colors,
     labels,
-    legend_height,
     readable_number,
     text_width,
 )
 from sourcette.report.display.prose import Shown, heading, note
 
 _ROW = 24
+_LONGEST_LABEL = 340
 _MOST_IN_LEGEND = 24
 
 
@@ -54,25 +57,45 @@ def bars(
     parts = parts.sort(-pl.col("value").sum().over("part"), "part")
     named = parts["part"].unique(maintain_order=True).head(_MOST_IN_LEGEND if by else 0)
     legend = {name: colors[name] for name in named}
+    footnote = ""
+    if rest.height:
+        footnote = f"and {rest.height:,} more, with {readable_number(sum(rest['value']))} together"
+    draw = partial(_draw, shown, parts, colors, legend, heading(value), footnote)
+    return Chart.at_both_widths(draw, f"bars of {value} by {label}")
 
-    captions = 2 if rest.height else 1
-    bottom = _ROW * (len(shown) + captions)
-    canvas = Canvas(bottom + legend_height(legend))
-    left = min(340, max(map(text_width, shown))) + 12
-    low, high = min(0, *shown.values()), max(0, *shown.values())
-    scale = (WIDTH - left - 90) / (high - low)
+
+def _draw(
+    totals: dict[str, float],
+    parts: pl.DataFrame,
+    colors: dict[str, str],
+    legend: dict[str, str],
+    title: str,
+    footnote: str,
+    width: int,
+) -> Figure:
+    """Labels stand to the left of their bars or, where that leaves too little room, above."""
+    left = min(_LONGEST_LABEL, max(map(text_width, totals))) + 12
+    is_stacked = width < WIDTH and left > width / 3
+    left, step = (0, _ROW + 16) if is_stacked else (left, _ROW)
+    bottom = _ROW + step * len(totals) + (_ROW if footnote else 0)
+    canvas = Canvas(bottom, width, legend)
+    low, high = min(0, *totals.values()), max(0, *totals.values())
+    longest_number = max(text_width(readable_number(total)) for total in totals.values())
+    scale = (width - left - longest_number - 10) / (high - low)
     zero = left - low * scale
-    canvas.write(zero, _ROW / 2, heading(value), color=palette.MUTED_INK)
-    for row, (name, total) in enumerate(shown.items(), 1):
-        middle, start = _ROW * (row + 0.5), zero
-        canvas.write(left - 10, middle, fit(name, 340), "right")
+    canvas.write(left, _ROW / 2, title, color=palette.MUTED_INK)
+    for row, (name, total) in enumerate(totals.items(), 1):
+        middle, start = _ROW / 2 + step * row, zero
+        if is_stacked:
+            canvas.write(0, middle - 18, fit(name, width))
+        else:
+            canvas.write(left - 10, middle, fit(name, _LONGEST_LABEL), "right")
         for _, part, amount in parts.filter(pl.col("label") == name).iter_rows():
             color = colors.get(part, palette.BLUE if amount > 0 else palette.RED)
             canvas.box(start, middle - 9, amount * scale, 18, color)
             start += amount * scale
         canvas.write(max(start, zero) + 6, middle, readable_number(total), color=palette.MUTED_INK)
-    if rest.height:
-        words = f"and {rest.height:,} more, with {readable_number(sum(rest['value']))} together"
-        canvas.write(left, bottom - _ROW / 2, words, color=palette.MUTED_INK)
-    canvas.legend(bottom, legend)
-    return Chart(canvas.figure, f"bars of {value} by {label}")
+    if footnote:
+        indent = left if width == WIDTH else 0
+        canvas.write(indent, bottom - _ROW / 2, footnote, color=palette.MUTED_INK)
+    return canvas.figure

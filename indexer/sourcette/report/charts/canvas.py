@@ -3,6 +3,9 @@
 Text is measured in DejaVu Sans, which comes with matplotlib, and drawn by the browser, which
 has glyphs for every script. The fonts that a browser picks are narrower, so what fits here
 fits there.
+
+A page never shrinks a chart, as its labels could then not be read. Most kinds are drawn a second
+time, `NARROW`, for phones; the others scroll there.
 """
 
 import functools
@@ -10,9 +13,9 @@ import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import polars as pl
@@ -23,9 +26,12 @@ from matplotlib.patches import Rectangle
 
 from sourcette.core.decoding import printable
 from sourcette.drawing import palette
+from sourcette.report.display import NARROW_SVG
 
 WIDTH = 900
+NARROW = 340
 TEXT_SIZE = 12
+SMALL_TEXT_SIZE = 11
 NOTHING = "Nothing to show."
 FONT = "DejaVu Sans"
 _SAME_IN_EVERY_PROJECT = (
@@ -47,27 +53,48 @@ _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 class Chart:
     figure: Figure
     description: str
+    narrow_figure: Callable[[], Figure] | None = None
+    """Draws the same for a phone."""
+
+    @classmethod
+    def at_both_widths(cls, draw: Callable[[int], Figure], description: str) -> "Chart":
+        return cls(draw(WIDTH), description, functools.partial(draw, NARROW))
 
     def _repr_svg_(self) -> str:
-        stream = io.StringIO()
-        with matplotlib.rc_context(_SVG), warnings.catch_warnings():  # type: ignore[arg-type]
-            warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support")
-            self.figure.savefig(stream, format="svg", metadata=_NO_METADATA)
-        svg = stream.getvalue()
-        svg = re.sub(r'(?<=\d)pt(?=")', "", svg[svg.index("<svg") :], count=2)
-        return svg.replace(f"font-family: '{FONT}'", "font-family: Helvetica, Arial, sans-serif")
+        return _as_svg(self.figure)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {NARROW_SVG: _as_svg(self.narrow_figure())} if self.narrow_figure else {}
 
     def __repr__(self) -> str:
         return f"<{self.description}>"
 
 
-class Canvas:
-    """One unit is one pixel, from the top left corner."""
+def _as_svg(figure: Figure) -> str:
+    stream = io.StringIO()
+    with matplotlib.rc_context(_SVG), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support")
+        figure.savefig(stream, format="svg", metadata=_NO_METADATA)
+    svg = stream.getvalue()
+    svg = re.sub(r'(?<=\d)pt(?=")', "", svg[svg.index("<svg") :], count=2)
+    return svg.replace(f"font-family: '{FONT}'", "font-family: Helvetica, Arial, sans-serif")
 
-    def __init__(self, height: float) -> None:
-        self.figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, facecolor="white")
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(height, 0))
+
+class Canvas:
+    """One unit is one pixel, from the top left corner. The legend goes below `height`."""
+
+    def __init__(
+        self, height: float, width: int = WIDTH, legend: Mapping[str, str] | None = None
+    ) -> None:
+        self.width = width
+        entries = _legend_entries(legend or {}, width)
+        total = height + (entries[-1].y + 12 if entries else 0)
+        self.figure = Figure(figsize=(width / 72, total / 72), dpi=72, facecolor="white")
+        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(total, 0))
         self.axes.set_axis_off()
+        for x, y, words, color in entries:
+            self.box(x, height + y - 5, 10, 10, color)
+            self.write(x + 15, height + y, words)
 
     def write(self, x: float, y: float, words: str, ha: str = "left", **style: Any) -> None:
         style = {
@@ -85,26 +112,24 @@ class Canvas:
         style = {"linewidth": 0, "clip_on": False, **style}
         self.axes.add_artist(Rectangle((x, y), width, height, facecolor=color, **style))
 
-    def legend(self, top: float, colors: Mapping[str, str]) -> None:
-        for (x, y, words), color in zip(_legend_places(colors), colors.values(), strict=True):
-            self.box(x, top + y - 5, 10, 10, color)
-            self.write(x + 15, top + y, words)
+
+class _LegendEntry(NamedTuple):
+    x: float
+    y: float
+    words: str
+    color: str
 
 
-def _legend_places(colors: Mapping[str, str]) -> list[tuple[float, float, str]]:
-    places, x, y = [], 0.0, 18.0
-    for name in colors:
+def _legend_entries(colors: Mapping[str, str], room: int) -> list[_LegendEntry]:
+    entries, x, y = [], 0.0, 18.0
+    for name, color in colors.items():
         words = fit(name, 270)
         width = text_width(words) + 24
-        if x + width > WIDTH:
+        if x + width > room:
             x, y = 0, y + 20
-        places.append((x, y, words))
+        entries.append(_LegendEntry(x, y, words, color))
         x += width
-    return places
-
-
-def legend_height(colors: Mapping[str, str]) -> float:
-    return _legend_places(colors)[-1][1] + 12 if colors else 0
+    return entries
 
 
 @functools.cache

@@ -16,7 +16,6 @@ from sourcette.report.charts.canvas import (
     fit,
     group_colors,
     labels,
-    legend_height,
 )
 from sourcette.report.display.prose import Shown, note
 
@@ -55,7 +54,7 @@ def flows(
     )
     rank = {kind: place for place, kind in enumerate(kinds)}
     legend = {kind: colors[kind] for kind in kinds.head(_MOST_IN_LEGEND)}
-    canvas = Canvas(_TOP + _HEIGHT + 6 + legend_height(legend))
+    canvas = Canvas(_TOP + _HEIGHT + 6, legend=legend)
     unit = 0.8 * _HEIGHT / max(part.height for part in steps)
     xs = [60 + (WIDTH - 120) * place / max(1, len(steps) - 1) for place in range(len(steps))]
     tops = [
@@ -72,7 +71,6 @@ def flows(
             right_used[target] += count * unit
             if count >= _SMALLEST_RIBBON * one.height:
                 _draw_ribbon(canvas, x, start, next_x, end, count * unit, colors[kind])
-    canvas.legend(_TOP + _HEIGHT + 6, legend)
     return Chart(canvas.figure, f"flows between {group} by {step}")
 
 

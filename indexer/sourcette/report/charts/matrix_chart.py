@@ -7,19 +7,21 @@ import polars as pl
 from sourcette.drawing import palette
 from sourcette.report.charts.canvas import (
     NOTHING,
+    SMALL_TEXT_SIZE,
     WIDTH,
     Canvas,
     Chart,
     fit,
     labels,
-    readable_number,
     text_width,
 )
 from sourcette.report.display.prose import Shown, note
 
 _ROW = 24
-_LABEL = 260
+_LABEL = 200
 _MOST_THAT_FIT = 28
+_NARROWEST_CELL = 24
+"""Room for three digits."""
 
 
 def matrix(
@@ -58,10 +60,12 @@ def matrix(
 
     left = min(_LABEL, max(map(text_width, rows))) + 12
     slanted = min(190, max(map(text_width, columns))) * math.sqrt(0.5)
-    top, width = slanted + 20, min(56, (WIDTH - left - slanted) / len(columns))
+    top = slanted + 20
+    width = min(56, max(_NARROWEST_CELL, (WIDTH - left - slanted) / len(columns)))
     bottom = top + _ROW * len(rows)
     cut = (len(rows), len(columns)) != total
-    canvas = Canvas(bottom + (28 if cut else 4))
+    right = math.ceil(left + width * len(columns) + slanted)
+    canvas = Canvas(bottom + (28 if cut else 4), max(WIDTH, right))
     for place, name in enumerate(columns):
         x = left + width * (place + 0.5)
         canvas.write(x, top - 9, fit(name, 190), rotation=45, rotation_mode="anchor")
@@ -79,17 +83,21 @@ def matrix(
         color = palette.tint(hue, strength)
         x, y = left + width * across, top + _ROW * down
         canvas.box(x + 1, y + 1, width - 2, _ROW - 2, color)
-        words = readable_number(amount) if amount < 1000 else f"{amount / 1000:.0f}k"
-        size = min(11, 11 * (width - 3) / text_width(words, 11))
-        canvas.write(
-            x + width / 2, y + _ROW / 2, words, "center", size=size, color=palette.ink_on(color)
-        )
+        words = _in_three_characters(amount)
+        style = {"size": SMALL_TEXT_SIZE, "color": palette.ink_on(color)}
+        canvas.write(x + width / 2, y + _ROW / 2, words, "center", **style)
     if cut:
         words = (
             f"The largest {len(rows)} of {total[0]:,} rows, {len(columns)} of {total[1]:,} columns"
         )
         canvas.write(left, bottom + 16, words, color=palette.MUTED_INK)
     return Chart(canvas.figure, f"matrix of {value} by {row} and {column}")
+
+
+def _in_three_characters(amount: float) -> str:
+    if amount < 1000:
+        return f"{amount:.0f}" if amount >= 10 else f"{amount:.2g}"
+    return f"{amount / 1000:.0f}k" if amount < 99_500 else f"{amount / 10**6:.1g}M".lstrip("0")
 
 
 def _largest(cells: pl.DataFrame, side: str) -> list[str]:

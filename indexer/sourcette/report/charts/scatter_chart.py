@@ -4,19 +4,19 @@ import math
 
 import numpy as np
 import polars as pl
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from sourcette.drawing import palette
 from sourcette.report.charts.canvas import (
     NOTHING,
-    WIDTH,
+    SMALL_TEXT_SIZE,
     Canvas,
     Chart,
     fit,
     group_colors,
     labels,
-    legend_height,
     readable_number,
     text_width,
 )
@@ -51,20 +51,6 @@ def scatter(
     colors = group_colors(frame, groups)
     common = groups.unique(maintain_order=True).head(_MOST_IN_LEGEND if by else 0)
     legend = {name: colors[name] for name in sorted(common)}
-    canvas = Canvas(_HEIGHT + legend_height(legend))
-    bottom = _HEIGHT - 42 if scale else _HEIGHT
-    down, y_ticks = _scaled(frame[y], scale, bottom - 24, 44)
-    left = 10 + max((text_width(words) for _, words in y_ticks), default=0) if scale else 0
-    across, x_ticks = _scaled(frame[x], scale, left + 30, WIDTH - 40)
-    if scale:
-        for place, words in x_ticks:
-            canvas.box(place, 22, 1, bottom - 22, palette.GRID)
-            canvas.write(place, bottom + 12, words, "center", color=palette.MUTED_INK)
-        for place, words in y_ticks:
-            canvas.box(left, place, WIDTH - left, 1, palette.GRID)
-            canvas.write(left - 6, place, words, "right", color=palette.MUTED_INK)
-        canvas.write(WIDTH - 2, bottom + 32, f"{heading(x)} →", "right", color=palette.MUTED_INK)
-        canvas.write(0, 10, f"↑ {heading(y)}", color=palette.MUTED_INK)
     radii = np.full(frame.height, 6.0 if frame.height < 200 else 3.5)
     if size:
         amounts = frame[size].fill_null(0).to_numpy().clip(0)
@@ -74,15 +60,44 @@ def scatter(
         if "color" in frame
         else groups.replace_strict(colors)
     )
-    style = {"alpha": 0.8, "edgecolors": "white", "linewidths": 0.5, "zorder": 2, "clip_on": False}
-    back = slice(None, None, -1)  # The first rows matter most, so they are drawn last.
-    marks = across[back], down[back], (2 * radii[back]) ** 2, fills.to_list()[back]
-    canvas.axes.scatter(*marks, **style)  # type: ignore[arg-type]
-    if label:
-        names = labels(frame, label).head(limit).to_list()
+    names = labels(frame, label).head(limit).to_list() if label else []
+
+    def draw(width: int) -> Figure:
+        canvas = Canvas(_HEIGHT, width, legend)
+        across, down, left, bottom = _draw_axes(canvas, frame[x], frame[y], scale)
+        style = {"alpha": 0.8, "edgecolors": "white", "linewidths": 0.5, "clip_on": False}
+        back = slice(None, None, -1)  # The first rows matter most, so they are drawn last.
+        marks = across[back], down[back], (2 * radii[back]) ** 2, fills.to_list()[back]
+        canvas.axes.scatter(*marks, zorder=2, **style)  # type: ignore[arg-type]
         _place_labels(canvas, names, across, down, radii, left, bottom)
-    canvas.legend(_HEIGHT, legend)
-    return Chart(canvas.figure, f"scatter of {y} against {x}")
+        return canvas.figure
+
+    return Chart.at_both_widths(draw, f"scatter of {y} against {x}")
+
+
+def _draw_axes(
+    canvas: Canvas, xs: pl.Series, ys: pl.Series, scale: str | None
+) -> tuple[Points, Points, float, int]:
+    """Return the pixels of the points, across and down, and the plot's left and bottom edges."""
+    bottom = _HEIGHT - 42 if scale else _HEIGHT
+    down, y_ticks = _scaled(ys, scale, bottom - 24, 44)
+    left = 10 + max((text_width(words) for _, words in y_ticks), default=0) if scale else 0
+    across, x_ticks = _scaled(xs, scale, left + 30, canvas.width - 40)
+    if scale:
+        muted = palette.MUTED_INK
+        free_from = 0.0
+        for place, words in x_ticks:
+            canvas.box(place, 22, 1, bottom - 22, palette.GRID)
+            half = text_width(words) / 2 + 2
+            if place - half >= free_from:
+                canvas.write(place, bottom + 12, words, "center", color=muted)
+                free_from = place + half
+        for place, words in y_ticks:
+            canvas.box(left, place, canvas.width - left, 1, palette.GRID)
+            canvas.write(left - 6, place, words, "right", color=muted)
+        canvas.write(canvas.width - 2, bottom + 32, f"{heading(xs.name)} →", "right", color=muted)
+        canvas.write(0, 10, f"↑ {heading(ys.name)}", color=muted)
+    return across, down, left, bottom
 
 
 def _scaled(
@@ -108,13 +123,13 @@ def _scaled(
     ]
 
 
-def _shortened(name: str) -> str:
+def _shortened(name: str, room: float) -> str:
     """Drop the leading folders of a long path, and keep the project's name before it."""
     project, joint, path = name.partition(": ") if ": " in name else ("", "", name)
     parts = path.split("/")
-    if len(parts) > 2 and text_width(name, 11) > 150:
+    if len(parts) > 2 and text_width(name, SMALL_TEXT_SIZE) > 150:
         name = f"{project}{joint}…/{parts[-2]}/{parts[-1]}"
-    return fit(name, 230, 11)
+    return fit(name, room, SMALL_TEXT_SIZE)
 
 
 def _place_labels(
@@ -131,14 +146,14 @@ def _place_labels(
     backing = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.5}
     importance = np.where(np.arange(len(xs)) < len(names), 8, 1)
     for name, x, y, radius in zip(names, xs, ys, radii, strict=False):
-        words = _shortened(name)
-        width = text_width(words, 11)
+        words = _shortened(name, min(230, canvas.width / 2))
+        width = text_width(words, SMALL_TEXT_SIZE)
         options = []
         for lift in (0, -14, 14, -28, 28, -44, 44, -60, 60, -76, 76):
             for side in (1, -1):
                 anchor, middle = x + side * (radius + 4 + abs(lift) / 3), y + lift
                 start, end = sorted((anchor, anchor + side * width))
-                inside = left <= start and end <= WIDTH and 28 <= middle <= bottom - 8
+                inside = left <= start and end <= canvas.width and 28 <= middle <= bottom - 8
                 if inside and not any(
                     abs(middle - row) < 15 and start < b + 4 and a < end + 4 for a, b, row in taken
                 ):
@@ -154,4 +169,11 @@ def _place_labels(
         canvas.axes.plot(
             [x, anchor - side], [y, middle], color=palette.MUTED_INK, linewidth=0.6, zorder=4
         )
-        canvas.write(anchor, middle, words, "left" if side > 0 else "right", size=11, bbox=backing)
+        canvas.write(
+            anchor,
+            middle,
+            words,
+            "left" if side > 0 else "right",
+            size=SMALL_TEXT_SIZE,
+            bbox=backing,
+        )

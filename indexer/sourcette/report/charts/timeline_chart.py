@@ -1,30 +1,31 @@
 """Lines through time, in a small panel for each measure."""
 
+import math
 from datetime import datetime
+from functools import partial
 
 import polars as pl
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sourcette.drawing import palette
 from sourcette.report.charts.canvas import (
     NOTHING,
-    WIDTH,
+    SMALL_TEXT_SIZE,
     Canvas,
     Chart,
     fit,
     group_colors,
     labels,
-    legend_height,
     readable_number,
     text_width,
 )
 from sourcette.report.display.prose import Shown, heading, note
 
 _PANEL_HEIGHT = 190
-_MOST_ACROSS = 3
+_PANEL_WIDTH = 300
 _MOST_LINES = 12
 _MOST_DOTS = 40
-_SMALL = 11
 
 
 def timeline(
@@ -52,24 +53,23 @@ def timeline(
     if points["day"].n_unique() < 2:
         return note(empty)
     colors = dict(list(group_colors(points, points["line"]).items())[:_MOST_LINES])
-    legend = colors if len(colors) > 1 else {}
     parts = points.filter(pl.col("line").is_in(list(colors))).partition_by("panel")
-    across = min(len(parts), _MOST_ACROSS)
-    height = _PANEL_HEIGHT if across > 1 else 1.5 * _PANEL_HEIGHT
-    bottom = height * -(-len(parts) // across)
-    canvas = Canvas(bottom + legend_height(legend))
     span = min(points["day"]), max(points["day"])
+    return Chart.at_both_widths(partial(_draw, parts, colors, span), f"{value} through time")
+
+
+def _draw(
+    parts: list[pl.DataFrame], colors: dict[str, str], span: tuple[float, float], width: int
+) -> Figure:
+    across = min(len(parts), width // _PANEL_WIDTH)
+    height = _PANEL_HEIGHT if len(parts) > 1 else 1.5 * _PANEL_HEIGHT
+    bottom = height * math.ceil(len(parts) / across)
+    canvas = Canvas(bottom, width, colors if len(colors) > 1 else None)
     for place, part in enumerate(parts):
         row, column = divmod(place, across)
-        _draw_panel(
-            canvas,
-            part,
-            colors,
-            span,
-            (column * WIDTH / across, row * height, WIDTH / across, height),
-        )
-    canvas.legend(bottom, legend)
-    return Chart(canvas.figure, f"{value} through time")
+        box = (column * width / across, row * height, width / across, height)
+        _draw_panel(canvas, part, colors, span, box)
+    return canvas.figure
 
 
 def _day(text: str) -> float:
@@ -87,7 +87,7 @@ def _draw_panel(
     x, y, width, height = place
     locator = MaxNLocator(4, steps=[1, 2, 5, 10], integer=True)
     ticks = list(locator.tick_values(0, max(*points["value"], 1)))
-    left = x + max(text_width(readable_number(tick), _SMALL) for tick in ticks) + 8
+    left = x + max(text_width(readable_number(tick), SMALL_TEXT_SIZE) for tick in ticks) + 8
     right, top, base = x + width - 24, y + 34, y + height - 34
 
     def across(day: float) -> float:
@@ -97,7 +97,7 @@ def _draw_panel(
         return float(base - (base - top) * amount / ticks[-1])
 
     canvas.write(x, y + 12, fit(points["panel"][0], width - 12))
-    muted = {"color": palette.MUTED_INK, "size": _SMALL}
+    muted = {"color": palette.MUTED_INK, "size": SMALL_TEXT_SIZE}
     for tick in ticks:
         canvas.box(left, down(tick), right - left, 1, palette.GRID)
         canvas.write(left - 5, down(tick), readable_number(tick), "right", **muted)
@@ -122,5 +122,5 @@ def _time_ticks(span: tuple[float, float], most: int) -> list[tuple[float, str, 
     years = range(first.year + 1, last.year + 1)
     if len(years) < 2:
         return [(span[0], f"{first:%Y-%m-%d}", "left"), (span[1], f"{last:%Y-%m-%d}", "right")]
-    step = -(-len(years) // most)
+    step = math.ceil(len(years) / most)
     return [(datetime(year, 1, 1).toordinal(), str(year), "center") for year in years[::-step]]

@@ -1,15 +1,18 @@
 """Areas in proportion to a value."""
 
+from functools import partial
 from operator import itemgetter
 
 import polars as pl
 from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 
 from sourcette.drawing import palette
 from sourcette.drawing.treemap import lay_out
 from sourcette.report.charts.canvas import (
     NOTHING,
-    WIDTH,
+    SMALL_TEXT_SIZE,
+    TEXT_SIZE,
     Canvas,
     Chart,
     group_colors,
@@ -32,11 +35,17 @@ def treemap(
         return note(empty)
     names = labels(frame, label)
     colors = group_colors(frame, names)
-    tiles = lay_out(
-        zip(names, frame[value], strict=True), itemgetter(1), WIDTH, _HEIGHT, limit=limit
-    )
-    canvas = Canvas(_HEIGHT)
-    for tile in tiles:
+    amounts = list(zip(names, frame[value], strict=True))
+    draw = partial(_draw, amounts, colors, value.replace("_", " "), limit)
+    return Chart.at_both_widths(draw, f"treemap of {value} by {label}")
+
+
+def _draw(
+    amounts: list[tuple[str, float]], colors: dict[str, str], unit: str, limit: int, across: int
+) -> Figure:
+    down = _HEIGHT if across > _HEIGHT else 2 * _HEIGHT
+    canvas = Canvas(down, across)
+    for tile in lay_out(amounts, itemgetter(1), across, down, limit=limit):
         (name, _), *others = tile.items
         color = colors[name]
         if others:
@@ -46,18 +55,18 @@ def treemap(
         ink = palette.ink_on(to_hex(color))
         room, rows = width - 12, int((height - 8) // 15)
         lines, size = _label(name, room, min(rows, 3))
-        caption = f"{readable_number(amount)} {value.replace('_', ' ')}"
+        caption = f"{readable_number(amount)} {unit}"
         for row, words in enumerate(lines):
             canvas.write(x + 7, y + 13 + 15 * row, words, color=ink, size=size)
-        if 0 < len(lines) < rows and text_width(caption, 11) <= room:
+        if 0 < len(lines) < rows and text_width(caption, SMALL_TEXT_SIZE) <= room:
             top = y + 13 + 15 * len(lines)
-            canvas.write(x + 7, top, caption, color=ink, size=11, alpha=0.8)
-    return Chart(canvas.figure, f"treemap of {value} by {label}")
+            canvas.write(x + 7, top, caption, color=ink, size=SMALL_TEXT_SIZE, alpha=0.8)
+    return canvas.figure
 
 
 def _label(name: str, width: float, rows: int) -> tuple[list[str], int]:
     """Return the lines and their size. A name cut to a few letters is better left out."""
-    for size in (12, 10):
+    for size in (TEXT_SIZE, SMALL_TEXT_SIZE):
         lines = wrap(name, width, rows, size) if rows > 0 and width > 0 else []
         if "…" not in "".join(lines):
             return lines, size

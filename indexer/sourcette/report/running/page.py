@@ -11,6 +11,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from sourcette.report.display import NARROW_SVG
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -23,6 +25,7 @@ def render_page(notebook: NotebookNode, title: str) -> str:
     formatter = HtmlFormatter()
     return _TEMPLATES.get_template("page.html").render(
         title=title,
+        narrow_svg=NARROW_SVG,
         cells=notebook.cells,
         markdown=_markdown,
         strip_ansi=strip_ansi,
