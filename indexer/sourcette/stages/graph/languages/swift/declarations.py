@@ -2,7 +2,8 @@
 
 An extension is kept as a namespace: it has no node, and gives its members their qualified names.
 Its `receiver` is the type that it extends, and its `bases` are the protocols that it adds.
-The file's notes say which definitions are `public`, and what each function's parameters `need`.
+The file's notes say which definitions are `public`, what each function's parameters `need`, which
+functions are `async` or `disfavoured` as overloads, and the `conditions` of what stands in `#if`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +23,8 @@ from sourcette.stages.graph.facts import (
     STATIC,
     VARIADIC,
 )
-from sourcette.stages.graph.languages.swift.expressions import METATYPE, after, of_kind
+from sourcette.stages.graph.languages.swift.conditions import Conditions
+from sourcette.stages.graph.languages.swift.expressions import CONSTRAINED, METATYPE, after, of_kind
 from sourcette.stages.graph.languages.swift.labels import DEFAULTED, REPEATED, REQUIRED
 from sourcette.stages.graph.languages.swift.statements import (
     Statements,
@@ -41,6 +43,11 @@ _ACCESS = ("open", "public", "package", "internal", "fileprivate", "private")
 _ACCESSOR_BLOCKS = ("computed_property", "willset_didset_block")
 
 
+def alias_key(type_name: str) -> str:
+    """Each `typealias` for a type of this name, which may be extended under the other one."""
+    return f"alias {type_name}"
+
+
 class Extraction(Statements):
     grammar = "tree_sitter_swift.language"
     name_kinds = ("simple_identifier",)
@@ -54,7 +61,7 @@ class Extraction(Statements):
     contextual = (
         *("lambda_literal", "prefix_expression", "call_expression", "navigation_expression"),
         *("array_literal", "ternary_expression", "tuple_expression", "switch_statement"),
-        *("try_expression", "await_expression"),
+        *("try_expression", "await_expression", "dictionary_literal", "nil_coalescing_expression"),
     )
     rules: ClassVar[dict[str, Rule]] = {
         "type_identifier": rules.type_name,
@@ -71,9 +78,9 @@ class Extraction(Statements):
         "multi_line_string_literal": rules.template("String"),
         "macro_invocation": rules.only("call_suffix"),
         **dict.fromkeys(("optional_type", "opaque_type", "existential_type"), rules.as_type()),
-        **dict.fromkeys(("try_expression", "await_expression"), rules.through(-1)),
+        "try_expression": rules.through(-1),
         "directly_assignable_expression": rules.through(0),
-        **dict.fromkeys(("directive", "availability_condition", "value_argument_label"), skip),
+        **dict.fromkeys(("availability_condition", "value_argument_label"), skip),
         **dict.fromkeys(("operator_declaration", "precedence_group_declaration"), skip),
         "identifier": skip,
     }
@@ -83,13 +90,23 @@ class Extraction(Statements):
         self._access: dict[int, str] = {}
         """By position, the access level of a type or extension's members, unless they say."""
         self._needs: dict[str, str] = {}
+        self._async: list[int] = []
+        self._directives = Conditions()
+        self._builds: dict[str, str] = {}
+        self._aliased: dict[int, str] = {}
+        """By the position of a `typealias`, the name of the type that it stands for."""
 
     def finish(self) -> None:
         public = [position for position, row in enumerate(self.rows) if row.exported]
-        self.notes.update(public=public, needs=self._needs)
+        self.notes.update(public=public, needs=self._needs, conditions=self._builds)
+        self.notes["async"] = self._async
+        self.notes["disfavoured"] = [
+            at for at, row in enumerate(self.rows) if "@_disfavored" in (row.decorators or "")
+        ]
 
     def exports(self) -> Iterator[Export]:
         yield from super().exports()
+        yield from ((alias_key(name), at, "type") for at, name in self._aliased.items())
         for position, each in enumerate(self.definitions):
             if each.kind == NAMESPACE and each.bases:
                 yield keys.outside_methods(each.name.rpartition(".")[2]), position, each.kind
@@ -101,6 +118,10 @@ class Extraction(Statements):
         if module := self.child(self.child(node, "identifier"), 0):
             form = "testable" if "@testable" in self.text(node) else ""
             self.add_import(module, self.spelling(module), EVERYTHING, form)
+        return NOTHING
+
+    def on_directive(self, node: Node, use: int) -> Expr:
+        self._directives.read(self.text(node))
         return NOTHING
 
     def on_attribute(self, node: Node, use: int) -> Expr:
@@ -124,6 +145,8 @@ class Extraction(Statements):
         access = access or self._access.get(definition.parent, "")
         row.exported = access in ("open", "public") and not definition.flags & LOCAL
         definition.flags |= PRIVATE if access.endswith("private") else 0
+        if condition := self._directives.present():
+            self._builds[str(position)] = condition
         if kind in (NAMESPACE, "interface"):
             self._access[position] = access
         if kind in ("method", "field"):
@@ -148,9 +171,13 @@ class Extraction(Statements):
             path = ".".join(map(self.spelling, of_kind(named, "type_identifier")))
             name = _SHORT_TYPES.get(named.type, path)
             definition = self.definitions[self._open(node, NAMESPACE, named, body, name)]
-            definition.receiver = self.scope.this = extended
-            definition.bases = added
+            self.scope.this, definition.bases = extended, added
+            own, self.scope.lookup = self.scope.lookup, outer.lookup  # Its bounds make its type.
             self._generics(node)
+            self.scope.lookup = own
+            if bounded := self.scope.names.values():
+                self.scope.this = extended = self.special(CONSTRAINED, extended, *bounded)
+            definition.receiver = extended
         else:
             position = self._open(node, _KINDS.get(keyword, "class"), named, body)
             self.definitions[position].type_parameters = self._generics(node)
@@ -181,9 +208,11 @@ class Extraction(Statements):
             self.scope.lookup, self.scope.this = outer.lookup, outer.this
             definition = self.definitions[position]
             definition.type_parameters = self._generics(node)
-            meant = self.type(after(node.children, "="))
+            meant = self.type(written := after(node.children, "="))
             if node.type == "typealias_declaration":
                 definition.type = meant
+                if names := of_kind(written, "type_identifier"):
+                    self._aliased[position] = self.spelling(names[-1])
             else:
                 definition.type = self.type(after(node.children, ":"))
             self.scope = outer
@@ -217,7 +246,8 @@ class Extraction(Statements):
                 position = self._open(node, "variable", named, value or next(iter(blocks), None))
                 self.scope.function = Function(position)
             declared = self.type(next((e for e in rest if e.type == "type_annotation"), None))
-            given = self.visit_expecting(value, declared)
+            with self.awaiting(self.source.startswith(b"async", node.start_byte)):
+                given = self.visit_expecting(value, declared)
             held = declared or given
             for block in blocks:
                 self._accessors(block, held)
@@ -260,6 +290,8 @@ class Extraction(Statements):
         definition = self.definitions[position]
         if definition.kind == "method" and self.kind_at(definition.parent) == NAMESPACE:
             definition.receiver = self.definitions[definition.parent].receiver
+        if has_token(node, "async"):
+            self._async.append(position)
         function = self.scope.function = Function(position)
         definition.type_parameters = self._generics(node)
         self._parameters(position, between_commas(cut(keyword, "(")[1][1:]))

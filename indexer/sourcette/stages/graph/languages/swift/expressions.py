@@ -1,13 +1,17 @@
 """Swift's types, values, calls and closures. An optional is read as what it wraps."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import (
     CALL,
     INDEXED,
+    KEY,
     LAST,
     NOTHING,
     TYPE,
@@ -17,7 +21,7 @@ from sourcette.stages.graph.expressions import (
     Op,
 )
 from sourcette.stages.graph.facts import FILE
-from sourcette.stages.graph.languages.swift.labels import full_name
+from sourcette.stages.graph.languages.swift.labels import AWAITED, full_name
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.extractor import Extractor
 from sourcette.stages.graph.parsing.scopes import Function
@@ -25,11 +29,16 @@ from sourcette.stages.graph.parsing.walker import has_token, parts
 
 METATYPE, FIRST_KNOWN = "metatype", "first known"
 """Special expressions: the type of a value, and the first operand of which anything is known."""
+GIVING = "giving"
+"""A special expression: a function type, and what it gives if its result is not known."""
+CONSTRAINED = "constrained"
+"""A special expression: an extended type, and its type parameters with the bounds of `where`."""
 
 _OPERATION_NAMES = """additive multiplicative comparison equality conjunction disjunction
 nil_coalescing range open_start_range infix bitwise ternary try await prefix"""
 _OPERATIONS = {f"{name}_expression" for name in _OPERATION_NAMES.split()} | {"bitwise_operation"}
 _SHORTHAND_PARAMETERS = 4
+_AWAIT = re.compile(rb"(?:try[?!]?\s+)?await\b")
 
 
 def after(nodes: Sequence[Node], token: str) -> Node | None:
@@ -48,7 +57,21 @@ def _is_implicit_member(node: Node) -> bool:
     return node.type == "prefix_expression" and node.children[0].type == "."
 
 
+def _first_word(node: Node) -> Node:
+    while node.named_child_count:
+        node = node.named_children[0]
+    return node
+
+
+class Arguments(NamedTuple):
+    labels: list[str]
+    values: list[Node | None]
+
+
 class Values(Extractor):
+    is_awaited = False
+    """The present expression stands after `await` or `async let`."""
+
     def spelling(self, node: Node | None) -> str:
         return self.text(node).strip("`")
 
@@ -145,9 +168,7 @@ class Values(Extractor):
     @contextmanager
     def _chain_from(self, holder: Expr, chain: Node) -> Iterator[None]:
         """The grammar reads `.a.b` as a dot before `a.b`, so `a` only looks like a plain name."""
-        first = chain
-        while first.named_child_count:
-            first = first.named_children[0]
+        first = _first_word(chain)
         name = self.spelling(first)
         outer = self.enter_block()
         self.scope.names[name] = self.content(self.use_member(holder, first, VALUE, name))
@@ -157,6 +178,11 @@ class Values(Extractor):
     # Calls
 
     def on_call_expression(self, node: Node, use: int) -> Expr:
+        """The grammar may put an `await` inside the call that it is for."""
+        with self.awaiting(self.is_awaited or bool(_AWAIT.match(self.source, node.start_byte))):
+            return self._call(node)
+
+    def _call(self, node: Node) -> Expr:
         callee, suffixes = self.child(node, 0), parts(self.child(node, -1))
         if callee is None:
             return UNKNOWN
@@ -169,32 +195,36 @@ class Values(Extractor):
             *others, callee = parts(callee)
             for each in others:
                 self.visit(each)
-        labels, values = self._labelled(suffixes)
+        arguments = self._labelled(suffixes)
         if suffixes and has_token(suffixes[0], "["):
-            whole = self.visit(callee)
-            for value in values:
-                self.visit(value)
-            is_slice = any(value and "range" in value.type for value in values)
-            return self.content(whole) if is_slice else self.part(whole, INDEXED)
-        since = len(self.sites)
+            return self._subscript(self.visit(callee), arguments.values)
+        since, expected = len(self.sites), self.expected(node)
         if has_token(node, "?"):  # `onEnd?(x)` calls a property, though a method has its name.
             function, name = self.visit(callee), ""
         else:
-            function, name = self._callee(callee, labels, self.expected(node))
+            function, name = self._callee(callee, arguments, expected)
         at = self._site_of(function, since)
-        result = self._apply(function, labels, values, name.lstrip("_")[:1].isupper())
+        made = function if name.lstrip("_")[:1].isupper() else UNKNOWN
+        is_initialiser = name == "init" and self.table[function][0] == Op.MEMBER
+        if is_initialiser:
+            made = self.table[function][2]
+        result = self._apply(function, arguments, made, expected)
         if at is not None:
             point, _, written, _, source = self.sites[at]
             self.sites[at] = point, result, written, CALL, source
-        if name == "init" and self.table[function][0] == Op.MEMBER:
-            return self.instance(self.table[function][2])
-        return result
+        return self.instance(made) if is_initialiser else result
+
+    def _subscript(self, whole: Expr, indexes: Sequence[Node | None]) -> Expr:
+        for each in indexes:
+            self.visit_expecting(each, self.part(whole, KEY))
+        is_slice = any(each and "range" in each.type for each in indexes)
+        return self.content(whole) if is_slice else self.part(whole, INDEXED)
 
     def on_constructor_expression(self, node: Node, use: int) -> Expr:
         made = self.visit_as(self.child(node, 0), TYPE, CALL)
-        return self._apply(made, *self._labelled(parts(self.child(node, -1))), True)
+        return self._apply(made, self._labelled(parts(self.child(node, -1))), made)
 
-    def _labelled(self, suffixes: Sequence[Node]) -> tuple[list[str], list[Node | None]]:
+    def _labelled(self, suffixes: Sequence[Node]) -> Arguments:
         """Return the labels and the values of a call's arguments, with its trailing closures."""
         labels: list[str] = []
         values: list[Node | None] = []
@@ -214,12 +244,34 @@ class Values(Extractor):
                 else:
                     labels.append(self.spelling(names[0]) if names else "")
                     values.append(value)
-        return labels, values
+        return Arguments(labels, values)
 
-    def _callee(self, node: Node, labels: Sequence[str], expected: Expr) -> tuple[Expr, str]:
+    def _full_name(self, name: str, arguments: Arguments) -> str:
+        name = full_name(name, arguments.labels, list(map(self._implicit_member, arguments.values)))
+        return name + AWAITED if self.is_awaited else name
+
+    @contextmanager
+    def awaiting(self, is_awaited: bool) -> Iterator[None]:
+        before, self.is_awaited = self.is_awaited, is_awaited
+        yield
+        self.is_awaited = before
+
+    def on_await_expression(self, node: Node, use: int) -> Expr:
+        with self.awaiting(True):
+            return self.visit_expecting(self.child(node, -1), self.expected(node))
+
+    def _implicit_member(self, node: Node | None) -> str:
+        """Return the `a` of `.a`, `.a(b)` or `.a.b`."""
+        while node and node.type in ("call_expression", "navigation_expression"):
+            node = self.child(node, 0)
+        if node is None or not _is_implicit_member(node):
+            return ""
+        return self.spelling(_first_word(node))
+
+    def _callee(self, node: Node, arguments: Arguments, expected: Expr) -> tuple[Expr, str]:
         name = self.spelling(node) if node.type == "simple_identifier" else ""
         if name and name != "Self" and not self.scope_of(name):
-            function = self.global_name(full_name(name, labels), self.scope.lookup, CALL)
+            function = self.global_name(self._full_name(name, arguments), self.scope.lookup, CALL)
             self.note(node, function, name, CALL)
             return function, name
         if node.type != "navigation_expression" and not _is_implicit_member(node):
@@ -232,23 +284,27 @@ class Values(Extractor):
             return UNKNOWN, ""
         if named.named_child_count and named.type != "simple_identifier":
             with self._chain_from(holder, named):
-                return self._callee(named, labels, UNKNOWN)
+                return self._callee(named, arguments, UNKNOWN)
         name = self.spelling(named)
-        function = self.member(holder, full_name(name, labels), CALL)
+        function = self.member(holder, self._full_name(name, arguments), CALL)
         self.note(named, function, name, CALL)
         return function, name
 
     def _apply(
-        self, callee: Expr, labels: Sequence[str], nodes: Sequence[Node | None], is_type: bool
+        self, callee: Expr, arguments: Arguments, made: Expr, expected: Expr = UNKNOWN
     ) -> Expr:
-        taker = self.member(callee, full_name("init", labels), CALL) if is_type else callee
+        """Visit a call's arguments. `made` is the type that it initialises, if it does."""
+        labels, nodes = arguments
+        taker = self.member(made, self._full_name("init", arguments), CALL) if made else callee
         values: list[Expr] = []
         for label, node in zip(labels, nodes, strict=True):
             if node is not None and node.type in self.contextual:
                 keyword = "" if label == LAST and len(values) + 1 < len(nodes) else label
                 wanted = self.expected_argument(taker, values, len(nodes), keyword)
-                if is_type and label:  # A struct's fields are its initialiser's parameters.
-                    field = self.part(self.instance(callee), label)
+                if label == LAST and expected:  # As in `return lock.around { .done }`.
+                    wanted = self.special(GIVING, wanted, expected)
+                elif made and label:  # A struct's fields are its initialiser's parameters.
+                    field = self.part(self.instance(made), label)
                     wanted = self.special(FIRST_KNOWN, wanted, field)
                 self.expect(node, wanted)
             values.append(self.visit(node))
@@ -269,7 +325,8 @@ class Values(Extractor):
         else:
             for index in range(_SHORTHAND_PARAMETERS):
                 self.scope.names[f"${index}"] = self.parameter_of(expected, index)
-        function.results.append(self.body(self.child(node, "statements")))
+        with self.awaiting(False):
+            function.results.append(self.body(self.child(node, "statements")))
         self.scope = outer
         result = function.returns or self.either(function.results)
         return self.function_type(result, function.parameter_types)
@@ -287,7 +344,9 @@ class Values(Extractor):
     def _compared(self, node: Node, use: int) -> Expr:
         """The right side of `==`, `??` or `=` is expected to be of the left side's type."""
         left = self.visit(self.child(node, 0))
-        values = [self.visit_expecting(each, left) for each in parts(node)[1:]]
+        whole = self.expected(node)
+        wanted = self.special(FIRST_KNOWN, left, whole) if whole else left
+        values = [self.visit_expecting(each, wanted) for each in parts(node)[1:]]
         if node.type == "nil_coalescing_expression":
             return self.special(FIRST_KNOWN, left, *values)
         return NOTHING if node.type == "assignment" else UNKNOWN
@@ -321,5 +380,7 @@ class Values(Extractor):
         return self.library("Array", self.either(items) if items else UNKNOWN)
 
     def on_dictionary_literal(self, node: Node, use: int) -> Expr:
-        items = [self.instance(self.visit(each)) for each in parts(node)] or [UNKNOWN] * 2
+        wanted = [self.part(self.expected(node), each) for each in (KEY, INDEXED)]
+        visited = map(self.visit_expecting, parts(node), cycle(wanted))
+        items = list(map(self.instance, visited)) or [UNKNOWN] * 2
         return self.library("Dictionary", self.either(items[::2]), self.either(items[1::2]))

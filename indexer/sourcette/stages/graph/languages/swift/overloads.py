@@ -2,8 +2,14 @@
 
 from collections.abc import Hashable, Sequence
 
+from sourcette.stages.graph.expressions import VALUE
 from sourcette.stages.graph.facts import FUNCTIONS, TYPES
-from sourcette.stages.graph.languages.swift.labels import match
+from sourcette.stages.graph.languages.swift.labels import (
+    AWAITED,
+    implicit_members,
+    match,
+    split_name,
+)
 from sourcette.stages.graph.languages.swift.modules import Modules
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.values import (
@@ -11,6 +17,7 @@ from sourcette.stages.graph.resolving.values import (
     EXTERNAL,
     INSTANCE,
     PARAMETER,
+    UNKNOWN,
     Value,
 )
 
@@ -54,31 +61,44 @@ class Overloads(Modules):
         type = self.expanded(type)
         return type.kind not in TYPES and not self.is_value_type(type)
 
-    def most_fitting(
-        self, found: Sequence[Value], labels: Sequence[str], call: Call
-    ) -> Sequence[Value]:
-        """Return the overloads that a call may mean. All of `found` have its labels."""
-        if len(found) == 1 and (found[0].file < 0 or self.owner(found[0].bare()).node):
+    def most_fitting(self, found: Sequence[Value], name: str, call: Call) -> Sequence[Value]:
+        """Return the overloads that a call may mean. All of `found` fit its full name."""
+        is_own = self.owner(found[0].bare()).node
+        if len(found) == 1 and (found[0].file < 0 or is_own):
             return found
+        labels, members = split_name(name)[1] or (), implicit_members(name)
         wanted = {
             each: [self._types(each)[at] for at in self.parameters_for(each, labels) or ()]
             for each in found
         }
-        given = [self.expanded(call.argument(at)) for at in range(min(call.given, len(labels)))]
+        given = [
+            UNKNOWN if member else self.expanded(call.argument(at))
+            for at, member in enumerate(members[: call.given])
+        ]
         left = [each for each in found if not any(map(self._misfits, given, wanted[each]))]
         if not left:  # Unless the type is the project's, the call means an outside overload.
-            return found if self.owner(found[0].bare()).node else ()
-        for at, argument in enumerate(given):
-            if argument.role == INSTANCE:
-                same = [_identity(argument)]
-                left = [
-                    e for e in left if [*map(_identity, wanted[e][at : at + 1])] == same
-                ] or left
+            return found if is_own else ()
+        left = [e for e in left if self._is(e, "async") == name.endswith(AWAITED)] or left
+        for at, (argument, member) in enumerate(zip(given, members, strict=False)):
+            types = {each: type for each in left for type in wanted[each][at : at + 1]}
+            left = [e for e in types if self._is_exact(argument, member, types[e])] or left
         if len({tuple(map(_identity, wanted[each])) for each in left}) > 1:
             return left
+        left = [each for each in left if not self._is(each, "disfavoured")] or left
         left = [each for each in left if not self.definition(each).type_parameters] or left
         fewest = min(len(self.definition(each).parameters) for each in left)
         return [each for each in left if len(self.definition(each).parameters) == fewest]
+
+    def _is(self, function: Value, note: str) -> bool:
+        return function.position in self.tree.unit(function.file).notes[note]
+
+    def _is_exact(self, given: Value, implicit_member: str, wanted: Value) -> bool:
+        if implicit_member:
+            return bool(self.member(wanted, implicit_member, VALUE))
+        if given.kind == CALLABLE:  # A closure that names no parameter may use `$0`.
+            counts = (1, len(wanted.arguments))
+            return wanted.kind == CALLABLE and len(given.arguments) in counts
+        return given.role == INSTANCE and _identity(given) == _identity(wanted)
 
     def _misfits(self, given: Value, wanted: Value) -> bool:
         """Tell whether a value surely cannot be passed for a parameter."""

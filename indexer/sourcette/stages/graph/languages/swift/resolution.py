@@ -7,15 +7,18 @@ call's arguments can then choose among all that have those labels.
 from collections.abc import Sequence
 
 from sourcette.stages.graph import keys
-from sourcette.stages.graph.expressions import CALL, INDEXED, TYPE
+from sourcette.stages.graph.expressions import CALL, INDEXED, SELF, TYPE
 from sourcette.stages.graph.facts import FILE, FUNCTIONS, NAMESPACE, STATIC, TYPES, VARIABLES
-from sourcette.stages.graph.languages.swift.expressions import METATYPE
+from sourcette.stages.graph.languages.swift.declarations import alias_key
+from sourcette.stages.graph.languages.swift.expressions import CONSTRAINED, GIVING, METATYPE
 from sourcette.stages.graph.languages.swift.labels import split_name
 from sourcette.stages.graph.languages.swift.overloads import Overloads
+from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.references import DOUBTED
 from sourcette.stages.graph.resolving.values import (
+    CALLABLE,
     CHOICE,
     EXTERNAL,
     INSTANCE,
@@ -37,15 +40,57 @@ class Resolution(Overloads):
     ecosystem = "swift"
     libraries = ("swift.swift",)
     has_overloads = True
+    has_variants = True
     constructor_names = ("init", "deinit")
 
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
+        if name == CONSTRAINED:
+            return self._constrained(self.expanded(operands[0]), operands[1:])
+        if name == GIVING:
+            return self._giving(*operands)
         if name != METATYPE:
             return next((each for each in operands if each.kind != "unknown"), UNKNOWN)
         type = self.expanded(operands[0])
         if type.kind == PARAMETER:
             type = self.expanded(type.arguments[0])
         return type.with_role("") if type.kind in _NOMINAL else type
+
+    def _constrained(self, type: Value, bounded: Sequence[Value]) -> Value:
+        names = self.definition(type).type_parameters if type.kind in TYPES else ()
+        by_name = {each.name: each for each in bounded}
+        return type.with_arguments(tuple(by_name.get(name, UNKNOWN) for name in names))
+
+    def _giving(self, function: Value, result: Value) -> Value:
+        given, *parameters = self.signature(function) or (UNKNOWN,)
+        if given.kind != "unknown":
+            return function
+        return Value(CALLABLE, arguments=(result, *parameters))
+
+    # Conditional compilation
+
+    def condition(self, file: int, position: int) -> str:
+        return str(self.tree.unit(file).notes.get("conditions", {}).get(str(position), ""))
+
+    def variants(self, definition: Value) -> Sequence[Value]:
+        """Return the definitions in the branches of an `#if` that stand for one another."""
+        if not self.condition(definition.file, definition.position):
+            return ()
+        unit, own = self.tree.unit(definition.file), self.definition(definition)
+        by_condition = {self.condition(unit.file, definition.position): definition.bare()}
+        for each in map(unit.value, unit.members[own.parent, own.name]):
+            if each.kind == definition.kind and self.shape(each) == self.shape(definition.bare()):
+                by_condition.setdefault(self.condition(unit.file, each.position), each)
+        return [each for condition, each in by_condition.items() if condition]
+
+    def _one_build(self, found: Sequence[Value]) -> list[Value]:
+        """Leave out each definition that has a variant in a more ordinary build."""
+        return [each for each in found if self._most_ordinary(each.bare()) == each.bare()]
+
+    @remembered()
+    def _most_ordinary(self, definition: Value) -> Value:
+        variants = sorted(self.variants(definition), key=lambda each: each.position)
+        conditions = [(each, self.condition(each.file, each.position)) for each in variants]
+        return next(iter(builds.ranked("", conditions)), definition)
 
     # Plain names
 
@@ -87,7 +132,7 @@ class Resolution(Overloads):
 
     def _usable(self, found: Sequence[Value], name: str, use: int) -> list[Value]:
         """Of definitions with one plain name, return those that this use can mean."""
-        labels = split_name(name)[1]
+        labels, found = split_name(name)[1], self._one_build(found)
         types = [each for each in found if each.kind in TYPES]
         if use == TYPE:
             return types
@@ -99,13 +144,15 @@ class Resolution(Overloads):
         return fitting or types or [e for e in variables if self.may_be_function(self.content(e))]
 
     def _one(self, found: Sequence[Value], name: str) -> Value | None:
-        if found and found[0].kind in FUNCTIONS and name.endswith(")"):
+        if found and found[0].kind in FUNCTIONS and "(" in name:
             return found[0]._replace(name=name)
         return Value(CHOICE, arguments=tuple(found)) if len(found) > 1 else next(iter(found), None)
 
     # Members
 
     def access(self, file: int, holder: Value, name: str, use: int) -> Value:
+        if holder.kind in FUNCTIONS and name.startswith("init("):
+            return holder  # Its capital letter has made it look like a type.
         if found := self._find(file, holder, name, use):
             return found
         plain = split_name(name)[0]
@@ -181,11 +228,39 @@ class Resolution(Overloads):
         seen = self._usable([e for e in seen if self._is_static(e) == is_static], name, use) or (
             self._usable(seen, name, use)
         )
+        seen = self._within_bounds(seen)
         found: list[Value] = []
         for group in groups:
             hidden = {self.shape(each) for each in found}
             found += [e for e in group if e in seen and not (hidden and self.shape(e) in hidden)]
-        return list(dict.fromkeys(found))
+        this = ((SELF, self.instance(value)),) if value.kind in _NOMINAL else ()
+        return [
+            each.with_bindings(each.bindings + this) if each.kind == "field" else each
+            for each in dict.fromkeys(found)
+        ]
+
+    def _within_bounds(self, members: list[Value]) -> list[Value]:
+        """If a type is known to meet some extension's `where`, leave out those of the others."""
+        meets = {each: self._meets_bounds(each) for each in members} if members[1:] else {}
+        if True not in meets.values():
+            return members
+        return [each for each in members if meets[each] is not False]
+
+    def _meets_bounds(self, member: Value) -> bool | None:
+        """Returns None for a member that all of its type's instances have."""
+        parent = self.definition(member).parent
+        receiver = self.tree.unit(member.file).definitions[parent].receiver
+        bounded = self.evaluate(member.file, receiver).arguments
+        given = dict(member.bindings)
+        results = [
+            any(
+                self.is_subtype(holder, self.expanded(each.arguments[0]))
+                for holder in self._holders(given.get(each.name, UNKNOWN))
+            )
+            for each in bounded
+            if each.kind == PARAMETER
+        ]
+        return all(results) if results else None
 
     def _is_static(self, member: Value) -> bool:
         return member.kind in TYPES or bool(self.definition(member).flags & STATIC)
@@ -199,15 +274,23 @@ class Resolution(Overloads):
 
     def _added(self, holder: Value, name: str) -> list[Value]:
         """Return the members of this name that extensions give a type."""
-        found = self.exported(keys.outside_method(self._short_name(holder), name))
+        names = self._spellings(holder.bare())
+        found = [e for each in names for e in self.exported(keys.outside_method(each, name))]
         return self._bound_in(holder, [e for e in found if self.owner(e) == holder.bare()])
 
     def _bound_in(self, holder: Value, members: list[Value]) -> list[Value]:
         bindings = self.type_arguments(holder) if holder.kind in TYPES else ()
         return [each if each.kind in TYPES else each.with_bindings(bindings) for each in members]
 
-    def _short_name(self, type: Value) -> str:
-        return type.name.rpartition(".")[2] if type.kind == EXTERNAL else self.definition(type).name
+    @remembered(())
+    def _spellings(self, type: Value) -> Sequence[str]:
+        """Return the names under which a type may be extended: its own, and its aliases'."""
+        name = type.name.rpartition(".")[2] if type.kind == EXTERNAL else self.definition(type).name
+        names = [name]
+        for each in names:
+            aliases = {self.definition(alias).name for alias in self.exported(alias_key(each))}
+            names += sorted(aliases.difference(names))
+        return names
 
     @remembered(UNKNOWN)
     def owner(self, member: Value) -> Value:
@@ -223,9 +306,10 @@ class Resolution(Overloads):
         declared = super().bases(type) if type.kind in TYPES else []
         if type.kind == "enum":  # The type of its raw values is no supertype.
             declared = [each for each in declared if not self.is_value_type(each)]
-        for extension in self.exported(keys.outside_methods(self._short_name(type))):
-            if self.owner(extension) == type.bare():
-                declared += super().bases(extension)
+        for name in self._spellings(type.bare()):
+            for extension in self.exported(keys.outside_methods(name)):
+                if self.owner(extension) == type.bare():
+                    declared += super().bases(extension)
         return declared
 
     @remembered(())
@@ -254,11 +338,12 @@ class Resolution(Overloads):
             found = self._globals(call.file, name, CALL)
         elif call.receiver is None or call.receiver.kind == UNION:
             role = "" if self._is_static(function) else INSTANCE
-            found = self._members(call.file, self.owner(plain.bare()).with_role(role), name, CALL)
+            owner = self.owner(plain.bare()).with_arguments(tuple(dict(plain.bindings).values()))
+            found = self._members(call.file, owner.with_role(role), name, CALL)
         else:
             found = self._members(call.file, call.receiver, name, CALL)
         found = [each for each in found if each.kind in FUNCTIONS] or [plain]
-        return self.most_fitting(found, split_name(name)[1] or (), call)
+        return self.most_fitting(found, name, call)
 
     def result(self, callee: Value, call: Call) -> Value:
         if callee.kind not in FUNCTIONS or not callee.name:
