@@ -18,11 +18,13 @@ PATHS = {
         src/app/app.config.ts api/spec/types.go pkg/latest/a.go contests/entry.py
         src/pages/ab-test/View.vue templates/test_email.html db/migrate/001_setup.rb
         src/i18n/index.ts type_spec.py data/store.ts src/external/client.py
+        src/commands/build.rs src/help/index.ts
     """,
     "test": """
         tests/a.py tests/logo.png Tests/A.swift AppTests/A.swift a_test.go src/a.spec.ts
         spec/models/user_spec.rb lib/src/jvmTest/kotlin/Fake.kt Shop.Api.Tests/Fake.cs
         pkg/webtests/setup.go test-shrinker/src/main/java/Main.java src/__mocks__/fs.js
+        parser_fuzz.go test-in-browser.sh
     """,
     "example": "examples/a.py samples/guide/src/main/java/Get.java src/Button.stories.tsx",
     "generated": """
@@ -30,10 +32,14 @@ PATHS = {
         Migrations/ShopModelSnapshot.cs Migrations/20200101_Init.Designer.cs
     """,
     "vendored": "vendor/a_test.go third_party/x/y.c js/jquery-3.7.1.js Pods/Kit/a.m deps/z/z.c",
-    "docs": "README.md LICENSE MIT-LICENSE docs/conf.py spec/design.md docs/testing/test/a.rst",
+    "docs": """
+        README.md LICENSE MIT-LICENSE docs/conf.py spec/design.md docs/testing/test/a.rst
+        app/views/help/de/syntax.html.erb
+    """,
     "config": """
         Makefile Dockerfile pyproject.toml web/package.json web/tsconfig.app.json vite.config.ts
         .github/scripts/label.py .gitignore app/build.gradle.kts requirements-dev.txt CMakeLists.txt
+        crates/kit/build.rs magefile.go build-logic/src/main/kotlin/Versions.kt flake.nix
     """,
     "data": """
         locale/de/django.po config/locales/en.yml src/i18n/datepicker-de.js db/fixtures/users.yml
@@ -78,6 +84,15 @@ def test_a_path_tells_the_role(role):
             "source",
         ),
         ("app.js", "var a=1;" * 200, "javascript", "generated"),
+        (
+            "wrapped.js",
+            "e=t(n,r),o=i(e);if(!o)return;let a=o.b\n" * 3000,
+            "javascript",
+            "generated",
+        ),
+        ("long.js", "\tconst total = add(a, b);\n" * 5000, "javascript", "source"),
+        ("mail.html", "<td>{{ name }}</td>" * 200, "html", "generated"),
+        ("icons.html", '{% if a %}<path d="' + "M1 2" * 400 + '"/>', "html", "source"),
         ("app.css", "a {}\n/*# sourceMappingURL=app.css.map */\n", "css", "generated"),
         ("Logo.tsx", f'export const Logo = <path d="{"M1 2" * 400}"/>\n', "typescript", "source"),
         ("chart.js", "/*!\n * Chart.js v4.4.0\n */\n", "javascript", "vendored"),

@@ -55,7 +55,7 @@ _EXAMPLE_FOLDER = _any_of(
 _DOCS_FOLDER = _any_of(r"docs?|documentation|.+[-_]docs|docs[-_].+|man", ignore_case=True)
 _CONFIG_FOLDER = _any_of(
     r"\.(github|gitlab|circleci|devcontainer|husky|vscode|idea|mvn|storybook|cargo)",
-    r".+\.(xcodeproj|xcworkspace)",
+    r".+\.(xcodeproj|xcworkspace)|buildSrc|build-logic",
 )
 _TRANSLATIONS_FOLDER = _any_of(
     r"locales?|i18n|l10n|langs?|languages|translations|localization|.+\.lproj", ignore_case=True
@@ -82,7 +82,7 @@ _VENDORED_NAME = _any_of(
 )
 _TEST_NAME = _any_of(
     r"test_.*\.(pyx?|rb|[ch]|cc|cpp|sh|go|rs|lua|[jt]s|pl|php|[rR]|jl|ml)",
-    r"tests?\.(py|rs|[jt]s)|conftest\.py|setupTests\.\w+",
+    r"tests?\.(py|rs|[jt]s)|test-.*\.sh|.*_fuzz\.go|conftest\.py|setupTests\.\w+",
     r".*(_(tests?|unittest)\.\w+|[._]spec\.(rb|cr|lua|coffee|[cm]?[jt]sx?))",
     r".*\.(test|test-d|cy|e2e|e2e-spec)\.\w+(\.snap)?",
     r".*[a-z0-9](Tests?|IT)\.(java|kt|cs|php|scala|swift|groovy|m)|.*[a-z]Spec\.(scala|groovy)",
@@ -104,7 +104,11 @@ _CONFIG_NAME = _any_of(
     r"(package|composer|deno|bower|lerna|nx|turbo|biome|renovate|vercel|angular|manifest)\.jsonc?",
     r".*([Cc]onfig|[Ss]ettings).*\.(jsonc?|json5|xml)|(pom|build|web|AndroidManifest)\.xml",
 )
-_TOOL_CONFIG_NAME = _any_of(r".*\.(config|conf)(\.\w+)?\.[cm]?[jt]s|[Gg](ulp|runt)file\.[jt]s")
+_TOOL_CONFIG_NAME = _any_of(
+    r".*\.(config|conf)(\.\w+)?\.[cm]?[jt]s|[Gg](ulp|runt)file\.[jt]s",
+    r"build\.rs|magefile\.go|(default|devenv|flake|shell)\.nix",
+)
+"""Inside a source folder, a file of such a name is a part of the program."""
 _TRANSLATION_NAME = _any_of(r"(.*[-_.])?(?!go|js|ts|py)[a-z]{2}([-_][A-Za-z]{2,4})?\.[jt]s")
 _MESSAGES_NAME = _any_of(r"(messages|strings|labels)(_\w+)?\.(properties|xml)")
 
@@ -134,8 +138,11 @@ _GENERATED_COMMENT = re.compile(
     re.MULTILINE,
 )
 _LIBRARY_BANNER = re.compile(rb"\s*/\*(?:!|\*?\s+(?:\* )?@license)[^;{]{0,200}?\bv?\d+\.\d+\.\d+")
-_BUNDLED = frozenset(("javascript", "typescript", "css"))
+_BUNDLED = frozenset(("javascript", "typescript", "css", "html"))
+_TEMPLATE_LOGIC = re.compile(rb"\{%|<%")
 _MINIFIED_LINE = 1000
+_FEWEST_SPACES = 0.04
+"""Of a large file's bytes. Minifiers leave about 2%, also when they wrap lines; people over 10%."""
 _LARGE_BYTES = 100_000
 
 
@@ -148,6 +155,7 @@ class _Place(NamedTuple):
     spec: bool = False
     example: bool = False
     docs: bool = False
+    help: bool = False
     config: bool = False
     translations: bool = False
     data: bool = False
@@ -208,10 +216,14 @@ def role_by_content(language: str | None, text: bytes) -> str | None:
 
 
 def _is_minified(language: str | None, text: bytes) -> bool:
-    """Tell whether most of the text is in lines too long for a person to have written."""
+    """Tell whether the text is too dense, or its lines too long, for a person to have written."""
     is_large = len(text) > _LARGE_BYTES
+    if is_large and text.count(b" ") + text.count(b"\t") < _FEWEST_SPACES * len(text):
+        return True
     if language == "typescript" and not is_large:
         return False  # Nobody minifies it, so this is a component with a picture in it.
+    if language == "html" and _TEMPLATE_LOGIC.search(text):
+        return False
     if not is_large and len(text) < 100 * text.count(b"\n"):
         return False
     in_long_lines = sum(len(line) for line in text.split(b"\n") if len(line) > _MINIFIED_LINE)
@@ -244,6 +256,7 @@ def _place(folder: str) -> _Place:
         spec=above.spec or name in ("spec", "specs"),
         example=above.example or bool(is_example),
         docs=above.docs or bool(may_be_docs and _DOCS_FOLDER.fullmatch(name)),
+        help=above.help or name == "help",
         config=above.config or folder.startswith(".") or bool(_CONFIG_FOLDER.fullmatch(name)),
         translations=above.translations or bool(_TRANSLATIONS_FOLDER.fullmatch(name)),
         data=above.data or bool(_DATA_FOLDER.fullmatch(name)),
@@ -270,6 +283,8 @@ def _plain_role(place: _Place, name: str, language: str | None, *, at_top: bool)
     if place.example or _STORY_NAME.fullmatch(name):
         return "example"
     if place.docs or extension in _DOCUMENT_EXTENSIONS:
+        return "docs"
+    if place.help and language in ("html", "erb"):
         return "docs"
     if language in CODE:
         return _code_role(place, name, language)

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from sourcette.core.settings import Settings
     from sourcette.store.projects import Project
 
-VERSION = 2
+VERSION = 3
 INPUTS: tuple[str, ...] = ()
 
 
