@@ -1,9 +1,10 @@
 """`PageRequest`: what a page's `build` function is given, and the ways in which it can refuse."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from sqlite3 import Connection
+from typing import TypeVar
 
 from datasette_sourcette.links import Links
 from sourcette import Cancel, Index, SourcetteError, Table
@@ -13,6 +14,7 @@ from sourcette.queries.rows import Row
 from sourcette.queries.tree.browsing import entry_at
 
 _MOST_NAMED = 20
+T = TypeVar("T")
 
 
 class PageError(SourcetteError):
@@ -28,6 +30,30 @@ class Redirect(Exception):
 
     def __init__(self, page: str) -> None:
         self.page = page
+
+
+def is_on(argument: str | None) -> bool:
+    """Tell whether an argument that is a switch, such as `word=1`, is on."""
+    return (argument or "0").lower() not in ("0", "false", "off", "no")
+
+
+@dataclass(frozen=True)
+class Paging:
+    """The part of a long list that one page shows."""
+
+    offset: int
+    size: int
+
+    def of(self, rows: Sequence[T]) -> Sequence[T]:
+        return rows[self.offset : self.offset + self.size]
+
+    def neighbours(self, total: int) -> Row:
+        """Return where the pages on either side start, for the macro `offset_pager`."""
+        end = self.offset + self.size
+        return {
+            "next_offset": end if end < total else None,
+            "_previous_offset": max(self.offset - self.size, 0) if self.offset else None,
+        }
 
 
 @dataclass(frozen=True)
@@ -64,7 +90,7 @@ class PageRequest:
                 raise PageError(403, f"this needs permission to view the table {table}")
 
     def flag(self, name: str) -> bool:
-        return self.arguments.get(name, "0").lower() not in ("0", "false", "off", "no")
+        return is_on(self.arguments.get(name))
 
     def number(self, name: str, default: int, least: int, most: int = 1_000_000_000) -> int:
         text = self.arguments.get(name, str(default))
@@ -72,6 +98,9 @@ class PageRequest:
         if is_number and least <= int(text) <= most:
             return int(text)
         raise PageError(400, f"{name} must be a whole number from {least:,} to {most:,}")
+
+    def paging(self, size: int) -> Paging:
+        return Paging(self.number("offset", 0, 0), size)
 
     def choice(self, name: str, *choices: str) -> str:
         """Return the argument, which must be one of `choices`; the first is the default."""

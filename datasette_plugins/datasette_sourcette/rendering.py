@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 from datasette_sourcette.index_state import index_state
 from datasette_sourcette.links import with_query
 from datasette_sourcette.navigation import TABS
-from datasette_sourcette.page_request import PageRequest
+from datasette_sourcette.page_request import PageRequest, is_on
 from datasette_sourcette.reading.patches import patch_lines
 from sourcette.core.kinds.languages import language_title
 from sourcette.core.strings.units import counted, readable_age, readable_size
@@ -107,6 +107,7 @@ _environment.globals.update(
     describe_cycle=describe_cycle,
     readable_value=readable_value,
 )
+_environment.tests["on"] = is_on
 _environment.filters.update(
     age=_age,
     color=safe_color,

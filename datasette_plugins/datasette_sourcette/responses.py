@@ -17,8 +17,14 @@ _CHUNK_BYTES = 1 << 20
 
 
 def as_json(values: Row) -> str:
-    public = {key: value for key, value in values.items() if not key.startswith("_")}
-    return json.dumps(public, default=str)
+    return json.dumps(_public(values), default=str)
+
+
+def _public(value: Any) -> Any:
+    """Leave out the keys that start with an underscore, which are only for templates."""
+    if isinstance(value, dict):
+        return {key: _public(each) for key, each in value.items() if not key.startswith("_")}
+    return [_public(each) for each in value] if isinstance(value, list) else value
 
 
 def refuse(request: Any) -> Any:

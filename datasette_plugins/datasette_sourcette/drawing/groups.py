@@ -3,9 +3,10 @@
 from collections import Counter
 from sqlite3 import Connection
 
-from datasette_sourcette.drawing.scene import Scene, level_url, spiral
+from datasette_sourcette.drawing.scene import Scene, level_url
 from datasette_sourcette.page_request import PageRequest
 from sourcette.drawing.palette import nth_color
+from sourcette.drawing.spiral import spiral_point
 from sourcette.queries.asking import Project
 from sourcette.queries.graph import graph_levels
 from sourcette.queries.rows import Row
@@ -28,7 +29,7 @@ def projects_scene(request: PageRequest, db: Connection) -> Scene:
         scene.node(
             "project",
             name,
-            spiral(position),
+            spiral_point(position),
             degree=degree[name],
             files=sizes.get(name, 0),
             color=nth_color(position),

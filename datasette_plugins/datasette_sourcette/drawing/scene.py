@@ -11,7 +11,6 @@ from sourcette.drawing.viewer import short_labels
 from sourcette.queries.rows import Row
 
 _MOST_PACKAGES = 30
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 @dataclass
@@ -127,9 +126,3 @@ def arc(count: int, radius: float, start: float, end: float) -> Sequence[tuple[f
     """Return `count` points spread between two angles, in degrees."""
     angles = [math.radians(start + (end - start) * (n + 0.5) / count) for n in range(count)]
     return [(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles]
-
-
-def spiral(position: int) -> tuple[float, float]:
-    """Return a place in a sunflower's pattern, which packs any number of points evenly."""
-    radius, angle = math.sqrt(position), position * _GOLDEN_ANGLE
-    return radius * math.cos(angle), radius * math.sin(angle)

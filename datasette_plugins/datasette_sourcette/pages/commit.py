@@ -14,7 +14,7 @@ def build(request: PageRequest) -> Row:
     request.require("history", "commits", "commit_files")
     if "sha" not in request.arguments:
         raise PageError(400, "name a commit with ?sha=; the history lists them")
-    offset = request.number("offset", 0, 0)
+    paging = request.paging(_FILES_PER_PAGE)
     with request.index.connect() as db:
         projects = request.projects(db)
         try:
@@ -30,9 +30,8 @@ def build(request: PageRequest) -> Row:
             missing = str(error)
             files = history.commit_files(db, own, commit["sha"])
             changes = [file | {"patch": None, "withheld": None} for file in files]
-    end = offset + _FILES_PER_PAGE
     return commit | {
-        "changes": changes[offset:end],
+        "changes": paging.of(changes),
         "missing": missing,
-        "next_offset": end if end < len(changes) else None,
+        **paging.neighbours(len(changes)),
     }

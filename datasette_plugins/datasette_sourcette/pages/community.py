@@ -54,8 +54,7 @@ def listed(
 
 
 def _details(request: PageRequest, db: Connection, project: Project, community: Row) -> Row:
-    offset = request.number("offset", 0, 0)
-    end = offset + _MEMBERS_PER_PAGE
+    paging = request.paging(_MEMBERS_PER_PAGE)
     page = {
         "project": project.name,
         "community": community["name"],
@@ -68,9 +67,9 @@ def _details(request: PageRequest, db: Connection, project: Project, community: 
         "key_files": subsystems.key_files(db, community, _KEY_FILES),
         "uses": None,
         "used_by": None,
-        "members": subsystems.members(db, community, _MEMBERS_PER_PAGE, offset),
-        "offset": offset,
-        "next_offset": end if end < community["size"] else None,
+        "members": subsystems.members(db, community, paging.size, paging.offset),
+        "offset": paging.offset,
+        **paging.neighbours(community["size"]),
     }
     if request.sees("summaries"):
         page["summary"] = browsing.summary(db, project, "community", community["name"])
@@ -86,9 +85,8 @@ def _dependency(request: PageRequest, db: Connection, project: Project, communit
     if used is None:
         raise PageError(404, f"there is no community called {request.arguments['uses']}")
     uses = list(uses_between(db, community["id"], used["id"]))
-    offset = request.number("offset", 0, 0)
-    end = offset + _USES_PER_PAGE
-    for use in uses[offset:end]:
+    paging = request.paging(_USES_PER_PAGE)
+    for use in paging.of(uses):
         source, target = use.pop("source_id"), use.pop("target_id")
         use["references"] = None
         if request.sees("nodes", "edges", "refs"):
@@ -101,6 +99,6 @@ def _dependency(request: PageRequest, db: Connection, project: Project, communit
         "used_color": used["color"],
         "count": len(uses),
         "refs": sum(use["refs"] for use in uses),
-        "uses": uses[offset:end],
-        "next_offset": end if end < len(uses) else None,
+        "uses": paging.of(uses),
+        **paging.neighbours(len(uses)),
     }

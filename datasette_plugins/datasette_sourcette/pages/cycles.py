@@ -21,7 +21,7 @@ _LARGEST_IN_LIST = 100
 
 def build(request: PageRequest) -> Row:
     request.require("imports", "uses")
-    type_only, offset = request.flag("type_only"), request.number("offset", 0, 0)
+    type_only, paging = request.flag("type_only"), request.paging(_CYCLES_PER_PAGE)
     with request.index.connect() as db:
         projects = {project.name: project for project in request.projects(db)}
         groups = request.rows(cycle_groups(db, list(projects.values()), type_only))
@@ -32,17 +32,16 @@ def build(request: PageRequest) -> Row:
             group = _asked_for(request, db, groups)
             if group is None:
                 return page | {"cycles": [], "count": 0, "next_offset": None}
-            return page | _details(request, db, projects[group["project"]], group, offset)
-        end = offset + _CYCLES_PER_PAGE
-        for group in groups[offset:end]:
+            return page | _details(request, db, projects[group["project"]], group)
+        for group in paging.of(groups):
             group |= {"example": None, "breaks": None}
             if group["size"] <= _LARGEST_IN_LIST:
                 found = remedy(db, projects[group["project"]], group["paths"], type_only)
                 group |= {"example": found.example, "breaks": _breaks(found.cuts)}
     return page | {
-        "cycles": groups[offset:end],
+        "cycles": paging.of(groups),
         "count": len(groups),
-        "next_offset": end if end < len(groups) else None,
+        **paging.neighbours(len(groups)),
     }
 
 
@@ -70,17 +69,15 @@ def _breaks(cuts: list[Cut]) -> list[Row]:
     ]
 
 
-def _details(
-    request: PageRequest, db: Connection, project: Project, group: Row, offset: int
-) -> Row:
+def _details(request: PageRequest, db: Connection, project: Project, group: Row) -> Row:
     found = remedy(db, project, group["paths"], request.flag("type_only"))
-    end = offset + _CUTS_PER_PAGE
+    paging = request.paging(_CUTS_PER_PAGE)
     cuts = sorted(found.cuts, key=lambda cut: (cut.type_only, cut.source, cut.target))
     texts = {}
     if request.html and request.sees(SOURCE):
         places = [
             (project.name, cut.source, line)
-            for cut in cuts[offset:end]
+            for cut in paging.of(cuts)
             for line in cut.lines[:_LINES_QUOTED]
         ]
         table = Table({"project": str, "path": str, "line": int}, places)
@@ -89,8 +86,8 @@ def _details(
     return group | {
         "example": found.example,
         "breaks": _breaks(cuts),
-        "_cuts": cuts[offset:end],
+        "_cuts": paging.of(cuts),
         "_cut_count": len(cuts),
-        "_next_offset": end if end < len(cuts) else None,
+        **paging.neighbours(len(cuts)),
         "_texts": texts,
     }

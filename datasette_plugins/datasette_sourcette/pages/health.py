@@ -84,13 +84,12 @@ def _finding(request: PageRequest, project: Project, name: str, limit: int) -> R
         except SourcetteError as error:  # It has no rules, or they cannot be checked.
             return {"count": None, "rows": [], "notices": [str(error)], "next_offset": None}
         table = Table(frame.schema, frame.rows())
-    offset = request.number("offset", 0, 0)
-    end = offset + limit
+    paging = request.paging(limit)
     return {
         "count": len(table),
-        "rows": list(table.replace(rows=table.rows[offset:end])),
+        "rows": paging.of(list(table)),
         "notices": list(table.notices),
-        "next_offset": end if end < len(table) else None,
+        **paging.neighbours(len(table)),
     }
 
 

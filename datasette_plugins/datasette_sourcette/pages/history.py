@@ -17,7 +17,7 @@ _MOST_MONTHS = 120
 
 def build(request: PageRequest) -> Row:
     request.require("history", "commits", "commit_files")
-    arguments, offset = request.arguments, request.number("offset", 0, 0)
+    arguments, paging = request.arguments, request.paging(_COMMITS_PER_PAGE)
     path = clean_path(arguments.get("path", "."))
     with request.index.connect() as db:
         projects = request.projects(db)
@@ -32,22 +32,21 @@ def build(request: PageRequest) -> Row:
             author=arguments.get("author"),
             since=arguments.get("since"),
             text=arguments.get("q"),
-            offset=offset,
-            limit=_COMMITS_PER_PAGE + 1,
+            offset=paging.offset,
+            limit=paging.size + 1,
             location=request.location,
         )
         commits = request.rows(found)
         project = projects[0] if len(projects) == 1 else None
         entry = project and browsing.entry_at(db, project, path)
-        shows_all = offset == 0 and not any(name in arguments for name in _FILTERS)
+        shows_all = paging.offset == 0 and not any(name in arguments for name in _FILTERS)
+        has_chart = shows_all and request.sees("authors")
         return {
             "project": project and project.name,
             "path": path,
-            "commits": commits[:_COMMITS_PER_PAGE],
-            "next_offset": offset + _COMMITS_PER_PAGE if commits[_COMMITS_PER_PAGE:] else None,
-            "months": _months(db, project)
-            if project and shows_all and request.sees("authors")
-            else None,
+            "commits": commits[: paging.size],
+            **paging.neighbours(paging.offset + len(commits)),
+            "months": _months(db, project) if project and has_chart else None,
             "_kind": entry["kind"] if entry else None,
         }
 
@@ -60,11 +59,7 @@ def _months(db: Connection, project: Project) -> list[Row]:
     first, last = (12 * int(month[:4]) + int(month[5:]) - 1 for month in (min(known), max(known)))
     numbers = range(max(first, last - _MOST_MONTHS + 1), last + 1)
     months = [f"{number // 12:04}-{number % 12 + 1:02}" for number in numbers]
+    quiet = {"commits": 0, "fixes": 0, "people": 0}
     return [
-        {"month": month}
-        | {
-            key: known[month][key] if month in known else 0
-            for key in ("commits", "fixes", "people")
-        }
-        for month in months
+        {"month": month} | {key: known.get(month, quiet)[key] for key in quiet} for month in months
     ]

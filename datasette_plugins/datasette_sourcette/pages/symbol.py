@@ -7,7 +7,7 @@ the `callees` (for the lists that unfold).
 from dataclasses import asdict
 from sqlite3 import Connection
 
-from datasette_sourcette.page_request import PageError, PageRequest
+from datasette_sourcette.page_request import PageError, PageRequest, Paging
 from datasette_sourcette.permissions import SOURCE
 from datasette_sourcette.reading.listing import snippet
 from sourcette.queries.asking import Project
@@ -23,6 +23,7 @@ _FILES_PER_PAGE = 100
 _USES_PER_PAGE = 1_000
 """A page ends with the file that takes it past this many."""
 _CALLS_PER_PAGE = 100
+_FIRST_CALLS = Paging(0, _CALLS_PER_PAGE)
 _MOST_LISTED = 200
 _MOST_USES_FOR_CALLERS = 3_000
 """With more, the callers are too slow to find for every visitor, and are a link away."""
@@ -46,7 +47,7 @@ def build(request: PageRequest) -> Row:
         if view == "all":
             page |= _everything(request, db, project, first.definition)
         elif view != "definition":
-            page |= _calls(request, db, first.definition, view, request.number("offset", 0, 0))
+            page |= _calls(db, first.definition, view, request.paging(_CALLS_PER_PAGE))
     return page
 
 
@@ -97,11 +98,11 @@ def _everything(request: PageRequest, db: Connection, project: Project, found: D
         "overrides": [_described(request, each) for each in above.values()],
         "callers": None,
         "caller_count": None,
-        **_calls(request, db, found, "callees", 0),
+        **_calls(db, found, "callees", _FIRST_CALLS),
         "unseen": references.unseen_uses(db, [project], [found]),
     }
     if page["certain_count"] + page["possible_count"] <= _MOST_USES_FOR_CALLERS:
-        page |= _calls(request, db, found, "callers", 0)
+        page |= _calls(db, found, "callers", _FIRST_CALLS)
     if request.html and request.sees(SOURCE) and found.signature:
         page["_signature"] = snippet(found.signature, found.language)
     return page
@@ -135,12 +136,11 @@ def _uses(request: PageRequest, db: Connection, project: Project, found: Definit
     }
 
 
-def _calls(request: PageRequest, db: Connection, found: Definition, view: str, offset: int) -> Row:
+def _calls(db: Connection, found: Definition, view: str, paging: Paging) -> Row:
     """Return a page of the `callers` or the `callees`, and the number of all."""
     table = (calls.callers_of if view == "callers" else calls.callees_of)(db, [found.id])
-    end = offset + _CALLS_PER_PAGE
     return {
-        view: list(table.replace(rows=table.rows[offset:end])),
+        view: list(table.replace(rows=paging.of(table.rows))),
         f"{view.removesuffix('s')}_count": len(table),
-        f"_next_{view}": end if end < len(table) else None,
+        f"_next_{view}": paging.neighbours(len(table))["next_offset"],
     }

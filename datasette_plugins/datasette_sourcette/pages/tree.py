@@ -34,11 +34,11 @@ def build(request: PageRequest) -> Row:
 
 
 def _listing(request: PageRequest, db: Connection, project: Project, folder: Row) -> Row:
-    offset, order = request.number("offset", 0, 0), request.choice("sort", *browsing.ORDERS)
+    paging, order = request.paging(_ENTRIES_PER_PAGE), request.choice("sort", *browsing.ORDERS)
     found = browsing.folder_entries(
-        db, project, folder["path"], order, _ENTRIES_PER_PAGE + 1, offset
+        db, project, folder["path"], order, paging.size + 1, paging.offset
     )
-    entries = found[:_ENTRIES_PER_PAGE]
+    entries = found[: paging.size]
     files = [(project.name, entry["path"]) for entry in entries if entry["kind"] == "file"]
     changed = changed_among(db, request.location, files)
     for entry in entries:
@@ -52,9 +52,9 @@ def _listing(request: PageRequest, db: Connection, project: Project, folder: Row
         "files": folder["total_files"] or 0,
         "size": folder["total_size"] or 0,
         "entries": entries,
-        "next_offset": offset + _ENTRIES_PER_PAGE if len(found) > len(entries) else None,
+        **paging.neighbours(paging.offset + len(found)),
         "skipped": skipped if request.sees("skipped") else None,
-        "_readme": _readme(request, db, project, folder["path"]) if offset == 0 else None,
+        "_readme": _readme(request, db, project, folder["path"]) if paging.offset == 0 else None,
         "_colors": subsystems.colors(db, project) if request.sees("communities") else {},
     }
 

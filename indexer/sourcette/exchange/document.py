@@ -4,7 +4,7 @@ Nodes are named by the keys that `export` writes: a path, `path::Class.method`, 
 name. `passthrough` holds what our tables have no column for.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -46,6 +46,13 @@ class Definition(NamedTuple):
     @property
     def key(self) -> str:
         return f"{self.path}::{self.qualified_name}"
+
+
+def file_of(key: str, files: Container[str]) -> str | None:
+    """Return the file that a key is, or lies in. A path and a name may hold `::` themselves."""
+    while key not in files and "::" in key:
+        key = key.rpartition("::")[0]
+    return key if key in files else None
 
 
 class Link(NamedTuple):

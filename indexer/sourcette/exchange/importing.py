@@ -89,10 +89,9 @@ class _Importer:
             name,
             TRIGGER,
             started_at,
-            _milliseconds_since(started),
-            files,
-            0,
-            files,
+            duration_ms=_milliseconds_since(started),
+            total_files=files,
+            indexed_files=files,
             stage_ms=stage_ms,
         )
         record_run(db, summary)

@@ -10,22 +10,22 @@ from collections.abc import Iterable
 from sourcette.core.batches import batches
 from sourcette.core.errors import SourcetteError
 from sourcette.exchange.dependence import derive_dependence
-from sourcette.exchange.document import Attributes, Definition, Document, Entry, Link, Package
+from sourcette.exchange.document import (
+    Attributes,
+    Definition,
+    Document,
+    Entry,
+    Link,
+    Package,
+    file_of,
+)
 from sourcette.exchange.formats.graphology import compact_json
 from sourcette.exchange.formats.passthrough import DOCUMENT_KEY
+from sourcette.stages.graph.table import LANGUAGES
 from sourcette.stages.scan.tree import add_entries, parent_of, update_totals
 from sourcette.store.run import Run
 
 _BATCH_ROWS = 5000
-_ECOSYSTEMS = {
-    **dict.fromkeys(("javascript", "typescript"), "npm"),
-    **dict.fromkeys(("java", "kotlin"), "jvm"),
-    **dict.fromkeys(("html", "css"), "web"),
-    "cpp": "c",
-    "csharp": "dotnet",
-    "rust": "cargo",
-}
-"""Any other language gives its own name to its packages' ecosystem."""
 
 
 def load(run: Run, document: Document) -> None:
@@ -167,11 +167,6 @@ class _Loader:
         outer = definition.qualified_name.rpartition(".")[0]
         return self._ids.get(f"{definition.path}::{outer}") or self._ids[definition.path]
 
-    def _file_of(self, key: str) -> str | None:
-        while key not in self._files and "::" in key:
-            key = key.rpartition("::")[0]
-        return key if key in self._files else None
-
     def add_links(self) -> None:
         done = 0
         for batch in batches(self._document.links, max_items=_BATCH_ROWS):
@@ -184,13 +179,13 @@ class _Loader:
         ids, db = self._ids, self._db
         source, target, kind, line, passthrough = link
         if source not in ids or target not in ids:
-            path = self._file_of(source) or "."
+            path = file_of(source, self._files) or "."
             self._omit(path, "edge to an unknown node", f"{source} {kind} {target}")
             return
         if kind == "imports":
             package = self._packages.get(target)
-            importer = self._file_of(source)
-            imported = target if package else self._file_of(target)
+            importer = file_of(source, self._files)
+            imported = target if package else file_of(target, self._files)
             if importer is None or imported is None:
                 self._omit(".", "import that is not between files", f"{source} {kind} {target}")
                 return
@@ -217,7 +212,9 @@ class _Loader:
                 " WHERE target_id = ?",
                 (self._ids[key],),
             ).fetchone()
-            ecosystem, status = _ECOSYSTEMS.get(language, language or "unknown"), "unknown"
+            ecosystem, status = language or "unknown", "unknown"
+            if language in LANGUAGES:
+                _, ecosystem = LANGUAGES[language]
             if package.in_package_json:
                 ecosystem, status = "npm", "declared"
             elif package.name.startswith("node:") or (

@@ -11,11 +11,11 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from sourcette.drawing import palette
+from sourcette.drawing.spiral import spiral_point
 from sourcette.store.projects import Project
 
 PACKAGE_COMMUNITY = {"community": "dependencies", "color": palette.PACKAGE}
 _NO_COMMUNITY = "other"
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _TYPES = ("class", "struct", "interface", "enum", "trait", "type")
 _ENTITY_KINDS = {**dict.fromkeys(_TYPES, "class"), "function": "function", "method": "method"}
 
@@ -72,7 +72,7 @@ class FileGraph:
         ).fetchall()
         # What the analysis has not placed goes on a spiral round what it has.
         radius = max((math.hypot(x, y) + 2 for *_, x, y in rows if x is not None), default=0)
-        spiral = (_spiral_point(turn, radius) for turn in range(len(rows)))
+        spiral = (spiral_point(turn, radius) for turn in range(len(rows)))
         files = []
         for *columns, x, y in rows:
             if x is None:
@@ -125,12 +125,6 @@ def _without_namespace(qualified_name: str, found: dict[str, tuple[str, str]]) -
     # A method outside any class of the file keeps the name of its receiver.
     length = name.count(".") + 1 + (kind == "method")
     return ".".join(parts[max(0, outermost - length) :])
-
-
-def _spiral_point(turn: int, reach: float) -> tuple[float, float]:
-    """Return points about 1 apart that fill the plane outwards from a distance of `reach`."""
-    radius, angle = math.sqrt(reach**2 + turn / 2), turn * _GOLDEN_ANGLE
-    return radius * math.cos(angle), radius * math.sin(angle)
 
 
 def package_key(name: str, paths: Container[str]) -> str:

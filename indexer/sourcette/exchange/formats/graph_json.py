@@ -11,7 +11,15 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from sourcette.core.kinds.languages import LANGUAGES, language_title
-from sourcette.exchange.document import Definition, Document, Entry, Link, Omissions, Package
+from sourcette.exchange.document import (
+    Definition,
+    Document,
+    Entry,
+    Link,
+    Omissions,
+    Package,
+    file_of,
+)
 from sourcette.exchange.formats.file_graph import PACKAGE_COMMUNITY, File, FileGraph, package_key
 from sourcette.exchange.formats.graphology import ANY_EDGES, Graph, Node, write_graph
 from sourcette.exchange.formats.passthrough import Passthrough, passthrough_edge
@@ -108,12 +116,8 @@ def _is_entity(key: str, attributes: dict[str, Any]) -> bool:
 
 
 def _owner(key: str, files: dict[str, Any]) -> str | None:
-    """Return the file in an entity's key, `path::name`. Either part may hold `::` itself."""
-    while "::" in key:
-        key = key.rpartition("::")[0]
-        if key in files:
-            return key
-    return None
+    """Return the file in an entity's key, `path::name`."""
+    return file_of(key.rpartition("::")[0], files) if "::" in key else None
 
 
 class _Reader:
@@ -143,7 +147,7 @@ class _Reader:
     def _key(self, key: str) -> str:
         if key in self._packages:
             return self._packages[key].key
-        owner = key if key in self._paths else _owner(key, self._paths)
+        owner = file_of(key, self._paths)
         return key if owner is None else self._paths[owner] + key[len(owner) :]
 
     def definitions(self, graph: Graph) -> Iterator[Definition]:
@@ -167,9 +171,7 @@ class _Reader:
     def links(self, graph: Graph) -> Iterator[Link]:
         for start, end, attributes, members in graph.edges:
             to_entity = end not in self._paths and end not in self._packages
-            stated = lower_case(attributes.get("relationship")) or lower_case(
-                attributes.get("relation")
-            )
+            stated = lower_case(attributes.get("relationship") or attributes.get("relation"))
             kind = stated or ("contains" if to_entity else "imports")
             passthrough = passthrough_edge(
                 without(attributes, ("relationship", "relation")), members

@@ -25,9 +25,9 @@ class Passthrough:
         self.document: dict[str, Any] = json.loads(stored or "{}")
 
     def node(self, key: str) -> dict[str, Any]:
-        sql = "SELECT attributes FROM _kept_nodes WHERE project = ? AND key = ?"
         if not self._applies:
             return {}
+        sql = "SELECT attributes FROM _kept_nodes WHERE project = ? AND key = ?"
         row = self._db.execute(sql, (self._project.name, key)).fetchone()
         return json.loads(row[0]) if row else {}
 
