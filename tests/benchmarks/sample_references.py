@@ -20,15 +20,17 @@ from sourcette.stages.graph.parsing.places import Columns
 from sourcette.stages.graph.parsing.walker import Walker
 
 NOT_NAMES = ("comment", "content", "label", "hash_key_symbol", "str_text")
+WHOLE_NAMES = ("variable_name", "namespace_name")
 
 
 def leaves(node):
     if node.type.endswith(NOT_NAMES):
         return
-    if node.is_named and not node.named_child_count:
+    if node.type in WHOLE_NAMES or not node.named_child_count:
         yield node
-    for each in node.named_children:
-        yield from leaves(each)
+    else:
+        for each in node.named_children:
+            yield from leaves(each)
 
 
 def words_in(path, language, source):

@@ -37,6 +37,13 @@ class Lines:
         return row, offset - self._starts[row]
 
 
+def advanced(point: Point, text: bytes) -> Point:
+    """Return where some text ends that starts at `point`."""
+    row, byte = point
+    _, newline, last_line = text.rpartition(b"\n")
+    return row + text.count(b"\n"), len(last_line) + (0 if newline else byte)
+
+
 def blanked(text: bytes) -> bytes:
     """Return as many spaces, keeping the line breaks, so that what follows stays in its place."""
     return text.translate(_ALL_BUT_BREAKS)

@@ -179,6 +179,10 @@ class Walker(Expressions):
         """
         self.sites.append((node.start_point, expr, name, kind, self.scope.position))
 
+    def note_at(self, point: Point, expr: Expr, name: str, kind: int) -> None:
+        """Like `note`, for a name that is no node of its own."""
+        self.sites.append((point, expr, name, kind, self.scope.position))
+
     def use_name(self, node: Node, use: int, name: str = "") -> Expr:
         """The rule for a plain name. A local variable gives its value, and is no reference."""
         name = name or self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import TYPE, UNKNOWN, Expr
-from sourcette.stages.graph.facts import FILE, dotted
+from sourcette.stages.graph.facts import FILE, IMPORT, dotted
 from sourcette.stages.graph.languages.elixir.syntax import arguments_of, pairs_in
 from sourcette.stages.graph.parsing.extractor import Extractor
+from sourcette.stages.graph.parsing.places import advanced
 from sourcette.stages.graph.parsing.walker import parts
 
 DIRECTIVES = ("alias", "import", "require", "use")
@@ -67,8 +68,13 @@ class Directives(Extractor):
             return UNKNOWN
         module = self.in_force(name)
         if node.type != "identifier":
-            self.note(node, module, self.text(node).rpartition(".")[2], kind)
+            self._note_module(node, module, kind)
         return module
+
+    def _note_module(self, node: Node, module: Expr, kind: int) -> None:
+        """Of `Shop.Cart`, the last part is the reference."""
+        before, dot, last = self.text(node).rpartition(".")
+        self.note_at(advanced(node.start_point, (before + dot).encode()), module, last, kind)
 
     def add_alias(self, short: str, full: str) -> None:
         self.around = self.around._replace(aliases=self.around.aliases | {short: full})
@@ -88,7 +94,7 @@ class Directives(Extractor):
             elif form == "use" and rest and rest[0].type == "atom":
                 taken = self.text(rest[0])[1:]
             imported = self.add_import(node, name, taken, form)
-            self.note_import(node, imported)
+            self._note_module(node, imported, IMPORT)
             if form in ("import", "use"):
                 self._take_names(position, options if form == "import" else {})
             if self.around.is_quoted:

@@ -80,9 +80,6 @@ class Document(JavaScript):
     def after_scripts(self, root: Node) -> None:
         """Called before the bodies of the scripts' functions are read."""
 
-    def note_at(self, start: int, meaning: Expr, name: str, kind: int) -> None:
-        self.sites.append((self.point(start), meaning, name, kind, self.scope.position))
-
     def expression(self, span: Span) -> Expr:
         return self.visit(self.fragment(span))
 

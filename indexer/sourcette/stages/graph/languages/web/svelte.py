@@ -32,7 +32,7 @@ class Extraction(Component):
         store = name.removeprefix("$")
         if store == name or store in _RUNES or not self.is_bound(store):
             return self.use_name(node, use, name)
-        self.note_at(node.start_byte + 1, self.global_name(store, FILE), store, use)
+        self.note_at(self.point(node.start_byte + 1), self.global_name(store, FILE), store, use)
         return UNKNOWN
 
     on_shorthand_property_identifier = on_identifier

@@ -240,7 +240,7 @@ class Extraction(Component):
             meaning = self.definition(self.position)
         else:
             meaning = self.special(f"<{name}>")
-        self.note_at(start, meaning, name, kind)
+        self.note_at(self.point(start), meaning, name, kind)
 
     def _read_loop(self, span: Span) -> None:
         if found := _LOOP.match(self.original, *span):
@@ -262,6 +262,7 @@ class Extraction(Component):
             self.visit(code, CALL if name == "on" and is_handler else VALUE)
         elif name == "bind" and "-" in argument:  # `:page-size` stands for `:page-size="pageSize"`.
             name = camel_case(argument)
-            self.note_at(start, self.name_here(name) if self.is_bound(name) else 0, name, VALUE)
+            meaning = self.name_here(name) if self.is_bound(name) else UNKNOWN
+            self.note_at(self.point(start), meaning, name, VALUE)
         elif name == "bind":
             self.use_path(start, argument)
