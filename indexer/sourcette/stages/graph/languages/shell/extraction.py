@@ -10,6 +10,7 @@ from sourcette.stages.graph.expressions import CALL, UNKNOWN, VALUE, Expr
 from sourcette.stages.graph.facts import DEFERRED, EVERYTHING, FILE
 from sourcette.stages.graph.languages.shell.words import ROOT, Words
 from sourcette.stages.graph.parsing.extractor import Extractor
+from sourcette.stages.graph.parsing.places import advanced
 from sourcette.stages.graph.parsing.walker import has_token, parts
 from sourcette.stages.graph.paths import folder_of
 
@@ -151,6 +152,11 @@ class Extraction(Extractor):
             self._use_function(head, name, CALL)
         if name in ("source", ".") and arguments:
             self._import(arguments[0], EVERYTHING, self._directive_above(node))
+        elif name == "load" and len(arguments) == 1 and self.path.endswith((".bats", ".bash")):
+            self._load(arguments[0])
+        elif name == "run" and arguments and self.path.endswith(".bats"):
+            self._use_function(arguments[0], self.text(arguments[0]), CALL)
+            self._run(arguments)
         elif name in ("cd", "pushd", "popd"):
             self._change_folder(name, arguments)
         elif name == "read":
@@ -172,10 +178,8 @@ class Extraction(Extractor):
 
     def _trap(self, handler: Node) -> None:
         if found := re.match(r"""(["']?)([\w:.-]+)(?:["'\s;]|$)""", self.text(handler)):
-            row, byte = handler.start_point
-            function = self.global_name(found[2], FILE, CALL)
-            point = (row, byte + len(found[1]))
-            self.sites.append((point, function, found[2], CALL, self.scope.position))
+            point = advanced(handler.start_point, found[1].encode())
+            self.note_at(point, self.global_name(found[2], FILE, CALL), found[2], CALL)
 
     def _change_folder(self, command: str, arguments: Sequence[Node]) -> None:
         path = self._words.expand(arguments[-1]) if arguments and command != "popd" else None
@@ -200,6 +204,15 @@ class Extraction(Extractor):
                 if is_interpreted or "/" in word:
                     self._import(each, "")
                 return
+
+    def _load(self, word: Node) -> None:
+        """Bats, the test runner, sources `NAME.bash` from beside the test."""
+        if (name := self._words.expand(word)) and not name.startswith("/"):
+            path = name if posixpath.splitext(name)[1] else f"{name}.bash"
+            self._defined_before.append(len(self.definitions))
+            self.add_import(word, path, EVERYTHING, ANCHORED)
+        else:
+            self._import(word, EVERYTHING)
 
     def _directive_above(self, command: Node) -> str:
         """Return the path that a comment for ShellCheck gives to a computed `source`."""
