@@ -1,11 +1,16 @@
-"""The types in `@param`, `@return` and `@var`: the only ones that say what an array holds."""
+"""The types in `@param`, `@return` and `@var`, which alone say what an array holds.
+
+`@property` above a class defines a field that `__get` provides.
+"""
 
 import re
 
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import NOTHING, SELF, TYPE, UNKNOWN, Expr
+from sourcette.stages.graph.keys import digest_of
 from sourcette.stages.graph.parsing.namespaces import NamespaceExtractor
+from sourcette.stages.graph.parsing.places import advanced
 
 ROOT = "\\"
 ARRAY = "array"
@@ -13,7 +18,8 @@ DOCUMENTED = "documented"
 """A class that a comment names. It counts only if the project has it, as it may be a template."""
 
 _TAG = re.compile(
-    r"@(?P<tag>param|return|var)[ \t]+(?P<type>(?:[^\s<*]|<[^<>\n]{0,200}>){1,200})"
+    r"@(?P<tag>param|return|var|property)(?:-read|-write)?"
+    r"[ \t]+(?P<type>(?:[^\s<*]|<[^<>\n]{0,200}>){1,200})"
     r"(?:[ \t]+(?P<variable>\$\w+))?"
 )
 _ALTERNATIVE = re.compile(r"(?:[^|<]|<[^<>]*>)+")
@@ -33,6 +39,27 @@ class Docblocks(NamespaceExtractor):
         """Return a value of the type that the comment above a declaration gives."""
         types = self.tags(declaration.prev_named_sibling, tag)
         return self.written_type(types.get(variable) or types.get("", ""))
+
+    def define_documented_properties(self, comment: Node | None) -> None:
+        """Define the properties in the comment of the class whose body has just been read."""
+        if comment is None or comment.type != "comment":
+            return
+        text, holder = self.text(comment), self.scope.position
+        for found in _TAG.finditer(text):
+            name = (found["variable"] or "")[1:]
+            if found["tag"] != "property" or not name or self._has_field(holder, name):
+                continue
+            type = self.written_type(found["type"])
+            row = self.rows[self.add_variable(comment, "field", comment, type, name=name)]
+            before = text[: found.start("variable") + 1].encode()
+            line, row.name_col = advanced(comment.start_point, before)
+            row.line = row.end_line = row.name_line = line + 1
+            row.signature, row.doc, row.digest = found[0], None, digest_of(found[0].encode())
+            row.modifiers = "magic"
+
+    def _has_field(self, holder: int, name: str) -> bool:
+        position = self.positions.get((holder, name))
+        return position is not None and self.kind_at(position) == "field"
 
     def written_type(self, written: str) -> Expr:
         alternatives = _ALTERNATIVE.findall(written.removeprefix("?"))

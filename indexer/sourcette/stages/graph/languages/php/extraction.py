@@ -25,6 +25,7 @@ class Extraction(Docblocks):
     """Variables are local names that keep their `$`. Those of a file are no definitions."""
 
     grammar = "tree_sitter_php.language_php"
+    infers_parameters = True
     name_kinds = ("variable_name", "name")
     tuple_patterns = ("list_literal",)
     decorator_kinds = ("attribute",)
@@ -119,6 +120,12 @@ class Extraction(Docblocks):
             holder = self.member(holder, name)
         return self.use_member(holder, self.child(node, -1), use)
 
+    def on_declaration_list(self, node: Node, use: int) -> Expr:
+        self.descend(node)
+        if node.parent and self.scope.shared and self.kind_at(self.scope.position) in TYPES:
+            self.define_documented_properties(node.parent.prev_named_sibling)
+        return NOTHING
+
     def on_function_definition(self, node: Node, use: int) -> Expr:
         outer, name, body = self.scope, self.child(node, "name"), self.child(node, "body")
         if name is None:
@@ -197,7 +204,8 @@ class Extraction(Docblocks):
         return UNKNOWN
 
     def argument(self, node: Node) -> tuple[str, Node | None]:
-        return self.text(self.child(node, "name")), self.child(node, -1)
+        keyword = self.text(self.child(node, "name"))
+        return keyword and f"${keyword}", self.child(node, -1)
 
     def on_attribute(self, node: Node, use: int) -> Expr:
         self.type(self.child(node, 0))
