@@ -17,7 +17,10 @@ A type is written as a value of that type: the annotation `list[Item]` is the `i
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
+
+if TYPE_CHECKING:
+    from sourcette.stages.graph.facts import Definition
 
 Expr = int
 Row = tuple[Any, ...]
@@ -227,11 +230,13 @@ class Expressions:
         return self.add((Op.SPECIAL, name, *operands))
 
 
-def called_name(table: Sequence[Row], row: Row) -> str:
+def called_name(table: Sequence[Row], row: Row, definitions: Sequence["Definition"]) -> str:
     """Return the name of what a row calls, if it is a call."""
     if row[0] != Op.CALL and row[0] != Op.CONSTRUCT:
         return ""
     op, detail = table[row[2]][:2]
+    if op == Op.DEFINITION:
+        return str(definitions[detail].name)
     return str(detail[0]) if op in (Op.NAME, Op.MEMBER) else ""
 
 

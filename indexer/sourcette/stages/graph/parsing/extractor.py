@@ -507,7 +507,7 @@ class Extractor(Walker):
         """Return the names of what is called with an argument that says something."""
         names = {""}
         for row in self.table:
-            name = called_name(self.table, row) if len(row) > 3 else ""
+            name = called_name(self.table, row, self.definitions) if len(row) > 3 else ""
             if name not in names and any(map(self._says_something, row[3:])):
                 names.add(name)
         return names - {""}

@@ -194,10 +194,10 @@ class Tree:
         return Body.unpack(blob)
 
     def _load_calls(self, file: int) -> dict[str, list[Expr]]:
-        table = self._body(file).expressions
+        table, definitions = self._body(file).expressions, self._unit(file).definitions
         found: dict[str, list[Expr]] = {}
         for expr, row in enumerate(table):
-            if len(row) > 3 and (name := called_name(table, row)):
+            if len(row) > 3 and (name := called_name(table, row, definitions)):
                 found.setdefault(name, []).append(expr)
         return found
 

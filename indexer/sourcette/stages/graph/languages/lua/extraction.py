@@ -12,10 +12,11 @@ from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import CALL, NOTHING, UNKNOWN, VALUE, Expr, Op
 from sourcette.stages.graph.facts import FILE, FUNCTIONS, LOCAL, PRIVATE, TYPES
+from sourcette.stages.graph.languages.lua.annotations import ANNOTATED, Annotations
 from sourcette.stages.graph.languages.lua.syntax import sides, split, table_kinds
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.comments import leading_comment
-from sourcette.stages.graph.parsing.extractor import Export, Extractor
+from sourcette.stages.graph.parsing.extractor import Export
 from sourcette.stages.graph.parsing.walker import Rule, all_ruled, has_token, parts, skip
 
 RETURNED = "return"
@@ -32,10 +33,11 @@ def global_key(name: str) -> str:
     return f"global {name}"
 
 
-class Extraction(Extractor):
+class Extraction(Annotations):
     grammar = "tree_sitter_lua.language"
     comment_marker = b"--"
     defers = True
+    infers_parameters = True
     lambdas_apart = True
     branches = ("if_statement", "for_statement", "while_statement", "repeat_statement")
     decisions = ("elseif_statement",)
@@ -57,11 +59,15 @@ class Extraction(Extractor):
         self._forward: set[Expr] = set()
         """The rows of locals that are declared ahead of the function which they will hold."""
         self._function_names: set[str] = set()
+        self._classes: dict[str, int] = {}
+        """By the name that `---@class` gives it, the position of a table."""
 
     def exports(self) -> Iterator[Export]:
         yield from super().exports()
         for name, position in self._globals.items():
             yield global_key(name), position, self.kind_at(position)
+        for name, position in self._classes.items():
+            yield ANNOTATED + name, position, self.kind_at(position)
 
     def is_exported(self, position: int, modifiers: Sequence[str]) -> bool:
         name = self.definitions[position].name
@@ -179,18 +185,24 @@ class Extraction(Extractor):
         if name == "setmetatable" and len(arguments) == 2:
             return self._set_metatable(*arguments)
         function = self.visit(callee, CALL)
-        for each in arguments:
-            self.visit(each)
-        return self.result(function)
+        is_method = callee is not None and callee.type == "method_index_expression"
+        this = [self.table[function][2]] if is_method and function else []
+        return self.result(function, [*this, *map(self.visit, arguments)])
 
     def _set_metatable(self, target: Node, metatable: Node) -> Expr:
-        table, meta = self.visit(target), self.visit(metatable)
-        instance = self.special(INDEX, meta)
+        meta = self.visit(metatable)
+        instance, made = self.special(INDEX, meta), self._table_at(meta)
+        if made is not None and self.scope.function and target.type == "table_constructor":
+            for field, key, value in self._keyed_fields(target):  # A constructor's new instance.
+                self._set_member(made, field, key, self.visit(value), value)
+            table = UNKNOWN
+        else:
+            table = self.visit(target)
         if (position := self._table_at(table)) is not None and self._is_definition(table):
             self.definitions[position].bases = [instance]
             return table
-        if (position := self._table_at(meta)) is not None:
-            self._tables[instance] = position
+        if made is not None:
+            self._tables[instance] = made
         if (scope := self.scope_of(self.text(target))) and not scope.shared:
             self.assign(scope, self.text(target), instance)
         return instance
@@ -267,13 +279,19 @@ class Extraction(Extractor):
         this = self.instance(holder)
         if within is not None and this:
             self._tables[this] = within
-        names = [self.text(each) for each in parts(parameters) if each.type == "identifier"]
-        self.function(position, parameters, None, None)
-        if is_method or names[:1] == ["self"]:
+        self.function(position, None, None, None)
+        types = self.annotations(node)
+        if is_method:  # `a:f(b)` is short for `a.f(a, b)`.
+            self.parameter(None)
             self.set_local("self", this)
+        for each in parts(parameters):
+            if each.type == "identifier":
+                own = this if self.text(each) == "self" else UNKNOWN
+                self.parameter(each, own or self.annotated_type(types.get(self.text(each))))
+        self.rows[position].parameters = len(self.definitions[position].parameters) - is_method
         self.visit(body)
-        if self.scope.function:
-            self.definitions[position].type = self.either(self.scope.function.results)
+        results = self.either(self.scope.function.results if self.scope.function else ())
+        self.definitions[position].type = self.annotated_type(types.get("@return")) or results
         self.scope = outer
         return position
 
@@ -306,7 +324,8 @@ class Extraction(Extractor):
         elif self._makes_table(target, value):
             self._make_local(self._define_table(node, target, value, FILE), self.scope.names)
         else:
-            self._declare(node, target, self.visit(value), value)
+            given, declared = self.visit(value), self.annotations(node).get("@type")
+            self._declare(node, target, self.annotated_type(declared) or given, value)
 
     def _declare(self, node: Node, target: Node, value: Expr, written: Node | None) -> None:
         name, op = self.text(target), self.table[value][0]
@@ -395,8 +414,9 @@ class Extraction(Extractor):
         """Tell whether a module or class starts here, rather than coming from elsewhere."""
         if self.scope.function or self.text(target) not in self._kinds:
             return False
-        if value.type == "function_call":
-            return self.text(self.child(value, "name")) != "require"
+        if value.type == "function_call":  # In `M = wrap(M)`, it stays the one that it was.
+            wraps = self.text(target) in map(self.text, parts(self.child(value, "arguments")))
+            return not wraps and self.text(self.child(value, "name")) != "require"
         if value.type == "binary_expression":  # `Shop = Shop or {}`
             return self.text(self.child(value, "left")) == self.text(target)
         return value.type == "table_constructor"
@@ -417,6 +437,8 @@ class Extraction(Extractor):
         outer, name = self.scope, split(target)[1] or target
         position = self.define(node, self._kinds[self.text(target)], name, value, within=within)
         self.scope = outer
+        if annotated := self.annotations(node).get("@class"):
+            self._classes.setdefault(annotated, position)
         callee, arguments = self.child(value, "name"), parts(self.child(value, "arguments"))
         parent, method = split(callee) if callee else (None, None)
         if self.text(callee) == "setmetatable" and len(arguments) == 2:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sourcette.core.kinds.roles import file_roles
 from sourcette.stages.graph.facts import FILE, TYPES, Import
+from sourcette.stages.graph.languages.lua.annotations import ANNOTATED
 from sourcette.stages.graph.languages.lua.extraction import INDEX, RETURNED, global_key
 from sourcette.stages.graph.manifests.lua import is_standard
 from sourcette.stages.graph.paths import folder_of, join, upwards
@@ -98,8 +99,13 @@ class Resolution(Resolver):
         return file_roles(self.tree.path(file), "lua").is_test
 
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
+        if name.startswith(ANNOTATED):
+            found = self.closest(file, self.exported(name))
+            return found if found and found.node else UNKNOWN
+        return self._with_metatable(operands[0])
+
+    def _with_metatable(self, metatable: Value) -> Value:
         """Return a table that has this metatable, and so the members of its `__index`."""
-        [metatable] = operands
         index = self.part(metatable, INDEX)
         if index.kind in TYPES and metatable.kind in TYPES and self.is_subtype(metatable, index):
             return self.instance(metatable)  # As after `self.__index = self` in a base class.
