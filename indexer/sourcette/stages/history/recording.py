@@ -42,6 +42,8 @@ class Recorder:
     def __init__(self, run: Run, *, pseudonyms: bool) -> None:
         self.stale_paths: set[int] = set()
         self.stale_signatures: set[int] = set()
+        self.spellings: dict[str, str] = {}
+        """Under git's spelling of a path, the disk's, where they differ."""
         self._run, self._db, self._pseudonyms = run, run.db, pseudonyms
         self._ids: Iterator[int] = iter(())
         self._clocks: dict[str, int] = {}
@@ -196,7 +198,8 @@ class Recorder:
 
     def _path(self, raw: bytes) -> int:
         if raw not in self._paths:
-            key = self._run.project.name, path_text(raw)
+            path = path_text(raw)
+            key = self._run.project.name, self.spellings.get(path, path)
             sql = "SELECT id FROM _paths WHERE project = ? AND path = ?"
             if (row := self._db.execute(sql, key).fetchone()) is None:
                 row = (self._new_id(),)

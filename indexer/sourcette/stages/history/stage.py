@@ -11,6 +11,7 @@ from sourcette.stages.history.git import GitError, Repository, find_repository
 from sourcette.stages.history.inputs import Inputs, digest_of, read_inputs
 from sourcette.stages.history.log import Diff, Header, read_diffs, read_headers
 from sourcette.stages.history.recording import Recorder, iso_time
+from sourcette.stages.history.spellings import disk_spellings
 from sourcette.stages.history.tables import come_or_gone, rewrite_authors, rewrite_files
 from sourcette.store.run import Run
 from sourcette.store.writer import PURGE_KEY
@@ -117,7 +118,9 @@ def _catch_up(run: Run, pseudonyms: bool) -> Recorder:
         _forget_all(run)
         return recorder
     inputs = read_inputs(repository)
-    known = run.recall("history.head") if run.recall("history.scope") == inputs.scope else None
+    recorder.spellings = disk_spellings(run, repository)
+    scope = digest_of(inputs.scope, recorder.spellings) if recorder.spellings else inputs.scope
+    known = run.recall("history.head") if run.recall("history.scope") == scope else None
     if known is None:
         _forget_all(run)
     signing = digest_of(inputs.mailmap, pseudonyms)
@@ -138,7 +141,7 @@ def _catch_up(run: Run, pseudonyms: bool) -> Recorder:
         recorder.mark_ignored(inputs.ignored | ignored_before, inputs.ignored)
     state: dict[str, str | bool] = {
         "head": repository.head,
-        "scope": inputs.scope,
+        "scope": scope,
         "signing": signing,
         "head_time": iso_time(recorder.clock_of(repository.head)),
         "packs": inputs.packs,
