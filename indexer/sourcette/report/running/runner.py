@@ -2,8 +2,6 @@
 
 import json
 import warnings
-from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -19,6 +17,7 @@ from sourcette.index import Index
 from sourcette.queries.asking import list_projects
 from sourcette.report.running.catalog import shipped
 from sourcette.report.running.kernel import execute
+from sourcette.report.running.page import render_page
 from sourcette.report.running.parameters import Parameters
 
 _nbformat: Any = nbformat  # Its functions have no annotations.
@@ -34,18 +33,12 @@ def run_report(path: Path, output: Path, parameters: Parameters, reporter: Repor
     # Ours run in an empty folder, because the working directory may be an indexed project,
     # whose modules the kernel would import in place of ours.
     folder = None if path in shipped().values() else path.resolve().parent
-    with ThreadPoolExecutor(1) as background:
-        as_html = output.suffix.lower() != ".ipynb"
-        # nbconvert is slow to import, so that happens while the kernel works.
-        page = (
-            background.submit(import_module, "sourcette.report.running.page") if as_html else None
-        )
-        execute(
-            notebook, path.name, parameters, folder, lambda n: reporter.progress("cells", n, total)
-        )
-        reporter.progress("cells", total, total)
-        title = f"{path.stem}: {names[0]}" if len(names) == 1 else path.stem
-        text = page.result().render_page(notebook, title) if page else _nbformat.writes(notebook)
+    execute(notebook, path.name, parameters, folder, lambda n: reporter.progress("cells", n, total))
+    reporter.progress("cells", total, total)
+    if output.suffix.lower() == ".ipynb":
+        text = _nbformat.writes(notebook)
+    else:
+        text = render_page(notebook, f"{path.stem}: {names[0]}" if len(names) == 1 else path.stem)
     replace_file(str(output), text.encode(errors="replace") + b"\n")
 
 
