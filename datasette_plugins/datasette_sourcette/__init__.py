@@ -17,6 +17,7 @@ from datasette_sourcette.served import is_version_1, location_of, served_indexes
 from datasette_sourcette.tables import cells, metadata
 from datasette_sourcette.tables.descriptions import DESCRIPTIONS
 from datasette_sourcette.tables.facets import IndexFacet
+from sourcette.core.open_files import raise_open_file_limit
 from sourcette.core.strings.sql_regexp import regexp
 from sourcette.queries import hosting
 
@@ -68,6 +69,7 @@ def register_facet_classes() -> list[type]:
 @hookimpl
 def prepare_connection(conn: Any, database: str, datasette: Any) -> None:
     if location_of(datasette, database):
+        raise_open_file_limit()  # Each of Datasette's threads keeps every database open.
         conn.create_function("regexp", 2, regexp, deterministic=True)
         hosting.prepare_connection(conn)
 

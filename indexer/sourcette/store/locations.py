@@ -48,7 +48,7 @@ def projects_below(projects: Iterable[Project], path: str) -> list[Location]:
     folder = real_path(path)
     below = []
     for project in projects:
-        if project.root and is_within(_folded(project.root), _folded(folder)):
+        if project.root and is_within(folded_name(project.root), folded_name(folder)):
             root = _respelt(project.root)
             if root != folder and is_within(root, folder):
                 below.append(Location(project, relative_path(root, folder)))
@@ -74,7 +74,7 @@ def _root_above(project: Project, location: str) -> str | None:
     if is_within(location, project.root):
         return project.root
     # The root may have been recorded as it was typed, or have been renamed only in letter case.
-    if is_within(_folded(location), _folded(project.root)):
+    if is_within(folded_name(location), folded_name(project.root)):
         root = _respelt(project.root)
         if is_within(location, root):
             return root
@@ -101,10 +101,10 @@ def _listed_name(folder: str, name: str) -> str:
         return name
     if name in entries:
         return name
-    return next((entry for entry in entries if _folded(entry) == _folded(name)), name)
+    return next((entry for entry in entries if folded_name(entry) == folded_name(name)), name)
 
 
-def _folded(name: str) -> str:
+def folded_name(name: str) -> str:
     """Return what is left of a name if neither letter case nor the form of accents matters."""
     if name.isascii():
         return name.lower()

@@ -30,6 +30,8 @@ _FIRST_BATCH, _SPLIT_FROM, _LARGEST_BATCH = 300_000, 3_000_000, 60_000_000
 _ARGUMENT_BYTES = 24_000 if os.name == "nt" else 500_000
 _INLINE_PATTERN_BYTES = _ARGUMENT_BYTES // 5
 _ALWAYS_CHECKED = 300
+_EMPTY_FILE = os.fsencode(os.path.join(os.path.dirname(__file__), "empty.txt"))
+"""The null device would not do: on Windows, ripgrep cannot search it."""
 
 
 class Ripgrep(Record):
@@ -89,7 +91,7 @@ def confirm(
         mute = [] if batch else ["--quiet"] * (request.last("json") is None)
         command, feed = command_line(ripgrep.program, request, "--no-mmap", "-j1", *mute)
         large = sum(sizes[first:end]) > _LARGEST_BATCH
-        job = Process(command + (batch or [os.fsencode(os.devnull)]), cwd, large=large, feed=feed)
+        job = Process(command + (batch or [_EMPTY_FILE]), cwd, large=large, feed=feed)
         if cancel:
             cancel.on_cancel(job.kill)
         return job

@@ -156,14 +156,15 @@ class Search:
         self.sizes += [entry[1] for entry in entries]
 
     def _add_stored(self, db: Connection, scope: Scope, entries: list[Entry]) -> None:
-        from sourcette.search.regex.stored import temporary_folder, unpack
+        from sourcette.search.regex.stored import runs_without_clashes, temporary_folder, unpack
 
         self._unpacked = self._unpacked or temporary_folder()
-        root = os.path.join(self._unpacked.name, str(scope.project.id))
-        entries = unpack(db, entries, root, 2 * self._settings.max_text_bytes)
-        prefix = os.fsencode(root) + b"/" + (scope.folder and scope.folder + b"/")
-        self.aliases[prefix] = scope.prefix
-        self._add(scope.replace(prefix=prefix), entries, root)
+        for number, files in enumerate(runs_without_clashes(entries)):
+            root = os.path.join(self._unpacked.name, f"{scope.project.id}.{number}")
+            written = unpack(db, files, root, 2 * self._settings.max_text_bytes)
+            prefix = os.fsencode(root) + b"/" + (scope.folder and scope.folder + b"/")
+            self.aliases[prefix] = scope.prefix
+            self._add(scope.replace(prefix=prefix), written, root)
 
     def add_file(self, name: bytes, size: int) -> None:
         """Add a file that the user has named, which ripgrep searches whatever it is."""

@@ -1,13 +1,17 @@
 """Searching an index that may come from elsewhere, whose paths cannot be trusted."""
 
 import os
+import posixpath
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from sourcette.core.decoding import path_text
 from sourcette.core.kinds.secrets import secret_test
 from sourcette.search.regex.confirm import regular_file_test
+from sourcette.store.locations import folded_name
 from sourcette.store.sources import stored_text
 
 if TYPE_CHECKING:
@@ -16,6 +20,24 @@ if TYPE_CHECKING:
 
 def temporary_folder() -> "TemporaryDirectory[str]":
     return TemporaryDirectory(prefix="sourcette-")
+
+
+def runs_without_clashes(entries: "list[Entry]") -> "Iterator[list[Entry]]":
+    """Cut the files, in their order, into runs that can each be unpacked into one folder.
+
+    On macOS and Windows, `xt_MARK.h` and `xt_mark.h` would be one file, and likewise folders.
+    """
+    files: list[Entry] = []
+    spellings: dict[str, str] = {}
+    for entry in entries:
+        places = accumulate(path_text(entry[0]).split("/"), posixpath.join)
+        needed = {folded_name(place): place for place in places}
+        if any(spellings.get(folded, place) != place for folded, place in needed.items()):
+            yield files
+            files, spellings = [], {}
+        files.append(entry)
+        spellings |= needed
+    yield files
 
 
 def unpack(db: sqlite3.Connection, entries: "list[Entry]", root: str, limit: int) -> "list[Entry]":
