@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
+from sourcette.core.libraries import load_library
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
-    """Return `function` as machine code that releases the interpreter's lock, cached on disk."""
+    """Return `function` as machine code that releases the interpreter's lock, cached on disk.
+
+    Raises `MissingLibrary` where there is no numba.
+    """
+    numba = load_library("numba")
     try:
         return cast(Function, numba.njit(nogil=True, cache=True)(function))
     except RuntimeError:  # Neither the install folder nor the user's cache can be written.

@@ -29,7 +29,7 @@ def read_contents(run: Run, *, with_text: bool) -> dict[int, str]:
         text.retire_segments(run)
         limit = run.settings.max_text_bytes
         waiting = _select(run, f"state != 'secret' AND segment IS NULL AND size <= {limit:d}")
-        if text.worth_a_segment(run, [file.size for file in waiting]):
+        if text.worth_a_segment(run, [file.size for file in waiting]) and text.builder_class(run):
             news |= _read(run, declared, waiting, index=True)
     return news | _read(run, declared, _select(run, "state = 'unread'"), index=False)
 
@@ -62,7 +62,7 @@ def _read(
     run.progress(task, 0, len(files))
     root, settings = os.fsencode(run.project.root or ""), run.settings
     reader = Reader(root, settings, declared, line_counter(sum(file.size for file in files)))
-    new_builder = text.builder_class() if index else None
+    new_builder = text.builder_class(run) if index else None
     abandoned = Event()
 
     def work(batch: Sequence[Unread]) -> tuple[list[Facts], BuiltSegment | None]:

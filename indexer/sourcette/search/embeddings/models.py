@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.libraries import MissingLibrary, load_library
 from sourcette.core.record import Record
 from sourcette.core.settings import Settings
 
@@ -105,6 +106,10 @@ class Model(Record):
 
     def fetch(self, run: Run) -> ModelFiles:
         """Return the model's files, downloading them if need be."""
+        try:
+            load_library("onnxruntime")  # Without it, a download would be in vain.
+        except MissingLibrary as error:
+            raise ModelUnavailable(str(error)) from None
         if files := self.at_hand():
             return files
         if self._folder:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from xxhash import xxh3_128_digest
 
+from sourcette.core.libraries import MissingLibrary
 from sourcette.search.regex.trigrams.segment import PAGE_BYTES, BuiltSegment, page_count
 from sourcette.store.run import Run
 
@@ -21,9 +22,13 @@ def reset(run: Run) -> None:
     run.db.execute("UPDATE _entries SET segment = NULL WHERE id BETWEEN ? AND ?", run.project.ids)
 
 
-def builder_class() -> "type[SegmentBuilder]":
-    from sourcette.search.regex.trigrams.builder import SegmentBuilder
-
+def builder_class(run: Run) -> "type[SegmentBuilder] | None":
+    """Return what builds segments, or None on a machine that cannot compile its loops."""
+    try:
+        from sourcette.search.regex.trigrams.builder import SegmentBuilder
+    except MissingLibrary as error:
+        run.reporter.notice(f"{error}, so there is no search index: a search reads every file")
+        return None
     return SegmentBuilder
 
 

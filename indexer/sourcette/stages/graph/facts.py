@@ -24,6 +24,9 @@ VARIABLES: Final = frozenset({"variable", "field"})
 NAMESPACE: Final = "namespace"
 """A kind of definition that gives scope to others and has no node of its own."""
 
+NO_GRAMMAR: Final = "no grammar"
+"""Why a file is skipped if its language's tree-sitter package is not installed."""
+
 INHERIT: Final = 3
 IMPORT: Final = 4
 """The kinds of reference after `VALUE`, `CALL` and `TYPE`, as the view `refs` numbers them."""

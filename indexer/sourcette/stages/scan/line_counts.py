@@ -9,7 +9,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from sourcette.core.compiling import compiled
 from sourcette.core.kinds.comment_syntax import SPANS
+from sourcette.core.libraries import MissingLibrary
 
 _WORTH_COMPILING_BYTES = 1_500_000
 
@@ -43,9 +45,10 @@ def line_counter(total_bytes: int) -> LineCounter:
 
 @cache
 def _compiled_count() -> Callable[..., tuple[int, int]]:
-    from sourcette.core.compiling import compiled
-
-    return compiled(_count)
+    try:
+        return compiled(_count)
+    except MissingLibrary:
+        return _count
 
 
 @cache

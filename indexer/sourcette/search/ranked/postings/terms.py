@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
-import Stemmer
+import snowballstemmer
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
@@ -31,8 +31,13 @@ def stems(words: Sequence[bytes]) -> list[bytes]:
 
     Porter's algorithm is frozen, so an index agrees with every later version of the library.
     """
-    stem = Stemmer.Stemmer("porter", 0).stemWord  # One per call: it is not safe to share.
-    return [stem(word) if len(word) > 3 and word.isalpha() else word for word in words]
+    # This is PyStemmer's compiled one where that is installed. It is not safe to share.
+    stemmer = snowballstemmer.stemmer("porter")
+    stemmer.maxCacheSize = 0
+    return [
+        stemmer.stemWord(word.decode()).encode() if len(word) > 3 and word.isalpha() else word
+        for word in words
+    ]
 
 
 def term_hash(term: bytes) -> int:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import re2
-
-from sourcette.core.errors import PatternError
+from sourcette.core.errors import PatternError, SourcetteError
+from sourcette.core.libraries import MissingLibrary
+from sourcette.core.strings.sql_regexp import load_re2
 from sourcette.search.regex.cancel import Cancel
 from sourcette.search.regex.fallback.output import Found, Printer
 from sourcette.search.regex.process import Job
@@ -50,6 +50,10 @@ def search_with_re2(
 
 
 def _compile(request: Request) -> Any:
+    try:
+        re2 = load_re2()
+    except MissingLibrary as error:
+        raise SourcetteError(f"ripgrep was not found, and {error}; install ripgrep") from None
     patterns = [re2.escape(p) if request.fixed else p for p in request.patterns]
     if not request.last("multiline") and any(re.search(r"\n|(?<!\\)\\n", p) for p in patterns):
         raise PatternError("a pattern cannot match a line break without -U")
@@ -65,7 +69,6 @@ def _compile(request: Request) -> Any:
         case _:
             pattern = f"({pattern})"
     modes = "m" + "i" * folds + "s" * bool(request.last("multiline-dotall"))
-    re2.set_fallback_notification(re2.FALLBACK_EXCEPTION)
     try:
         for each in patterns:  # Alone, so that one cannot close a group that was put around it.
             re2.compile(each)

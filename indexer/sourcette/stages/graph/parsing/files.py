@@ -5,7 +5,8 @@ import sys
 from typing import NamedTuple
 
 from sourcette.core.decoding import decode
-from sourcette.stages.graph.facts import NAMESPACE, NodeRow, Parsed
+from sourcette.core.libraries import MissingLibrary
+from sourcette.stages.graph.facts import NAMESPACE, NO_GRAMMAR, NodeRow, Parsed
 from sourcette.stages.graph.manifests.common.formats import Unreadable
 from sourcette.stages.graph.parsing.extractor import Extractor
 from sourcette.stages.graph.parsing.grammars import PARSE_SECONDS, TooSlow
@@ -62,6 +63,8 @@ def _parse_source(task: Task, source: bytes, watched: bool) -> Parsed:
             parsed = packed(extractor, LANGUAGES[task.language][1])
     except TooSlow:
         return TOO_SLOW
+    except MissingLibrary as error:
+        return Parsed(skip=(NO_GRAMMAR, str(error)))
     except RecursionError:
         return Parsed(skip=("nested too deeply", None))
     except Unreadable as error:
@@ -103,7 +106,7 @@ def definitions_in(path: str, language: str, source: bytes) -> list[NodeRow] | N
         return None
     try:
         extractor = extract(path, language, source)
-    except (TooSlow, RecursionError, Unreadable, *RULE_FAULTS):
+    except (TooSlow, MissingLibrary, RecursionError, Unreadable, *RULE_FAULTS):
         return None
     rows = node_rows(extractor, Columns(extractor.original))
     return [row for row in rows if row.kind != NAMESPACE]

@@ -1,10 +1,11 @@
 """Loading tree-sitter's grammars, and parsing within a time limit."""
 
-import importlib
 import time
 from functools import cache
 
 from tree_sitter import Language, Parser, Tree
+
+from sourcette.core.libraries import load_library
 
 PARSE_SECONDS = 30
 
@@ -15,9 +16,9 @@ class TooSlow(Exception):
 
 @cache
 def load_grammar(grammar: str) -> Language:
-    """Load a grammar, given as `module.function`."""
+    """Load a grammar, given as `module.function`. Raises `MissingLibrary` if it is absent."""
     module, _, function = grammar.partition(".")
-    return Language(getattr(importlib.import_module(module), function)())
+    return Language(getattr(load_library(module), function)())
 
 
 @cache
