@@ -77,9 +77,11 @@ def prepare_connection(conn: Any, database: str, datasette: Any) -> None:
 @hookimpl
 def render_cell(
     row: Any, value: Any, column: str, table: str | None, database: str, datasette: Any
-) -> str | None:
+) -> Any:
     ours = table is None or table in DESCRIPTIONS
     location = location_of(datasette, database)
+    if location and table == "edges" and column in ("source", "target") and type(value) is int:
+        return cells.node(Links(datasette, database), location, value)
     if ours and location and column in cells.COLUMNS:
         is_indexed = partial(hosting.has_path, location)
         return cells.render(Links(datasette, database), is_indexed, table, column, value, row)

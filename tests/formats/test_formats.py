@@ -271,3 +271,19 @@ def test_another_programs_connection_sees_new_tables_and_keeps_the_old(old, grow
         stand_ins.prepare_connection(db)
         assert db.execute("SELECT * FROM blank").fetchall() == []
         assert db.execute("SELECT rowid FROM projects").fetchall() == [(1,)]
+
+
+def test_a_table_that_becomes_a_view_keeps_what_the_user_added(old):
+    run_sql(
+        old,
+        """
+        ALTER TABLE edges ADD COLUMN note; UPDATE edges SET note = 'mine';
+        CREATE INDEX by_note ON edges (note);
+        CREATE VIEW my_calls AS SELECT source, target FROM edges WHERE kind = 'calls';
+        """,
+    )
+    calls = sorted(query(old, "SELECT * FROM my_calls"))
+    upgrade(old)
+    assert calls and sorted(query(old, "SELECT * FROM my_calls")) == calls
+    assert "_edges" not in shape(old)["my_calls"]
+    assert query(old, "SELECT DISTINCT note FROM _edges INDEXED BY by_note") == [("mine",)]

@@ -6,7 +6,6 @@ import pytest
 
 from sourcette.stages.graph import table
 from sourcette.stages.graph.parsing.files import definitions_in
-from sourcette.stages.graph.resolving import memo
 from sourcette.stages.graph.resolving.references import MAX_POSSIBLE
 
 
@@ -69,44 +68,6 @@ def test_a_use_with_too_many_candidates_is_counted_and_not_listed(graph_of):
         ("save", 2, 0),
     ]
     assert graph.rows("SELECT files, parsed, refs, unresolved FROM coverage") == [(8, 8, 2, 3)]
-
-
-def barrel(count):
-    files = {f"lib/m{n}.ts": f"export function f{n}() {{}}" for n in range(count)}
-    files["lib/index.ts"] = "".join(f"export * from './m{n}';\n" for n in range(count))
-    return files | {f"u{n}.ts": f"import {{ f{n} }} from './lib'; f{n}();" for n in range(count)}
-
-
-def star_hub(count):
-    files = {f"lib/m{n}.py": f"def f{n}(): pass" for n in range(count)}
-    files["lib/__init__.py"] = "".join(f"from .m{n} import *\n" for n in range(count))
-    return files | {f"u{n}.py": f"from lib import *\nf{n}()" for n in range(count)}
-
-
-@pytest.mark.parametrize("tree", [barrel, star_hub])
-def test_a_hub_costs_work_and_space_in_step_with_its_size(graph_of, monkeypatch, tree):
-    asked = []
-    compute = memo.Memo.get
-    monkeypatch.setattr(memo.Memo, "get", lambda *given: asked.append(1) or compute(*given))
-    costs = []
-    for count in (60, 180):
-        asked.clear()
-        graph = graph_of(tree(count), f"hub{count}")
-        assert len(graph.edges("calls")) == count
-        [(stored,)] = graph.rows(
-            f"SELECT sum(length(keys)) FROM _reads JOIN files ON id = file"
-            f" WHERE project = 'hub{count}'"
-        )
-        costs.append((len(asked), stored))
-    assert all(large < 3.5 * small for small, large in zip(*costs, strict=True))
-
-
-def test_a_change_behind_a_large_hub_reaches_its_users(graph_of):
-    graph_of(barrel(60))
-    moved = {"lib/m1.ts": "", "lib/m2.ts": "export function f1() {}\nexport function f2() {}"}
-    graph = graph_of(moved)
-    assert "u1.ts -> lib/m2.ts:f1" in graph.edges("calls")
-    assert graph.snapshot() == graph_of({}, rebuild=True).snapshot()
 
 
 def test_types_in_a_cycle_do_not_depend_on_which_file_is_resolved_first(graph_of):

@@ -339,7 +339,7 @@ def test_an_import_names_the_project_that_publishes_it(graph_of):
     }
     assert dict(graph.rows(sql)) == linked
     with writing(graph.index.location, "test") as db:
-        db.execute("UPDATE imports SET target_project = NULL")
+        db.execute("UPDATE _imports SET target_project = NULL")
         link_projects(db)
     assert dict(graph.rows(sql)) == linked
     graph_of({"package.json": '{"name": "renamed"}'}, "mixed")

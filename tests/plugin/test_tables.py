@@ -63,7 +63,7 @@ def test_facets_follow_a_sync(indexed, serve):
 def test_facets_of_a_large_table_do_not_time_out(indexed, serve):
     index = indexed({"a.py": ""}, only=["files"])
     with sqlite3.connect(index.location) as db:
-        db.executemany("INSERT INTO edges VALUES (?, 1, 'calls', 1)", zip(range(9, 50_009)))
+        db.executemany("INSERT INTO _edges VALUES (?, 1, 'calls', 1)", zip(range(9, 50_009)))
     site = serve(index, settings={"facet_time_limit_ms": 1})
     assert facets(site, "/index/edges.json", _facet="kind")["kind"][0]["count"] == 50_000
     assert "timed out" not in site.html("/index/edges")
@@ -100,8 +100,10 @@ def test_canned_queries_answer_from_the_tables_that_they_declare(site, shop, que
     read, db = set(), sqlite3.connect(shop.location)
     db.create_function("regexp", 2, re.search)
 
-    def note(action, table, *_):
-        read.update([table] * (action == sqlite3.SQLITE_READ))
+    def note(action, table, column, database, view):
+        # The view `imports` takes only the paths and ids of its own rows from `nodes`.
+        if action == sqlite3.SQLITE_READ and (view, table) != ("imports", "nodes"):
+            read.add(table)
         return sqlite3.SQLITE_OK
 
     db.set_authorizer(note)
@@ -159,3 +161,8 @@ def test_starting_datasette_loads_nothing_heavy():
     loaded = f"'datasette_sourcette' in sys.modules, {heavy} & set(sys.modules)"
     code = f"import sys, datasette.app; print({loaded})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True set()\n"
+
+
+def test_the_ends_of_an_edge_are_named_and_linked(site):
+    page = site.html("/shop/edges", kind="imports")
+    assert re.search(r'<a href="/shop/nodes/(\d+)">shop/money.py</a>&nbsp;<em>\1</em>', page)

@@ -7,7 +7,9 @@ from typing import Any
 from markupsafe import Markup
 
 from datasette_sourcette.links import Links
+from datasette_sourcette.permissions import may_view
 from sourcette.core.strings.units import readable_size
+from sourcette.queries.hosting import node_name
 
 IsIndexed = Callable[[str, str], bool]
 """Tells whether a project has a path."""
@@ -32,6 +34,18 @@ def render(
         if address := _address(links, is_indexed, table, column, value, row):
             return Markup('<a href="{}">{}</a>').format(address, value)
     return None
+
+
+async def node(links: Links, location: str, id: int) -> Markup:
+    """Show a node's id as Datasette shows a foreign key, which a view cannot declare.
+
+    Datasette 0.65 does not say who is looking, so the name is shown only if anyone may see it.
+    """
+    address = f"{links.table('nodes')}/{id}"
+    is_public = await may_view(links.datasette, None, links.database, "nodes")
+    if is_public and (name := node_name(location, id)):
+        return Markup('<a href="{}">{}</a>&nbsp;<em>{}</em>').format(address, name, id)
+    return Markup('<a href="{}">{}</a>').format(address, id)
 
 
 def _readable(table: str | None, column: str, value: str | float) -> str | None:

@@ -150,7 +150,7 @@ class _Loader:
             done += len(batch)
             self._run.progress("definitions", done, None)
         self._db.executemany(
-            "INSERT OR IGNORE INTO edges VALUES (?, ?, 'contains', NULL)",
+            "INSERT OR IGNORE INTO _edges VALUES (?, ?, 'contains', NULL)",
             (
                 (self._holder(definition), ids[definition.key])
                 for definition in self._document.definitions
@@ -192,14 +192,14 @@ class _Loader:
             source, target = importer, imported
             name = package.name if package else target
             db.execute(
-                "INSERT OR IGNORE INTO imports (project, source, target, external, line,"
+                "INSERT OR IGNORE INTO _imports (project, source, target, external, line,"
                 " source_id, target_id) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (self._project, source, name, bool(package), line, ids[source], ids[target]),
             )
         # Paths and qualified names have said already what contains what.
         if kind in ("imports", "calls", "inherits", "overrides"):
             row = (ids[source], ids[target], kind, line)
-            db.execute("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", row)
+            db.execute("INSERT OR IGNORE INTO _edges VALUES (?, ?, ?, ?)", row)
         if passthrough is not None:
             sql = "INSERT OR IGNORE INTO _kept_edges VALUES (?, ?, ?, ?, ?)"
             db.execute(sql, (self._project, source, target, kind, compact_json(passthrough)))

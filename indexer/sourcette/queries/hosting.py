@@ -8,7 +8,7 @@ from sqlite3 import Error
 from sourcette.store.connection import connect, file_stamp, is_index
 from sourcette.store.schema.stand_ins import prepare_connection
 
-__all__ = ["file_identity", "has_path", "is_index", "prepare_connection"]
+__all__ = ["file_identity", "has_path", "is_index", "node_name", "prepare_connection"]
 
 
 def file_identity(location: str, *, immutable: bool) -> object | None:
@@ -25,17 +25,23 @@ def file_identity(location: str, *, immutable: bool) -> object | None:
 
 def has_path(location: str, project: str, path: str) -> bool:
     """Tell whether a project has this file or folder. A table page asks for each of its cells."""
-    return _has_path(location, tuple(file_stamp(location)), project, path)
+    sql = "SELECT 1 FROM files WHERE project = ? AND path = ?"
+    return _first_value(location, tuple(file_stamp(location)), sql, project, path) is not None
+
+
+def node_name(location: str, id: int) -> str | None:
+    """Return a node's qualified name, for a cell that holds its id."""
+    sql = "SELECT qualified_name FROM nodes WHERE id = ?"
+    return _first_value(location, tuple(file_stamp(location)), sql, id)
 
 
 @lru_cache(maxsize=4096)
-def _has_path(location: str, stamp: object, project: str, path: str) -> bool:
+def _first_value(location: str, stamp: object, sql: str, *parameters: object) -> str | None:
     try:
         with closing(connect(location, "mode=ro")) as db:
-            sql = "SELECT 1 FROM files WHERE project = ? AND path = ?"
-            return db.execute(sql, (project, path)).fetchone() is not None
+            return next((str(value) for (value,) in db.execute(sql, parameters)), None)
     except Error:
-        return False
+        return None
 
 
 @lru_cache(maxsize=512)

@@ -15,7 +15,7 @@ from sourcette.store.projects import SECRETS_KEY, Project, stored_root
 from sourcette.store.schema.catalog import own_tables
 
 KEPT_BY_REBUILD = ("sync_runs", "summaries", "_shelved_summaries", "snapshots", "_pseudonymous")
-_INDEXED_IDS = {"imports": "source_id", "skipped": "node", "_seen": f"stage IN {STAGES} AND file"}
+_INDEXED_IDS = {"_imports": "source_id", "skipped": "node", "_seen": f"stage IN {STAGES} AND file"}
 """Where another column than the first finds a project's rows without a scan of the table."""
 
 

@@ -20,7 +20,7 @@ from sourcette.store.failures import BlockedError, blocked
 from sourcette.store.membership import KEPT_BY_REBUILD, reset_project
 from sourcette.store.projects import list_projects
 from sourcette.store.schema.catalog import columns_of, object_list, own_tables, quoted
-from sourcette.store.schema.migrations import migrate
+from sourcette.store.schema.migrations import add_fixed_rows, migrate
 
 _BATCH_ROWS = 1024
 _LAST_ROWID = 2**63 - 1
@@ -120,6 +120,7 @@ def _drop_what_can_be_rebuilt(
         # Rows are numbered by their project, so those of a lost one would pass for a new one's.
         for table in own_tables().keys() - {"projects", "_state", *KEPT_BY_REBUILD}:
             db.execute(f"DELETE FROM {table}")
+        add_fixed_rows(db)
         notices.append("the list of projects was damaged; index again any folder that is missing")
     for project in list_projects(db):
         if project.origin == "scan" and attachments.obstacle(project) is None:

@@ -70,15 +70,15 @@ def callers_of(db: Connection, ids: list[int]) -> Table:
     which runs nothing itself, it names one that implements it.
     """
     sql = (
-        "SELECT target FROM edges CROSS JOIN nodes ON id = source"
-        f" WHERE target {AMONG} AND edges.kind = 'contains'"
+        "SELECT target FROM _edges CROSS JOIN nodes ON id = source"
+        f" WHERE target {AMONG} AND _edges.kind = 'contains'"
         " AND nodes.kind IN ('interface', 'trait')"
     )
     abstract = [id for (id,) in db.execute(sql, (listed(ids),))]
     indirect = {*overridden(db, ids), *overriding(db, abstract)} - set(ids)
     targets = (listed([*ids, *indirect]),)
     calls: list[_Call] = db.execute(
-        f"SELECT source, target, line, 1 FROM edges WHERE target {AMONG} AND kind = 'calls'",
+        f"SELECT source, target, line, 1 FROM _edges WHERE target {AMONG} AND kind = 'calls'",
         targets,
     ).fetchall()
     calls += db.execute(
@@ -104,7 +104,7 @@ def callees_of(db: Connection, ids: list[int]) -> Table:
     """Return the calls that these definitions make, and those inside them, in order of line."""
     sources = listed(with_members(db, ids))
     calls: list[_Call] = db.execute(
-        f"SELECT source, target, line, 1 FROM edges WHERE source {AMONG} AND kind = 'calls'",
+        f"SELECT source, target, line, 1 FROM _edges WHERE source {AMONG} AND kind = 'calls'",
         (sources,),
     ).fetchall()
     certain = {call[:2] for call in calls}

@@ -193,7 +193,7 @@ def with_members(db: Connection, ids: Iterable[int]) -> list[int]:
     """Return these definitions and all that is defined inside them."""
     rows = db.execute(
         "WITH RECURSIVE inside (id) AS (SELECT value FROM json_each(?) UNION"
-        " SELECT target FROM inside CROSS JOIN edges ON source = id AND kind = 'contains')"
+        " SELECT target FROM inside CROSS JOIN _edges ON source = id AND kind = 'contains')"
         " SELECT id FROM inside",
         (listed(ids),),
     )

@@ -24,7 +24,7 @@ _USES = (
 )
 _PACKAGE_IMPORTS = (
     "SELECT project, source, target, external, line, target_project, type_only, deferred, NULL"
-    " FROM imports WHERE external"
+    " FROM _imports WHERE external"
 )
 
 
@@ -72,7 +72,7 @@ def dependents(db: Connection, projects: list[Project], target: str) -> Table:
         notices = [*_possible_users(db, files), *blind_spots_near(db, projects, files)]
     else:
         importers = db.execute(
-            f"SELECT source_id FROM imports WHERE target_id {AMONG}", (listed(packages),)
+            f"SELECT source_id FROM _imports WHERE target_id {AMONG}", (listed(packages),)
         ).fetchall()
         near = blind_spots_near(db, projects, (id for (id,) in importers))
         notices = near if importers else blind_spots(db, projects)

@@ -38,7 +38,7 @@ def file_graph(db: Connection, projects: list[Project], external: bool) -> Any:
             )
             vertices += [(*package, *[None] * 8) for package in packages]
             edges += db.execute(
-                "SELECT source_id, target_id, line, type_only, deferred, 1 FROM imports"
+                "SELECT source_id, target_id, line, type_only, deferred, 1 FROM _imports"
                 " WHERE source_id BETWEEN ? AND ? AND external",
                 project.ids,
             )

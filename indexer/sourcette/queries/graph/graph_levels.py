@@ -13,7 +13,7 @@ from sourcette.store.cache import cached
 from sourcette.store.projects import Project
 
 _PACKAGE_IMPORTS = (
-    "imports i JOIN packages k ON k.id = i.target_id AND k.status != 'stdlib'"
+    "_imports i JOIN packages k ON k.id = i.target_id AND k.status != 'stdlib'"
     " JOIN _placements p ON p.file = i.source_id"
 )
 _FILES = (
@@ -26,7 +26,7 @@ _FILES = (
 def project_edges(db: Connection) -> list[tuple[str, str, int]]:
     """Return how often each project imports a package that another publishes."""
     return db.execute(
-        "SELECT project, target_project, count(*) FROM imports"
+        "SELECT project, target_project, count(*) FROM _imports"
         " WHERE target_project IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2"
     ).fetchall()
 

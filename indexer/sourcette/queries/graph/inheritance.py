@@ -39,8 +39,8 @@ def implementations_of(db: Connection, ids: list[int]) -> Table:
     `parent` is what a row extends or overrides itself, and `depth` is 1 if that is one of `ids`.
     """
     sql = (
-        "SELECT source, min(qualified_name) FROM edges CROSS JOIN nodes ON id = target"
-        f" WHERE target {AMONG} AND edges.kind IN ('inherits', 'overrides') GROUP BY source"
+        "SELECT source, min(qualified_name) FROM _edges CROSS JOIN nodes ON id = target"
+        f" WHERE target {AMONG} AND _edges.kind IN ('inherits', 'overrides') GROUP BY source"
     )
     is_test = "SELECT is_test FROM files WHERE id = ?"
     rows: list[tuple[object, ...]] = []
@@ -69,8 +69,8 @@ def overriding(db: Connection, ids: Iterable[int]) -> list[int]:
 
 def _follow_overrides(db: Connection, ids: Iterable[int], near: str, far: str) -> list[int]:
     rows = db.execute(
-        f"WITH RECURSIVE found (id) AS (SELECT {far} FROM edges WHERE {near} {AMONG}"
-        f" AND kind = 'overrides' UNION SELECT {far} FROM found CROSS JOIN edges ON {near} = id"
+        f"WITH RECURSIVE found (id) AS (SELECT {far} FROM _edges WHERE {near} {AMONG}"
+        f" AND kind = 'overrides' UNION SELECT {far} FROM found CROSS JOIN _edges ON {near} = id"
         " AND kind = 'overrides') SELECT id FROM found",
         (listed(ids),),
     )

@@ -30,7 +30,7 @@ class Publishing:
             published.setdefault((project, ecosystem), []).append((id, _plain(name), folder))
         for node, ecosystem, name, publisher in db.execute(
             "SELECT id, ecosystem, name,"
-            " (SELECT target_project FROM imports WHERE target_id = id) AS publisher"
+            " (SELECT target_project FROM _imports WHERE target_id = id) AS publisher"
             " FROM packages WHERE publisher IS NOT NULL"
         ):
             offered = published.get((publisher, ecosystem), [])
@@ -61,7 +61,7 @@ class Publishing:
     def importers_of(self, file: int) -> list[tuple[int, str]]:
         """Return the files of other projects that import this one, each with the package's name."""
         if self._links and file not in self._importers:
-            sql = f"SELECT source_id, target FROM imports WHERE target_id {AMONG}"
+            sql = f"SELECT source_id, target FROM _imports WHERE target_id {AMONG}"
             packages = listed(self.packages_of([file]))
             self._importers[file] = self._db.execute(sql, (packages,)).fetchall()
         return self._importers.get(file, [])

@@ -154,7 +154,7 @@ def unseen_uses(
         if project.origin == "scan" and not has_all_references(db, project)
     ]
     packages = Publishing(db).packages_of({definition.file for definition in definitions})
-    sql = f"SELECT count(DISTINCT source_id) FROM imports WHERE target_id {AMONG}"
+    sql = f"SELECT count(DISTINCT source_id) FROM _imports WHERE target_id {AMONG}"
     if importers := db.execute(sql, (listed(packages),)).fetchone()[0]:
         notices.append(
             f"its package is imported by {counted(importers, 'file')} of other projects, whose"

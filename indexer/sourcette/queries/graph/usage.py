@@ -62,9 +62,9 @@ def user_counts(db: Connection, projects: list[Project]) -> Table:
 def most_called(db: Connection, projects: list[Project], limit: int | None = None) -> Table:
     """Return the definitions that are called from the most files."""
     sql = (
-        "SELECT callee.name, count(DISTINCT caller.path) FROM edges"
+        "SELECT callee.name, count(DISTINCT caller.path) FROM _edges"
         " JOIN nodes callee ON callee.id = target JOIN nodes caller ON caller.id = source"
-        " WHERE target BETWEEN ? AND ? AND edges.kind = 'calls'"
+        " WHERE target BETWEEN ? AND ? AND _edges.kind = 'calls'"
         " GROUP BY target ORDER BY 2 DESC, 1 LIMIT ?"
     )
     columns = {"name": str, "files": int}

@@ -31,7 +31,7 @@ def link_projects(db: sqlite3.Connection, changed: Project | None = None) -> Non
             found[ecosystem, name] = _publishers_of(ecosystem, name, publishers.get(ecosystem, {}))
         rows.append((next((p for p in found[ecosystem, name] if p != project), None), id))
     db.executemany(
-        "UPDATE imports SET target_project = ?1 WHERE target_id = ?2 AND target_project IS NOT ?1",
+        "UPDATE _imports SET target_project = ?1 WHERE target_id = ?2 AND target_project IS NOT ?1",
         rows,
     )
 

@@ -14,8 +14,10 @@ from sourcette.stages.graph.table import LANGUAGES, OUTLINED, manifest_ecosystem
 from sourcette.store.run import Run, SourceFile
 
 _FILES_PER_COMMIT = 500
-_TABLES = ("imports", "packages", "declarations", "coverage", "_refs", "_uses", "_unresolved")
-_PRIVATE_TABLES = ("_facts", "_exports", "_reads", "_read_groups", "_unsupplied", "_searched")
+_TABLES = (
+    "packages", "declarations", "coverage", "_imports", "_import_groups", "_refs", "_uses",
+    "_unresolved", "_facts", "_exports", "_reads", "_read_groups", "_unsupplied", "_searched",
+)  # fmt: skip
 
 
 def update(run: Run) -> None:
@@ -36,9 +38,9 @@ def update(run: Run) -> None:
 
 def reset(run: Run) -> None:
     db, ids = run.db, run.project.ids
-    run.clear(*_TABLES, *_PRIVATE_TABLES)
+    run.clear(*_TABLES)
     db.execute(
-        "DELETE FROM edges WHERE source BETWEEN ? AND ? AND (kind != 'contains'"
+        "DELETE FROM _edges WHERE source BETWEEN ? AND ? AND (kind != 'contains'"
         " OR NOT EXISTS (SELECT 1 FROM files WHERE id = target))",
         ids,
     )

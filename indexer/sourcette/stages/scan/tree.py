@@ -38,7 +38,7 @@ def add_entries(run: Run, entries: Sequence[tuple[str, bool, int, float]]) -> ra
         added,
     )
     db.execute(
-        "INSERT INTO edges (source, target, kind) SELECT parent.id, child.id, 'contains'"
+        "INSERT INTO _edges (source, target, kind) SELECT parent.id, child.id, 'contains'"
         " FROM files child CROSS JOIN files parent"
         " ON parent.project = child.project AND parent.path = child.directory"
         " WHERE child.id BETWEEN ? AND ?",
@@ -93,11 +93,12 @@ def remove_entries(run: Run, ids: Collection[int]) -> None:
     definitions = [id for (id,) in db.execute(f"SELECT id FROM nodes WHERE file {_IN}", (listed,))]
     nodes = json.dumps([*ids, *definitions])
     for table, column, values in (
-        ("edges", "source", nodes),
-        ("edges", "target", nodes),
+        ("_edges", "source", nodes),
+        ("_edges", "target", nodes),
         ("nodes", "id", nodes),
-        ("imports", "source_id", listed),
-        ("imports", "target_id", listed),
+        ("_imports", "source_id", listed),
+        ("_imports", "target_id", listed),
+        ("_import_groups", "file", listed),
         ("skipped", "node", listed),
         ("_placements", "file", listed),
         ("_sources", "file", listed),

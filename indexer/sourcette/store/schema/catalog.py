@@ -62,6 +62,8 @@ class Difference(Record):
     in_the_way: list[Definition]
     """What the user added under a name that we now need."""
     columns_in_the_way: dict[str, list[str]]
+    now_views: list[str]
+    """Tables of ours that are now views, each over a table of its name with `_` in front."""
 
 
 _definitions: dict[str, Definition] = {}
@@ -137,7 +139,7 @@ def listed_objects(db: sqlite3.Connection, version: int) -> dict[str, list[str]]
 def compare(db: sqlite3.Connection, version: int) -> Difference:
     """Return how a file of this format version differs from today's format."""
     ours, stored = listed_objects(db, version), stored_definitions(db)
-    difference = Difference([], {}, [], [], {})
+    difference = Difference([], {}, [], [], {}, [])
     for name, wanted in definitions().items():
         found = stored.get(name)
         if found is None:
@@ -147,6 +149,8 @@ def compare(db: sqlite3.Connection, version: int) -> Difference:
             difference.missing.append(wanted)
         elif wanted.kind == found.kind == "table":
             _compare_columns(wanted, found, ours[name], difference)
+        elif (wanted.kind, found.kind) == ("view", "table"):
+            difference.now_views.append(name)
         elif wanted.sql != found.sql:
             difference.obsolete.append(found)
             difference.missing.append(wanted)

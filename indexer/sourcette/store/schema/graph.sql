@@ -26,20 +26,50 @@ CREATE TABLE nodes (
 );
 CREATE INDEX nodes_file ON nodes (file) WHERE file IS NOT NULL;
 
-CREATE TABLE edges (
+-- An import of a whole package or namespace names each of its files, so a row for each pair would
+-- grow with the square of the project. Instead the files form a group, which has a negative id,
+-- and `_edges` and `_imports` have one row that leads to the group. The views `edges` and `imports`
+-- spell that row out: once for each file of the group, but for the importer itself and for a file
+-- that has a row of its own.
+--
+-- A row that leads to no group is joined with the row (-1, 0) here. The views are therefore plain
+-- joins, through which SQLite finds the indexes from any query, as it does not through a UNION.
+-- They state each link twice, so that it can be followed from the source and from the target.
+CREATE TABLE _import_groups (
+    file INTEGER NOT NULL,
+    group_id INTEGER NOT NULL,
+    PRIMARY KEY (file, group_id)
+) WITHOUT ROWID;
+CREATE INDEX _import_groups_files ON _import_groups (group_id, file);
+INSERT OR IGNORE INTO _import_groups VALUES (-1, 0);
+
+-- For every kind but 'imports', this has the rows of `edges`, and is a few times quicker.
+CREATE TABLE _edges (
     source INTEGER NOT NULL REFERENCES nodes (id),
-    target INTEGER NOT NULL REFERENCES nodes (id),
+    target INTEGER NOT NULL REFERENCES nodes (id),  -- or a group of `_import_groups`
     kind TEXT NOT NULL,  -- contains, imports, calls, inherits or overrides
     line INTEGER,  -- in the source's file, of the first import or call
     PRIMARY KEY (source, kind, target)
 ) WITHOUT ROWID;
-CREATE INDEX edges_target ON edges (target, kind);
+CREATE INDEX edges_target ON _edges (target, kind);
 
--- One row for each file and what it imports, beside an edge of kind 'imports'.
-CREATE TABLE imports (
+CREATE VIEW edges AS
+SELECT stored.source, node.id AS target, stored.kind, stored.line
+FROM _edges AS stored, _import_groups AS member, nodes AS node
+WHERE member.group_id = min(stored.target, 0)
+    AND node.id = iif(member.group_id, member.file, stored.target)
+    AND member.file IN (-1, node.id)
+    AND stored.target = iif(member.group_id, member.group_id, node.id)
+    AND (member.group_id = 0 OR node.id != stored.source AND NOT EXISTS (
+        SELECT 1 FROM _edges AS own
+        WHERE own.source = stored.source AND own.kind = 'imports' AND own.target = node.id
+    ));
+
+-- Each row has an edge of kind 'imports' beside it. Those that are `external` lead to no group.
+CREATE TABLE _imports (
     project TEXT NOT NULL,
     source TEXT NOT NULL,
-    target TEXT NOT NULL,
+    target TEXT NOT NULL,  -- empty for a group
     external INTEGER NOT NULL,
     line INTEGER,
     target_project TEXT,
@@ -49,8 +79,24 @@ CREATE TABLE imports (
     source_id INTEGER NOT NULL,
     target_id INTEGER NOT NULL
 );
-CREATE UNIQUE INDEX imports_source ON imports (source_id, target_id);
-CREATE INDEX imports_target ON imports (target_id);
+CREATE UNIQUE INDEX imports_source ON _imports (source_id, target_id);
+CREATE INDEX imports_target ON _imports (target_id);
+
+-- One row for each file and what it imports.
+CREATE VIEW imports AS
+SELECT
+    stored.project, stored.source, iif(member.group_id, node.path, stored.target) AS target,
+    external, stored.line, target_project, specifier, type_only, deferred, source_id,
+    node.id AS target_id
+FROM _imports AS stored, _import_groups AS member, nodes AS node
+WHERE member.group_id = min(stored.target_id, 0)
+    AND node.id = iif(member.group_id, member.file, stored.target_id)
+    AND member.file IN (-1, node.id)
+    AND stored.target_id = iif(member.group_id, member.group_id, node.id)
+    AND (member.group_id = 0 OR node.id != stored.source_id AND NOT EXISTS (
+        SELECT 1 FROM _imports AS own
+        WHERE own.source_id = stored.source_id AND own.target_id = node.id
+    ));
 
 -- The references from one file to one node, packed: a row each would outweigh the source.
 -- Each number in `sites` is ((line * width + col) * 256 + source - base) * 16 + flags, where

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from sourcette.store.connection import APPLICATION_ID, FORMAT_VERSION
 from sourcette.store.schema.catalog import (
+    SCHEMA_FOLDER,
     Column,
     Definition,
     Difference,
@@ -22,6 +23,8 @@ from sourcette.store.schema.catalog import (
     is_current,
     object_list,
     quoted,
+    read_sql,
+    statements,
     stored_definitions,
 )
 from sourcette.store.schema.stand_ins import add_stand_ins, name_for_users
@@ -47,6 +50,7 @@ def migrate(db: sqlite3.Connection, version: int) -> list[str]:
                 db.execute(definition.sql)
         else:
             notices = _upgrade(db, compare(db, version))
+        add_fixed_rows(db)
         db.execute("CREATE TABLE IF NOT EXISTS _schema (fingerprint INTEGER, objects TEXT)")
         db.execute("DELETE FROM _schema")
         db.execute("INSERT INTO _schema VALUES (?, ?)", (fingerprint(), object_list()))
@@ -55,6 +59,13 @@ def migrate(db: sqlite3.Connection, version: int) -> list[str]:
     if 0 < version < FORMAT_VERSION:
         notices.insert(0, f"upgraded the index from format {version} to format {FORMAT_VERSION}")
     return notices
+
+
+def add_fixed_rows(db: sqlite3.Connection) -> None:
+    """Add the rows that the schema files insert. They belong to no project."""
+    for statement in statements(read_sql(SCHEMA_FOLDER)):
+        if statement.startswith("INSERT"):
+            db.execute(statement)
 
 
 def _upgrade(db: sqlite3.Connection, difference: Difference) -> list[str]:
@@ -66,8 +77,9 @@ def _upgrade(db: sqlite3.Connection, difference: Difference) -> list[str]:
     for each in sorted(difference.obsolete, key=lambda each: _DROP_ORDER.index(each.kind)):
         database.execute(f"DROP {'table' if each.kind == 'fts' else each.kind} {quoted(each.name)}")
 
+    moved = [_move_behind_view(db, table) for table in difference.now_views]
     for each in difference.missing:
-        if each.kind == "table":
+        if each.kind == "table" and each.name not in moved:
             database.execute(each.sql)
     for table, columns in difference.missing_columns.items():
         for column in columns:
@@ -86,7 +98,8 @@ def _upgrade(db: sqlite3.Connection, difference: Difference) -> list[str]:
 
 def _copy_stand_ins(db: sqlite3.Connection, difference: Difference) -> list[str]:
     """Copy each derived table to `temp._copy_of_TABLE`, before what it comes from is changed."""
-    derived = add_stand_ins(db, difference)
+    moving = [f"_{table}" for table in difference.now_views]
+    derived = [table for table in add_stand_ins(db, difference) if table not in moving]
     stand_ins = db.execute(
         "SELECT type, name FROM temp.sqlite_master WHERE type IN ('table', 'view')"
     ).fetchall()
@@ -98,6 +111,15 @@ def _copy_stand_ins(db: sqlite3.Connection, difference: Difference) -> list[str]
     for kind, name in sorted(stand_ins, key=lambda row: len(row[1])):
         db.execute(f"DROP {kind} IF EXISTS temp.{quoted(name)}")
     return derived
+
+
+def _move_behind_view(db: sqlite3.Connection, table: str) -> str:
+    """Rename a table, with whatever the user has added to it, and put its view in its place."""
+    db.execute("PRAGMA legacy_alter_table = ON")  # The user's views keep to the public name.
+    db.execute(f"ALTER TABLE {table} RENAME TO _{table}")
+    db.execute("PRAGMA legacy_alter_table = OFF")
+    db.execute(definitions()[table].sql)
+    return f"_{table}"
 
 
 def _fill(db: sqlite3.Connection, table: str, new_columns: list[Column] | None) -> None:

@@ -110,11 +110,11 @@ class Packages:
             if own_ecosystem != ecosystem:
                 continue
             if matching.is_standard(name):
-                sql = "SELECT count(*) FROM imports WHERE target_id = ?"
+                sql = "SELECT count(*) FROM _imports WHERE target_id = ?"
                 if count := db.execute(sql, (id,)).fetchone()[0]:
                     yield name, _Row("stdlib", None, count)
             else:
-                sql = "SELECT source_id, source FROM imports WHERE target_id = ? ORDER BY source"
+                sql = "SELECT source_id, source FROM _imports WHERE target_id = ? ORDER BY source"
                 if importers := dict(db.execute(sql, (id,))):
                     imports[name] = importers
         matching.match(imports)

@@ -97,9 +97,9 @@ def _forget_links(run: Run, file: int) -> None:
     invalidate_includers(run, [file])
     for table in ("_reads", "_refs", "_unresolved"):
         run.db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
-    for table in ("imports", "_uses"):
+    for table in ("_imports", "_uses"):
         run.db.execute(f"DELETE FROM {table} WHERE source_id = ?", (file,))
-    run.db.execute("DELETE FROM edges WHERE source = ?", (file,))
+    run.db.execute("DELETE FROM _edges WHERE source = ?", (file,))
     run.bump("edges_revision")
     run.bump("uses_revision")
     run.remember(PACKAGES_STALE, True)
@@ -123,8 +123,9 @@ def _replace_nodes(run: Run, file: int, path: str, parsed: Parsed) -> list[int]:
     added, removed = ids.count(0), [(id,) for same in spare.values() for id in same]
     fresh = iter(run.new_ids(added) if added else ())
     ids = [id or next(fresh) for id in ids]
-    for sql in ("nodes WHERE id", "edges WHERE source", "edges WHERE target") if removed else ():
-        db.executemany(f"DELETE FROM {sql} = ?", removed)
+    if removed:
+        for table, column in (("nodes", "id"), ("_edges", "source"), ("_edges", "target")):
+            db.executemany(f"DELETE FROM {table} WHERE {column} = ?", removed)
     db.executemany(
         f"REPLACE INTO nodes (id, project, path, file, {', '.join(NODE_COLUMNS)})"
         f" VALUES (?, ?, ?, ?{', ?' * len(NODE_COLUMNS)})",
@@ -140,13 +141,13 @@ def _replace_nodes(run: Run, file: int, path: str, parsed: Parsed) -> list[int]:
         if id != file
     }
     sql = (
-        "SELECT source, target FROM nodes CROSS JOIN edges"
-        " ON target = id AND edges.kind = 'contains' WHERE file = ?"
+        "SELECT source, target FROM nodes CROSS JOIN _edges"
+        " ON target = id AND _edges.kind = 'contains' WHERE file = ?"
     )
     stored = set() if is_new else set(db.execute(sql, (file,)))
-    sql = "DELETE FROM edges WHERE source = ? AND kind = 'contains' AND target = ?"
+    sql = "DELETE FROM _edges WHERE source = ? AND kind = 'contains' AND target = ?"
     db.executemany(sql, stored - wanted)
-    db.executemany("INSERT INTO edges VALUES (?, ?, 'contains', NULL)", sorted(wanted - stored))
+    db.executemany("INSERT INTO _edges VALUES (?, ?, 'contains', NULL)", sorted(wanted - stored))
     if removed or stored != wanted:
         run.bump("edges_revision")
     return ids

@@ -51,16 +51,16 @@ def write_uses(db: sqlite3.Connection, file: int, links: Links) -> bool:
 def write_edges(db: sqlite3.Connection, file: int, links: Links) -> bool:
     """Return whether an edge has come or gone."""
     rows = db.execute(
-        "SELECT source, kind, target, line FROM edges"
+        "SELECT source, kind, target, line FROM _edges"
         " WHERE kind IN ('calls', 'inherits', 'overrides')"
         " AND source IN (SELECT id FROM nodes WHERE file = ?1 UNION ALL SELECT ?1)",
         (file,),
     )
     stored = {row[:3]: row[3] for row in rows}
-    sql = "DELETE FROM edges WHERE source = ? AND kind = ? AND target = ?"
+    sql = "DELETE FROM _edges WHERE source = ? AND kind = ? AND target = ?"
     db.executemany(sql, stored.keys() - links.edges.keys())
     db.executemany(
-        "REPLACE INTO edges (source, kind, target, line) VALUES (?, ?, ?, ?)",
+        "REPLACE INTO _edges (source, kind, target, line) VALUES (?, ?, ?, ?)",
         [(*edge, line) for edge, line in links.edges.items() if stored.get(edge, 0) != line],
     )
     return stored.keys() != links.edges.keys()

@@ -7,8 +7,8 @@ from sourcette.stages.graph.keys import targets_key
 from sourcette.stages.graph.storing.staleness import has_read, invalidate_references
 from sourcette.store.run import Run
 
-_INCLUDED = "SELECT target_id FROM imports WHERE source_id = ? AND NOT external"
-_INCLUDERS = "SELECT source_id FROM imports WHERE target_id = ?"
+_INCLUDED = "SELECT target_id FROM _imports WHERE source_id = ? AND NOT external"
+_INCLUDERS = "SELECT source_id FROM _imports WHERE target_id = ?"
 _FOLLOWED_CLOSELY = 50
 """With more changed headers than this, it is quicker to redo all their includers."""
 

@@ -1,3 +1,8 @@
+-- Format 1 had a row for each file of an imported package, in the tables that are now views.
+CREATE TEMP VIEW _edges AS SELECT * FROM main.edges;
+CREATE TEMP VIEW _imports AS SELECT * FROM main.imports;
+CREATE TEMP VIEW _import_groups AS SELECT -1 AS file, 0 AS group_id;
+
 -- Format 1 kept one edge for all the calls between two definitions, with the line of the
 -- first. Each edge stands in for one reference here, without a column.
 
