@@ -95,7 +95,7 @@ def review_database():
                     ("CALLS", f"{a}::run", "print", 5),
                     ("INHERITS", f"{b}::Job", "Base", 5),
                 ]
-                db.executemany("INSERT INTO _edges VALUES (?, ?, ?, ?)", edges)
+                db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?)", edges)
         return path
 
     return write

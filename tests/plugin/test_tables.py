@@ -102,7 +102,8 @@ def test_canned_queries_answer_from_the_tables_that_they_declare(site, shop, que
 
     def note(action, table, column, database, view):
         # The view `imports` takes only the paths and ids of its own rows from `nodes`.
-        if action == sqlite3.SQLITE_READ and (view, table) != ("imports", "nodes"):
+        is_incidental = table == "nodes" and (view == "imports" or not column)
+        if action == sqlite3.SQLITE_READ and not is_incidental:
             read.add(table)
         return sqlite3.SQLITE_OK
 

@@ -30,6 +30,8 @@ def write(db: sqlite3.Connection, projects: Sequence[Project], folder: str) -> N
 
 def _declared_type(table: Definition, column: Column) -> str | None:
     """Return a column's type, or None for one that a view computes: its values must tell."""
+    if (table.name, column.name) == ("imports", "target"):
+        return "TEXT"  # It is so even where there are no rows.
     if table.kind == "view" and column.type == "BLOB":
         return None  # Newer versions of SQLite say this where they know no type.
     return column.type if column.type in _TYPES else None
@@ -41,6 +43,8 @@ def _rows(
     selection: tuple[str, tuple[object, ...]]
     if table.name == "projects":
         selection = "id = ?", (project.id,)
+    elif table.name == "edges":
+        selection = "source BETWEEN ? AND ?", project.ids
     elif table.kind == "view":
         selection = "project = ?", (project.name,)
     else:

@@ -90,7 +90,7 @@ def own_tables() -> dict[str, tuple[str, ...]]:
 
 
 def own_views() -> dict[str, tuple[str, ...]]:
-    """Return the columns of each view of ours. A public one has a `project` column."""
+    """Return the columns of each view of ours. A public one has `project`, but for `edges`."""
     return _column_names("view")
 
 

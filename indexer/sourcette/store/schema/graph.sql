@@ -200,7 +200,8 @@ CREATE TABLE _facts (
     manifest TEXT,  -- JSON, if the file is a manifest
     nodes TEXT,  -- JSON: the node of each definition
     interface BLOB,
-    body BLOB
+    body BLOB,
+    error_lines INTEGER NOT NULL DEFAULT 0  -- how many lie in syntax errors
 );
 CREATE INDEX _facts_manifests ON _facts (ecosystem, file) WHERE manifest IS NOT NULL;
 

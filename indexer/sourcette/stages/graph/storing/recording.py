@@ -65,9 +65,12 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
         if before[3] != parsed.body:
             changed.add(keys.hashed(keys.body_key(file)))
         db.execute(
-            "UPDATE _facts SET ecosystem = ?, manifest = ?, nodes = ?, interface = ?, body = ?"
-            " WHERE file = ?",
-            (parsed.ecosystem, parsed.manifest, nodes, parsed.interface, parsed.body, file),
+            "UPDATE _facts SET (ecosystem, manifest, nodes, interface, body, error_lines)"
+            " = (?, ?, ?, ?, ?, ?) WHERE file = ?",
+            (
+                *(parsed.ecosystem, parsed.manifest, nodes, parsed.interface, parsed.body),
+                *(parsed.error_lines, file),
+            ),
         )
         sql = "UPDATE nodes SET doc = ?, signature = ? WHERE id = ?"
         db.execute(sql, (parsed.doc, parsed.signature, file))
