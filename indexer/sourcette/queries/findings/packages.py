@@ -122,7 +122,7 @@ def undeclared_notices(
     doubtful = [
         (each.doubt, each.package)
         for each in imports
-        if each.doubt and each.doubt != doubts.HOSTED and each.package not in listed
+        if each.doubt not in (None, doubts.HOSTED, doubts.ONLY_TYPES) and each.package not in listed
     ]
     return _unjudged(db, project) or _by_reason(doubtful, "imported package", "not listed")
 

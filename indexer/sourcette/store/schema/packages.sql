@@ -25,6 +25,7 @@ CREATE TABLE _unsupplied (
     excuse TEXT,  -- why it is no finding, going by the importing file's text
     alias TEXT,  -- why it is no finding, going by the text of other files
     digest BLOB,  -- of the text that `excuse` is about
+    has_types INTEGER,  -- a declared package describes it, as @types/react does react
     PRIMARY KEY (source_id, target_id)
 ) WITHOUT ROWID;
 

@@ -7,6 +7,7 @@ GUARDED: Final = "the import is guarded, so the code works without it"
 HOSTED: Final = "the runtime or a build tool provides it"
 LOCAL: Final = "it may be an alias, or a part of the project that is generated or found by a path"
 SELF_CONTAINED: Final = "the importing file installs its own packages"
+ONLY_TYPES: Final = "its types are declared, and the code may need no more"
 UNKNOWN_PROVIDER: Final = "a declared package may provide it under another name"
 
 FOR_DEVELOPMENT: Final = "tools for development are used without an import"

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.dependencies.governing import Declaration, Governance
-from sourcette.stages.graph.manifests.common.requirements import DIRECT
-from sourcette.stages.graph.paths import folder_of
+from sourcette.stages.graph.manifests.common.requirements import DEVELOPMENT, DIRECT
+from sourcette.stages.graph.paths import folder_of, upwards
 
 _SEVERAL = 5
+"""A manifest with this many packages, none of them imported, is for some tool."""
 
 Importers = Mapping[int, str]
 """The paths of some files, by id."""
@@ -23,6 +24,8 @@ class Unsupplied(NamedTuple):
     package: str
     manifest: str | None
     doubt: str | None
+    has_types: bool
+    """A declared package describes it, which is enough for code that does not run it."""
 
 
 @dataclass
@@ -32,6 +35,14 @@ class _Offer:
     manifests: tuple[str, ...]
     declarations: dict[str, list[Declaration]] = field(default_factory=dict)
     by_import_name: dict[str, list[str]] = field(default_factory=dict)
+
+
+class _Group(NamedTuple):
+    """The files of one home that import one name."""
+
+    name: str
+    offer: _Offer
+    importers: Importers
 
 
 class Matching:
@@ -44,6 +55,8 @@ class Matching:
         self.suppliers: dict[str, list[Declaration]] = defaultdict(list)
         """By imported name. Failing the manifests that govern, any in the project count here."""
         self.unsupplied: list[Unsupplied] = []
+        self._plain_families: set[str] = set()
+        """Those of the packages that are imported by the names that one would expect."""
         self._anywhere = self._new_offer(tuple(governance.declarations))
 
     def is_standard(self, name: str) -> bool:
@@ -52,35 +65,40 @@ class Matching:
 
     def match(self, imports: Mapping[str, Importers]) -> None:
         """Go by names that are sure first, so that guesses are made only among what is left."""
-        groups: dict[tuple[str, str | None], dict[int, str]] = defaultdict(dict)
-        for name, importers in sorted(imports.items()):
-            for file, path in importers.items():
-                groups[name, self._governance.nearest_home(folder_of(path))][file] = path
-        left = []
-        for (name, home), importers in groups.items():
-            offer = self._offer(home)
-            if providers := self._providers(name, offer):
-                self._credit(name, providers, offer, importers)
-            elif not self._ecosystem.is_standard(name):
-                left.append((name, offer, importers))
+        left = [group for group in self._groups(imports) if not self._match_by_name(group)]
         accounted = {each.name for each in self.declarations if each.importers}
-        unmatched = []
-        for name, offer, importers in left:
-            if guesses := self._ecosystem.guess_providers(name, offer.declarations, accounted):
-                self._credit(name, guesses, offer, importers)
-            else:
-                unmatched.append((name, offer, importers))
+        self._plain_families = set(map(self._ecosystem.family, accounted))
+        unmatched = [group for group in left if not self._match_by_guess(group, accounted)]
         if self._ecosystem.has_findings:
-            self._ecosystem.expect({name for name, _, _ in unmatched})
-            for name, offer, importers in unmatched:
-                self.unsupplied += self._unsupplied(name, offer, importers)
+            self._ecosystem.expect({group.name for group in unmatched})
+            self.unsupplied = [each for group in unmatched for each in self._unsupplied(group)]
         borrowed = set[Declaration]()
-        for name in dict.fromkeys(name for name, _, _ in unmatched):
+        for name in dict.fromkeys(group.name for group in unmatched):
             packages = self._providers(name, self._anywhere)
             elsewhere = [each for one in packages for each in self._anywhere.declarations[one]]
             borrowed.update(elsewhere)
             self.suppliers[name] = self.suppliers[name] or elsewhere
         self._explain_declarations(borrowed)
+
+    def _groups(self, imports: Mapping[str, Importers]) -> list[_Group]:
+        groups: dict[tuple[str, str | None], dict[int, str]] = defaultdict(dict)
+        for name, importers in sorted(imports.items()):
+            for file, path in importers.items():
+                groups[name, self._governance.nearest_home(folder_of(path))][file] = path
+        return [_Group(name, self._offer(home), files) for (name, home), files in groups.items()]
+
+    def _match_by_name(self, group: _Group) -> bool:
+        providers = self._providers(group.name, group.offer)
+        self._credit(group, providers)
+        is_supplied = any(
+            not self._ecosystem.only_describes(each, group.name) for each in providers
+        )
+        return is_supplied or self._ecosystem.is_standard(group.name)
+
+    def _match_by_guess(self, group: _Group, accounted: Collection[str]) -> bool:
+        guesses = self._ecosystem.guess_providers(group.name, group.offer.declarations, accounted)
+        self._credit(group, guesses)
+        return bool(guesses)
 
     def status_without_supplier(self, name: str) -> str:
         return "stdlib" if self._ecosystem.is_standard(name) else "undeclared"
@@ -122,19 +140,22 @@ class Matching:
                 return self._ecosystem.choose(name, packages)
         return []
 
-    def _credit(self, name: str, packages: list[str], offer: _Offer, files: Importers) -> None:
-        found = [each for package in packages for each in offer.declarations[package]]
+    def _credit(self, group: _Group, packages: list[str]) -> None:
+        found = [each for package in packages for each in group.offer.declarations[package]]
         direct = [each for each in found if each.requirement.scope in DIRECT]
         for each in direct or found:
-            each.importers.update(files)
-            if each not in self.suppliers[name]:
-                self.suppliers[name].append(each)
+            each.importers.update(group.importers)
+            if each not in self.suppliers[group.name]:
+                self.suppliers[group.name].append(each)
 
-    def _unsupplied(self, name: str, offer: _Offer, files: Importers) -> Iterator[Unsupplied]:
+    def _unsupplied(self, group: _Group) -> Iterator[Unsupplied]:
+        name, offer, importers = group
         manifest = self._ecosystem.main_manifest(offer.manifests, self._governance.home)
         doubt = self._doubt_about_import(name, offer, manifest)
-        for file, path in files.items():
-            yield Unsupplied(file, name, manifest, doubt or self._ecosystem.exempts(path))
+        has_types = bool(self._providers(name, offer))
+        for file, path in importers.items():
+            why = doubt or self._ecosystem.exempts(path)
+            yield Unsupplied(file, name, manifest, why, has_types)
 
     def _doubt_about_import(self, name: str, offer: _Offer, manifest: str | None) -> str | None:
         ecosystem, governance = self._ecosystem, self._governance
@@ -148,12 +169,30 @@ class Matching:
         for path in offer.manifests:
             if why := governance.manifests[path].get("incomplete"):
                 return f"{path} may declare more: {why}"
-        idle = [
+        return ecosystem.doubt_about_import(name, self._idle(offer, manifest))
+
+    def _idle(self, offer: _Offer, manifest: str) -> list[str]:
+        """Return the packages on offer that may have import names that nobody would guess.
+
+        What another module keeps for its own development, or what only a catalog has, is not
+        within the code's reach.
+        """
+        governance = self._governance
+        homes = upwards(governance.home[manifest])
+
+        def is_within_reach(each: Declaration) -> bool:
+            if each.requirement.scope == DEVELOPMENT:
+                return governance.home[each.manifest] in homes
+            return each.requirement.scope in DIRECT
+
+        return [
             package
             for package, declarations in offer.declarations.items()
-            if not any(each.importers for each in declarations) and not self.is_own(package)
+            if not any(each.importers for each in declarations)
+            and self._ecosystem.family(package) not in self._plain_families
+            and not self.is_own(package)
+            and any(map(is_within_reach, declarations))
         ]
-        return ecosystem.doubt_about_import(name, idle)
 
     def _explain_declarations(self, borrowed: Collection[Declaration]) -> None:
         imported = {each.name for each in self.declarations if each.importers}

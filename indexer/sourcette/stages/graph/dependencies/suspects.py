@@ -120,7 +120,8 @@ def _usage(run: Run, finding: Finding) -> tuple[str, str | None]:
 def _read_importers(run: Run) -> None:
     """Look for an excuse in each file that has changed since it was last looked at."""
     rows = run.db.execute(
-        "SELECT e.path, source_id, target_id, ecosystem, name, line FROM _unsupplied u"
+        "SELECT e.path, source_id, target_id, ecosystem, name, line, has_types"
+        " FROM _unsupplied u"
         " JOIN imports USING (source_id, target_id) JOIN packages p ON p.id = target_id"
         " JOIN _entries e ON e.id = source_id"
         " WHERE source_id BETWEEN ? AND ? AND doubt IS NULL AND u.digest IS NOT e.digest"
@@ -132,11 +133,14 @@ def _read_importers(run: Run) -> None:
     for path, imports in groupby(rows, key=lambda row: row[0]):
         text, digest = read_file(run, path) or ("", b"")
         lines = text.split("\n")
-        for _, source, target, ecosystem, name, line in imports:
+        for _, source, target, ecosystem, name, line, has_types in imports:
+            excuse = ecosystems[ecosystem].excuses(name, lines, line or 0)
+            if has_types and not ecosystems[ecosystem].runs(name, text):
+                excuse = doubts.ONLY_TYPES
             run.db.execute(
                 "UPDATE _unsupplied SET excuse = ?, digest = ?"
                 " WHERE source_id = ? AND target_id = ?",
-                (ecosystems[ecosystem].excuses(name, lines, line or 0), digest, source, target),
+                (excuse, digest, source, target),
             )
 
 

@@ -31,6 +31,7 @@ _LIBRARY = re.compile(
     r"""|\b(?P<accessor>\w*[lL]ibs\.(?!versions\b|plugins\b|find)[\w.]+)"""
 )
 _SIBLING = re.compile(r"""\bproject\(\s*(?:path\s*[:=]\s*)?["']([^"']+)|\bprojects\.([\w.]+)""")
+_PLUGIN = re.compile(r"""\b(?:id|plugin)\s*[(:=]?\s*["']([\w-]+\.[\w.-]+)["']""")
 _CONFIGURATION = re.compile(r"""(?m)(?:^|[{;])\s*["']?([a-z]\w+)(?:["']?\(|[ \t])""")
 _VARIABLE = re.compile(r"""(\w+)\s*=\s*["'](\d[\w.+-]*)["']""")
 _TEST_SOURCES = r"\b\w+Test(?:\.dependencies| by \w+)?\s*\{"
@@ -45,6 +46,7 @@ def read(path: str, text: str) -> dict[str, Any]:
     groups = re.findall(r"""(?m)^\s*group\s*=?\s*["']([\w.-]+)["']""", code)
     manifest = declaring(groups[:1], _requirements(code)) | {
         "properties": dict(_VARIABLE.findall(code)),
+        "plugins": _PLUGIN.findall(code),
         "siblings": [
             re.split(r"[:.]", quoted or accessor)[-1] for quoted, accessor in _SIBLING.findall(code)
         ],
@@ -119,6 +121,10 @@ def read_catalog(path: str, text: str) -> dict[str, Any]:
         members = [libraries.get(_accessor(alias)) for alias in strings(aliases)]
         accessors[f"{catalog}.bundles.{_accessor(bundle)}"] = [each[:2] for each in members if each]
     return declaring([], libraries.values()) | {
+        "plugins": [
+            string(entry, "id") or string(entry).partition(":")[0]
+            for entry in table(data, "plugins").values()
+        ],
         "accessors": {accessor.lower(): members for accessor, members in accessors.items()},
         "home": ".." if path.lower().split("/")[-2:-1] == ["gradle"] else ".",
     }

@@ -141,10 +141,11 @@ class Packages:
             ],
         )
         run.db.executemany(
-            "INSERT INTO _unsupplied (source_id, target_id, manifest, doubt) VALUES (?, ?, ?, ?)",
+            "INSERT INTO _unsupplied (source_id, target_id, manifest, doubt, has_types)"
+            " VALUES (?, ?, ?, ?, ?)",
             [
-                (each.file, self.id(ecosystem, each.package), each.manifest, each.doubt)
-                for each in matching.unsupplied
+                (file, self.id(ecosystem, package), *rest)
+                for file, package, *rest in matching.unsupplied
             ],
         )
 

@@ -114,6 +114,14 @@ class Ecosystem:
         """Return those that are meant, of the packages that have an import name."""
         return packages
 
+    def only_describes(self, package: str, name: str) -> bool:
+        """Tell whether a package has the types of an import name, and none of its code."""
+        return False
+
+    def family(self, package: str) -> str:
+        """Return what a package has in common with those whose import names start alike."""
+        return package
+
     def guess_providers(
         self, name: str, declared: Collection[str], accounted: Collection[str]
     ) -> list[str]:
@@ -159,7 +167,7 @@ class Ecosystem:
         )
 
     def doubt_about_import(self, name: str, idle: Collection[str]) -> str | None:
-        """`idle` are the governing packages that no import was matched to."""
+        """`idle` are the governing packages whose import names are not known to be in use."""
         if self.names_are_derived or all(self._is_known(package) for package in idle):
             return None
         provided = " ".join(self._known.get("provides", {}).values()).split()
@@ -174,6 +182,10 @@ class Ecosystem:
         """Return why an import needs no declaration, going by the lines of its file."""
         around = surroundings(lines, line) if self.guard else ()
         return doubts.GUARDED if any(re.search(self.guard, each) for each in around) else None
+
+    def runs(self, name: str, text: str) -> bool:
+        """Tell whether a file surely runs what it imports, and so needs more than its types."""
+        return True
 
     def alias_patterns(self, name: str) -> Patterns | None:
         """Return how the project's text would define an import name that is not a package's."""

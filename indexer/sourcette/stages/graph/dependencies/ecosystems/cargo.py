@@ -1,7 +1,7 @@
 """Cargo: a crate is called by its dependency's key, and only the nearest Cargo.toml counts."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sourcette.stages.graph.dependencies import doubts
 from sourcette.stages.graph.dependencies.ecosystems.base import (
@@ -12,6 +12,7 @@ from sourcette.stages.graph.dependencies.ecosystems.base import (
 )
 from sourcette.stages.graph.manifests.cargo import crate_name
 from sourcette.stages.graph.manifests.common.requirements import Requirement
+from sourcette.stages.graph.paths import folder_of
 
 _AFFIXES = re.compile(r"^(?:rust_|lib)|_(?:rs|rust|lib|preview|[a-z]*\d+)$")
 
@@ -31,6 +32,11 @@ class Rules(Ecosystem):
     def _near_names(self, package: str) -> set[str]:
         name = self.normal(package)
         return {name, name.replace("_", ""), _AFFIXES.sub("", name)} - {""}
+
+    def may_be_local(self, name: str, home: str, manifests: Mapping[str, Manifest]) -> bool:
+        """A folder with a Cargo.toml is a crate, and no module."""
+        crates = {folder_of(path) for path in manifests}
+        return any(path not in crates for path in self.namesakes(name))
 
     def doubt_about_import(self, name: str, idle: Collection[str]) -> str | None:
         # `use Shape::*` names a type that a macro or a glob has brought in.

@@ -24,6 +24,9 @@ class Rules(Ecosystem):
     passes_on = True
     names_are_derived = False
 
+    def family(self, package: str) -> str:
+        return package.lower().partition(".")[0]
+
     def guess_providers(
         self, name: str, declared: Collection[str], accounted: Collection[str]
     ) -> list[str]:
@@ -50,7 +53,8 @@ class Rules(Ecosystem):
     def doubt_about_import(self, name: str, idle: Collection[str]) -> str | None:
         if f"{name}.".lower().startswith(_PLATFORM):
             return doubts.HOSTED  # Which of these an SDK brings differs from release to release.
-        return super().doubt_about_import(name, idle)
+        strangers = [package for package in idle if not package.lower().startswith(_PLATFORM)]
+        return super().doubt_about_import(name, strangers)
 
     def how_loaded(
         self, package: str, declared: Collection[str], around: Sequence[Manifest]

@@ -23,7 +23,8 @@ _UMBRELLAS = re.compile(
 """Under these names lie projects that have nothing to do with each other."""
 _BUNDLES = re.compile(r"starter|quarkus|micronaut|dropwizard|-all$|-bundle$|playframework")
 _PARENTS_WITHOUT_LIBRARIES = re.compile(r"starter-parent$|oss-parent$|^org\.apache:apache$")
-_COMMON = "apache codehaus commons core eclipse github google java javax jetbrains squareup test"
+_COMMON = """android apache codehaus commons core eclipse github google gradle java javax jetbrains
+plugin squareup test"""
 _COMMON_WORDS = frozenset(_COMMON.split())
 _TWO_PART_FAMILIES = ("javax", "jakarta", "kotlinx", "software")
 
@@ -32,11 +33,15 @@ class Rules(Ecosystem):
     has_findings = True
     passes_on = True
     names_are_derived = False
+    _plugin_families: Collection[str] = ()
 
     def completed(self, manifests: dict[str, Manifest]) -> dict[str, Manifest]:
         accessors: Manifest = {}
         for manifest in reversed(manifests.values()):
             accessors |= manifest.get("accessors", {})
+        self._plugin_families = {
+            _family(plugin) for each in manifests.values() for plugin in each.get("plugins", ())
+        }
         own = {name for each in manifests.values() for name in each.get("publishes", ())}
         return {path: _completed(each, accessors, own) for path, each in manifests.items()}
 
@@ -62,6 +67,10 @@ class Rules(Ecosystem):
         }
         return [package for package in packages if scores[package] == max(scores.values())]
 
+    def family(self, package: str) -> str:
+        group = package.partition(":")[0]
+        return package if _UMBRELLAS.fullmatch(f"{group}.") else group
+
     def guess_providers(
         self, name: str, declared: Collection[str], accounted: Collection[str]
     ) -> list[str]:
@@ -73,15 +82,22 @@ class Rules(Ecosystem):
             if family in map(_family, (package.partition(":")[0], *self.import_names(package)))
         ]
         found = akin or super().guess_providers(name, declared, accounted)
-        return self.choose(name, found)
+        return self.choose(name, found or [each for each in declared if self._is_in(each, name)])
 
     def resembles(self, name: str, package: str) -> bool:
         words = set(re.findall(r"[a-z]{4,}", package.lower())) - _COMMON_WORDS
         is_unknown = not self._looked_up("provides", package)
+        return is_unknown and not words.isdisjoint(re.findall(r"[a-z]{4,}", _family(name)))
+
+    def _is_in(self, package: str, name: str) -> bool:
+        """Tell whether the artifact of a jar that is not well known is a part of an import name."""
         artifact = re.sub(r"[-_.]", "", package.partition(":")[2].lower())
         is_named = artifact in name.lower().split(".") and artifact not in _COMMON_WORDS
-        is_akin = not words.isdisjoint(re.findall(r"[a-z]{4,}", _family(name)))
-        return is_unknown and (is_named or is_akin)
+        return is_named and not self._looked_up("provides", package)
+
+    def is_hosted(self, name: str) -> bool:
+        """A Gradle plugin often adds its own library to the build."""
+        return super().is_hosted(name) or _family(name) in self._plugin_families
 
     def doubt_about_import(self, name: str, idle: Collection[str]) -> str | None:
         if any(_BUNDLES.search(package) for package in idle):

@@ -4,7 +4,12 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sourcette.stages.graph.dependencies import doubts
-from sourcette.stages.graph.dependencies.ecosystems.base import Ecosystem, Manifest, Patterns
+from sourcette.stages.graph.dependencies.ecosystems.base import (
+    Ecosystem,
+    Manifest,
+    Patterns,
+    any_of,
+)
 from sourcette.stages.graph.manifests.common.formats import names
 from sourcette.stages.graph.manifests.common.requirements import Requirement
 from sourcette.stages.graph.paths import folder_of, join, upwards
@@ -33,6 +38,18 @@ class Rules(Ecosystem):
             return [package for package in packages if package == name]
         return sorted(packages, key=lambda package: package != name)
 
+    def only_describes(self, package: str, name: str) -> bool:
+        return package.startswith("@types/") and package != name
+
+    def runs(self, name: str, text: str) -> bool:
+        """It does if it requires the package, or calls an imported name or a member of one."""
+        source = rf"""["']{re.escape(name)}(?:/[^"']*)?["']"""
+        if re.search(rf"\brequire\(\s*{source}", text):
+            return True
+        clauses = re.findall(rf"\bimport\s+(?!type\s)([\w$\s,*{{}}]+?)\s*from\s*{source}", text)
+        bound = set(re.findall(r"[\w$]+", " ".join(clauses))) - {"as", "type", "default"}
+        return bool(bound and re.search(rf"(?<![\w$.]){any_of(sorted(bound))}(?:\.\w+)?\(", text))
+
     def is_hosted(self, name: str) -> bool:
         """`virtual:icons`, `$app/stores` and `~/lib` cannot be the names of packages."""
         return not _VALID_NAME.fullmatch(name) or super().is_hosted(name)
@@ -42,8 +59,10 @@ class Rules(Ecosystem):
 
     def may_be_local(self, name: str, home: str, manifests: Mapping[str, Manifest]) -> bool:
         roots = {join(home, root) for root in _SOURCE_ROOTS}
-        if any(folder_of(path) in roots for path in self.namesakes(_folder_name(name))):
-            return True
+        for path in self.namesakes(_folder_name(name)):
+            is_folder = not path.endswith(self.extensions)
+            if folder_of(path) in roots and (is_folder or "/" not in name):
+                return True
         near = (each for path, each in manifests.items() if self.home(path, each) in upwards(home))
         aliases = [
             alias.rstrip("/*")

@@ -8,6 +8,7 @@ from sourcette.stages.graph.dependencies.ecosystems.base import Ecosystem, Manif
 from sourcette.stages.graph.manifests.common.requirements import RUNTIME, Requirement
 
 _AUTO_REQUIRED = "Bundler loads the gems of a Gemfile without a `require`"
+_NET_CLIENT = re.compile(r"net/(?:https?|protocol|ftp|imap|pop|smtp|telnet)\b")
 
 
 class Rules(Ecosystem):
@@ -18,6 +19,12 @@ class Rules(Ecosystem):
 
     def normal(self, name: str) -> str:
         return re.sub(r"[-_]", "", name.lower())
+
+    def is_standard(self, name: str) -> bool:
+        """Ruby comes with a few clients under `net`. Any gem may add another."""
+        return super().is_standard(name) and bool(
+            _NET_CLIENT.match(name) or not name.startswith("net/")
+        )
 
     def derived_names(self, package: str) -> Iterable[str]:
         return [
