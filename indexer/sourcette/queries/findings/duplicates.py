@@ -1,21 +1,23 @@
 """Groups of files that are nearly the same, from their sketches (`stages/analysis/sketches.py`).
 
 A row is two files that are alike. A group of n files has the n - 1 rows that join them most
-closely, so a thousand copies are 999 rows rather than half a million.
+closely, so a thousand copies are 999 rows rather than half a million. Migrations are left
+out: they are all much alike, and one that has run must not be changed.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.kinds.entry_points import MIGRATION, entry_kind
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE
 
-_BLOCK = 500
 _COLUMNS = {"path": str, "other": str, "similarity": float, "lines": int, "group": int, "size": int}
 
 
@@ -53,8 +55,9 @@ def _pairs(db: Connection, project: Project, least: float) -> list[_Pair]:
         f" WHERE file BETWEEN ? AND ? AND {IS_SOURCE} ORDER BY path",
         project.ids,
     ):
-        copies.setdefault(hashes, []).append(path)
-        lines[path] = length
+        if entry_kind(path) != MIGRATION:
+            copies.setdefault(hashes, []).append(path)
+            lines[path] = length
     firsts = [paths[0] for paths in copies.values()]
     found = [(first, other, 1.0) for first, *others in copies.values() for other in others]
     found += [(firsts[a], firsts[b], share) for a, b, share in _alike(list(copies), least)]
@@ -62,53 +65,53 @@ def _pairs(db: Connection, project: Project, least: float) -> list[_Pair]:
 
 
 def _groups(pairs: list[_Pair]) -> list[list[_Pair]]:
-    """Return for each connected group its closest pairs that join it: a minimum spanning tree."""
-    from sourcette.stages.analysis.graphs import igraph
+    """Return for each connected group its closest pairs that join it, by Kruskal's algorithm."""
+    leaders: dict[str, str] = {}
 
-    if not pairs:
-        return []
-    pairs = sorted(pairs, key=lambda pair: (-pair.similarity, -pair.lines, pair))
-    graph = igraph.Graph.TupleList((pair.path, pair.other) for pair in pairs)
-    components = graph.connected_components().membership
-    groups: dict[int, list[_Pair]] = {}
-    for edge in sorted(graph.spanning_tree(list(range(len(pairs))), return_tree=False)):
-        groups.setdefault(components[graph.es[edge].source], []).append(pairs[edge])
+    def leader(path: str) -> str:
+        while (above := leaders.setdefault(path, path)) != path:
+            leaders[path] = leaders[above]
+            path = above
+        return path
+
+    joining = []
+    for pair in sorted(pairs, key=lambda pair: (-pair.similarity, -pair.lines, pair)):
+        one, other = leader(pair.path), leader(pair.other)
+        if one != other:
+            leaders[other] = one
+            joining.append(pair)
+    groups = defaultdict(list)
+    for pair in joining:
+        groups[leader(pair.path)].append(pair)
     return list(groups.values())
 
 
 def _alike(packed: list[bytes], least: float) -> Iterator[tuple[int, int, float]]:
-    """Yield the pairs that share at least `least` of the larger sketch."""
+    """Yield the positions of the pairs that share at least `least` of the larger sketch.
+
+    Two sketches that are alike enough must share one of the few hashes of each that fewest others
+    have. So no other pair is compared, and lines that every file has bring no pair together.
+    """
     if len(packed) < 2:
         return
     import numpy as np
-    from sklearn.metrics.pairwise import linear_kernel
 
-    sketches = [np.frombuffer(hashes, "<u4").tolist() for hashes in packed]
-    rarest = _rarest_hashes(sketches, least)
-    for start in range(0, len(sketches), _BLOCK):
-        meeting = linear_kernel(rarest[start : start + _BLOCK], rarest, dense_output=False).tocoo()
-        later = meeting.col > meeting.row + start
-        for a, b in zip((meeting.row[later] + start).tolist(), meeting.col[later], strict=True):
-            first, second = sketches[a], sketches[b]
-            share = len(set(first).intersection(second)) / max(len(first), len(second))
-            if share >= least:
-                yield a, int(b), share
-
-
-def _rarest_hashes(sketches: list[list[int]], least: float) -> Any:
-    """Return a sparse matrix of the few hashes of each sketch that fewest others have.
-
-    Two sketches that are alike enough must share one of these, so no other pair need be
-    compared, and lines that every file has bring no pair together.
-    """
-    import numpy as np
-    from sklearn.preprocessing import MultiLabelBinarizer
-
+    sketches = [np.frombuffer(hashes, "<u4") for hashes in packed]
     hashes, inverse, spread = np.unique(
         np.concatenate(sketches), return_inverse=True, return_counts=True
     )
     ranks = spread[inverse] * len(hashes) + inverse
-    chosen = []
-    for own in np.split(ranks, np.cumsum([len(sketch) for sketch in sketches])[:-1]):
-        chosen.append(np.sort(own)[: len(own) - math.ceil(least * len(own) - 1e-9) + 1].tolist())
-    return MultiLabelBinarizer(sparse_output=True).fit_transform(chosen).astype(np.float32)
+    ends = np.cumsum([len(sketch) for sketch in sketches])
+    holders = defaultdict(list)
+    for position, own in enumerate(np.split(ranks, ends[:-1])):
+        may_lack = len(own) - math.ceil(least * len(own) - 1e-9)
+        rarest = np.sort(own)[: may_lack + 1].tolist()
+        earlier = sorted({other for rank in rarest for other in holders[rank]})
+        sketch = set(sketches[position].tolist()) if earlier else set()
+        for other in earlier:
+            shared = len(sketch.intersection(sketches[other].tolist()))
+            share = shared / max(len(own), len(sketches[other]))
+            if share >= least:
+                yield other, position, share
+        for rank in rarest:
+            holders[rank].append(position)
