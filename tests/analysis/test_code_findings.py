@@ -40,6 +40,7 @@ def test_comments_and_imports_neither_make_nor_hide_a_duplicate(indexed):
 def test_files_that_are_all_alike_are_one_group(indexed, command):
     files = {f"copy{n}.py": CODE.replace("value_1", f"v{n}", 3) for n in range(5)}
     files |= dict.fromkeys(("p.js", "q.js", "vendor/r.js"), CODE.replace("value", "js")[:900])
+    files["migrations/0001.py"] = CODE
     found = indexed(files, only=["analysis"]).duplicates()
     assert found.select("group", "size").rows() == [(1, 5)] * 4 + [(2, 2)]
     assert command("duplicates").out.splitlines()[-1].split()[-2:] == ["p.js", "q.js"]
@@ -104,11 +105,35 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
             {"a.swift": "class Log {\n  deinit {}\n  func forgotten() {}\n}\nprint(Log())\n"},
             id="what Swift calls by itself",
         ),
+        pytest.param(
+            {
+                "go.mod": "module example.com/app\n",
+                "main.go": "package main\nfunc main() {}\n",
+                "lib/lib.go": "package lib\n// forgotten is documented.\nfunc forgotten() {}\n"
+                "//export fromC\nfunc fromC() {}\n",
+            },
+            id="its own comment is no use, but a directive is",
+        ),
+        pytest.param(
+            {
+                "a.py": "def bench_sort(): ...\ndef forgotten(): ...\n"
+                "print([f for name, f in globals().items() if name.startswith('bench_')])\n",
+                "patch.rb": "Helper.prepend(Module.new do\n  def asset_path; super; end\nend)\n",
+            },
+            id="found by a prefix, or patched in",
+        ),
     ],
 )
 def test_only_what_nothing_can_call_is_unreferenced(indexed, files):
     found = indexed(files, only=["graph"]).unreferenced()
     assert found.select("name", "confirmed").rows() == [("forgotten", True)]
+
+
+@pytest.mark.parametrize(("top_file", "listed"), [("main.go", ["Spare"]), ("kit.go", [])])
+def test_a_program_offers_nothing_to_users(indexed, top_file, listed):
+    files = {"go.mod": "module example.com/kit\n", "lib/a.go": "package lib\nfunc Spare() {}\n"}
+    index = indexed(files | {top_file: f"package {top_file[:-3]}\n"}, only=["graph"])
+    assert index.unreferenced()["name"].to_list() == listed
 
 
 def test_without_source_unreferenced_goes_by_the_graph_and_says_so(indexed, tmp_path, notices):

@@ -5,8 +5,9 @@ A definition in a source file is listed only if all of this holds:
 1. Nothing outside it refers to it or to one of its members, certainly or possibly.
 2. Nothing can call it unnamed: it is no entry point, has no decorator that may register it, and
    neither overrides a method nor extends a type by which a framework might find it.
-3. It is not what a library offers to its users.
-4. Its name occurs nowhere else in the project. That covers templates, settings, languages that
+3. It is not what a library offers to its users. A package that is built to be run offers nothing.
+4. Its name occurs only in its own lines and in the comment above them. That covers
+   templates, settings, languages that
    are not parsed and uses that were not resolved. Nor does any text put such a name together,
    as `"copy_#{part}"` does. Without the source this cannot be checked, and the row is not
    `confirmed`.
@@ -14,19 +15,17 @@ A definition in a source file is listed only if all of this holds:
 
 import json
 import re
-from collections import Counter
-from functools import cached_property
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from sourcette.core.kinds.entry_points import entry_kind, may_register
-from sourcette.core.kinds.languages import PROSE
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
 from sourcette.queries.coverage import has_all_references
+from sourcette.queries.findings.mentions import Definition, Mentions
+from sourcette.queries.findings.published import Published
 from sourcette.queries.graph.definitions import with_members
 from sourcette.queries.lookup import AMONG, listed
-from sourcette.stages.analysis.folders import ROOT, lineage
 from sourcette.store.projects import Project, partial_notice
 from sourcette.store.source_code import IS_SOURCE
 from sourcette.store.sources import Sources
@@ -35,16 +34,10 @@ _COLUMNS = {
     "path": str, "line": int, "kind": str, "name": str, "qualified_name": str, "lines": int,
     "confirmed": bool,
 }  # fmt: skip
-_WORDS_ONLY = bytes(b if b >= 0x80 or b == 0x5F or chr(b).isalnum() else 0x20 for b in range(256))
-_NAME_PART = re.compile(
-    rb"""["'`:](\w+_)(?:[#$]?\{|%s|["']\s*\+)|(?:\}|%s|\+\s*["'])(_\w+[?!=]?)["'`]"""
-)
-"""The start or the end of a name, in a string to which the rest is added at run time."""
 _TYPES = ("class", "interface", "struct", "enum", "trait", "type")
 _OVERRIDES = re.compile(r"\b(override|virtual|abstract|open|extern|native|external)\b")
 _IMPLICIT_INTERFACES = ("go", "rust")
 """A method's own text does not say whether an interface from elsewhere asks for it."""
-_CALLS_BY_STRING = ("ruby", "erb", "python", "php", "javascript", "typescript", "lua", "shell")
 _EXPORTS_BY_FILE = ("javascript", "typescript")
 _CALLED_BY_HOSTS = ("lua", "elixir")
 """A host program or a behaviour calls public functions that nothing marks as its callbacks."""
@@ -66,6 +59,7 @@ class _Candidate(NamedTuple):
     decorators: str
     bases: str
     exported: bool | None
+    name_col: int | None
 
 
 @needs("graph")
@@ -77,9 +71,10 @@ def unreferenced(db: Connection, projects: list[Project], location: str) -> Tabl
     def rows(project: Project) -> list[tuple[object, ...]]:
         judge = _Judge(db, project)
         found = [each for each in _candidates(db, project) if judge.is_unused(each)]
-        mentions = _Mentions(db, project, sources, found)
+        places = [Definition(each.name, each.path, each.line, each.lines) for each in found]
+        mentions = Mentions(db, project, sources, places)
         if mentions.has_source:
-            found = [each for each in found if mentions.is_only_defined(each)]
+            found = [each for each in found if not _is_mentioned(each, mentions)]
         elif found:
             found = [each for each in found if judge.is_sure_without_source(each)]
             notices.append(f"{project.name} has no source here, so its rows are not confirmed")
@@ -100,7 +95,7 @@ def _candidates(db: Connection, project: Project) -> list[_Candidate]:
     rows = db.execute(
         "SELECT n.id, f.id, f.path, language, line, end_line - line + 1, n.kind, n.name,"
         " qualified_name, coalesce(modifiers, ''), coalesce(decorators, '[]'),"
-        " coalesce(bases, '[]'), exported"
+        " coalesce(bases, '[]'), exported, name_col"
         f" FROM files f CROSS JOIN nodes n ON n.file = f.id WHERE f.project = ? AND {IS_SOURCE}"
         " AND n.kind NOT IN ('macro', 'module', 'field')"
         " AND modifiers IS NOT 'component'"  # It is a whole file, which a path can load.
@@ -125,6 +120,7 @@ class _Judge:
 
     def __init__(self, db: Connection, project: Project) -> None:
         self._db, self._project = db, project
+        self._published = Published(db, project)
 
     def is_unused(self, candidate: _Candidate) -> bool:
         return not (
@@ -162,6 +158,9 @@ class _Judge:
         if candidate.kind == "variable":  # As in `action = register(...)`.
             sql = "SELECT 1 FROM edges WHERE source = ? AND kind = 'calls'"
             return bool(self._db.execute(sql, (candidate.id,)).fetchone())
+        if candidate.kind == "function" and candidate.language == "ruby":
+            # Indented, it is in a block that adds it to some class, as `Module.new do` does.
+            return (candidate.name_col or 0) > len("def ") + 1
         if candidate.kind != "method":
             return False
         if candidate.language in _IMPLICIT_INTERFACES:
@@ -198,7 +197,7 @@ class _Judge:
             return self._is_entry_or_passed_on(candidate.file)
         if candidate.language in _EXPORTS_BY_CUSTOM or "/internal/" in f"/{candidate.path}":
             return False
-        return not self._published.isdisjoint(lineage(candidate.path))
+        return self._published.is_in_library(candidate.path)
 
     def _is_entry_or_passed_on(self, file: int) -> bool:
         """Tell whether nothing in the project loads a file, or one takes all that it exports."""
@@ -206,51 +205,15 @@ class _Judge:
         users, fewest_references = self._db.execute(sql, (file,)).fetchone()
         return not users or fewest_references <= 1
 
-    @cached_property
-    def _published(self) -> set[str]:
-        """The folders of the packages that the project publishes."""
-        sql = "SELECT manifest FROM packages WHERE id BETWEEN ? AND ? AND status = 'published'"
-        manifests = self._db.execute(sql, self._project.ids)
-        return {(manifest or "").rpartition("/")[0] or ROOT for (manifest,) in manifests}
-
 
 def _may_register(decorators: str) -> bool:
     return any(map(may_register, json.loads(decorators)))
 
 
-class _Mentions:
-    """How often the candidates' names occur in a project's files."""
-
-    def __init__(
-        self, db: Connection, project: Project, sources: Sources, candidates: list[_Candidate]
-    ) -> None:
-        self._defined = Counter(_word(candidate.name) for candidate in candidates)
-        self._in_code: Counter[bytes] = Counter()
-        self._in_prose: Counter[bytes] = Counter()
-        parts: set[tuple[bytes, bytes]] = set()
-        sql = (
-            f"SELECT path, language, {IS_SOURCE} FROM files"
-            " WHERE project = ? AND +kind = 'file' AND lines > 0"
-        )
-        for path, language, is_source in db.execute(sql, (project.name,)) if candidates else ():
-            if content := sources.read(project, path).content:
-                counts = self._in_prose if language in PROSE else self._in_code
-                counts.update(filter(self._defined.get, content.translate(_WORDS_ONLY).split()))
-                if is_source and language in _CALLS_BY_STRING:
-                    parts.update(_NAME_PART.findall(content))
-        self._starts = tuple(start for start, _ in parts if start)
-        self._ends = tuple(end for _, end in parts if end)
-        self.has_source = bool(self._in_code)
-
-    def is_only_defined(self, candidate: _Candidate) -> bool:
-        word = _word(candidate.name)
-        name = candidate.name.encode()
-        is_put_together = name.startswith(self._starts) or name.endswith(self._ends)
-        if is_put_together and candidate.language in _CALLS_BY_STRING:
-            return False
-        is_documented = candidate.exported and self._in_prose[word]
-        return 0 < self._in_code[word] <= self._defined[word] and not is_documented
-
-
-def _word(name: str) -> bytes:
-    return b" ".join(name.encode().translate(_WORDS_ONLY).split())
+def _is_mentioned(candidate: _Candidate, mentions: Mentions) -> bool:
+    name = candidate.name
+    return (
+        not mentions.is_only_defined(name)
+        or mentions.may_be_put_together(name, candidate.language)
+        or bool(candidate.exported and mentions.is_documented(name))
+    )
