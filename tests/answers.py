@@ -21,7 +21,7 @@ from sourcette.core.reporter import Collector
 NOT_QUESTIONS = {"sync", "forget", "import_file", "export", "explain", "status"}
 NOT_QUESTIONS |= {"connect", "ask", "sql", "add", "watch", "stop_watcher"}
 RECORDS_OF_RUNS = {"sync_runs", "snapshots"}
-ID_COLUMNS = {"id", "source", "target", "file", "node", "parent"}
+ID_COLUMNS = {"id", "handler", "source", "target", "file", "node", "parent"}
 INCIDENTAL = {"indexed_at", "stats", "next"}
 """Columns and fields that hold a clock's time, or say how an answer was found."""
 

@@ -635,6 +635,18 @@ class Index:
 
         return self.ask(duplicates, similarity, project=project, limit=limit).frame()
 
+    def routes(
+        self, pattern: str | None = None, *, project: str | None = None, limit: int | None = None
+    ) -> pl.DataFrame:
+        """Return the HTTP routes: all, or those whose route or handler contains `pattern`.
+
+        Columns: project, method, route, complete (false if the code leaves a part open, which is
+        then written as `…`), path, line, framework, handler_name, handler_path, handler_line.
+        """
+        from sourcette.queries.graph.routes import routes
+
+        return self.ask(routes, pattern, project=project, limit=limit).frame()
+
     def unreferenced(self, *, project: str | None = None, limit: int | None = None) -> pl.DataFrame:
         """Return definitions that nothing in their project refers to, in order of path and line.
 

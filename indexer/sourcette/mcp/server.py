@@ -21,6 +21,7 @@ from sourcette.mcp.graph_tools import dependents, deps, impact
 from sourcette.mcp.history_tools import hotspots, log, owners, trends
 from sourcette.mcp.package_tools import packages, undeclared, unimported
 from sourcette.mcp.reference_tools import callees, callers, definition, implementations, refs
+from sourcette.mcp.route_tools import routes
 from sourcette.mcp.search_tools import files, find, grep, symbols
 from sourcette.mcp.summary_tools import file, overview, status
 from sourcette.mcp.workspace import Workspace
@@ -28,7 +29,7 @@ from sourcette.mcp.workspace import Workspace
 TOOLS: tuple[Callable[..., str], ...] = (
     *(context, grep, find, symbols, files, file),
     *(definition, refs, callers, callees, implementations),
-    *(deps, dependents, impact),
+    *(deps, dependents, impact, routes),
     *(cycles, duplicates, unreferenced, untested),
     *(packages, undeclared, unimported),
     *(hotspots, owners, log, trends),

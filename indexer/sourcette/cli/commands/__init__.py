@@ -33,6 +33,7 @@ COMMANDS = {
     "path": ("questions.dependencies", "Show the shortest chain of uses between two files"),
     "cycles": ("questions.dependencies", "List cycles of dependence and what breaks them"),
     "impact": ("questions.impact", "List the files and tests that a change can reach"),
+    "routes": ("questions.routes", "List HTTP routes with their handlers"),
     "duplicates": ("questions.findings", "List groups of files that are nearly the same"),
     "unreferenced": ("questions.findings", "List definitions that nothing refers to"),
     "untested": ("questions.findings", "List files that no test reaches"),

@@ -189,6 +189,8 @@ class Parsed(NamedTuple):
     """The reason and detail, if the file or a part of it was left out."""
     digest: bytes | None = None
     """Of the content that was read, if the file was opened."""
+    routes: str | None = None
+    """What it says about HTTP routes, if anything: see routes/facts.py."""
     error_lines: int = 0
     """How many lines have some part in a syntax error."""
 

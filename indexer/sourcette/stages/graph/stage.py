@@ -8,6 +8,8 @@ from sourcette.core.batches import batches
 from sourcette.stages.graph.facts import Parsed
 from sourcette.stages.graph.parsing.files import Task, allow_deep_recursion
 from sourcette.stages.graph.parsing.pool import parse_all
+from sourcette.stages.graph.routes.linking.table import store_routes
+from sourcette.stages.graph.routes.reading.files import is_route_table
 from sourcette.stages.graph.storing.linking import resolve
 from sourcette.stages.graph.storing.recording import STAGE, record, track_paths
 from sourcette.stages.graph.table import LANGUAGES, OUTLINED, manifest_ecosystem
@@ -21,6 +23,13 @@ _TABLES = (
 
 
 def update(run: Run) -> None:
+    update_code(run)
+    with run.transaction():
+        store_routes(run)
+
+
+def update_code(run: Run) -> None:
+    """Bring all but the routes up to date."""
     with run.transaction():
         if run.recall("graph.paths_revision") != (paths := run.recall("paths_revision", 0)):
             track_paths(run)
@@ -38,6 +47,7 @@ def update(run: Run) -> None:
 
 def reset(run: Run) -> None:
     db, ids = run.db, run.project.ids
+    run.clear("routes", "_route_facts")
     run.clear(*_TABLES)
     db.execute(
         "DELETE FROM _edges WHERE source BETWEEN ? AND ? AND (kind != 'contains'"
@@ -78,6 +88,7 @@ def _parse_pending(run: Run) -> None:
     others: list[SourceFile] = []
     for file in run.pending(STAGE):
         wanted = file.language in LANGUAGES or manifest_ecosystem(file.path)
+        wanted = wanted or is_route_table(file.path)
         (files if wanted else others).append(file)
     with run.transaction():
         # A file may have been in a language that is parsed, and have turned out not to be.

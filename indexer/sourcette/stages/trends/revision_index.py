@@ -251,7 +251,7 @@ class RevisionIndex:
             for path, data in batch:
                 with open(os.path.join(self._spool, self.blobs[path]), "wb") as file:
                     file.write(data)
-        graph.update(self._run)
+        graph.update_code(self._run)
         shutil.rmtree(self._spool)
 
 

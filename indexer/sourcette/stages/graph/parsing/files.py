@@ -12,6 +12,7 @@ from sourcette.stages.graph.parsing.extractor import Extractor
 from sourcette.stages.graph.parsing.grammars import PARSE_SECONDS, TooSlow
 from sourcette.stages.graph.parsing.packing import node_rows, packed
 from sourcette.stages.graph.parsing.places import Columns
+from sourcette.stages.graph.routes.reading.files import is_route_table, read_code, read_route_table
 from sourcette.stages.graph.table import (
     LANGUAGES,
     language_module,
@@ -61,6 +62,9 @@ def _parse_source(task: Task, source: bytes, watched: bool) -> Parsed:
         if task.language in LANGUAGES:
             extractor = extract(task.path, task.language, source, watched, task.outline)
             parsed = packed(extractor, LANGUAGES[task.language][1])
+            parsed = parsed._replace(routes=read_code(task.path, task.language, source, watched))
+        elif is_route_table(task.path):
+            parsed = Parsed(routes=read_route_table(task.path, source))
     except TooSlow:
         return TOO_SLOW
     except MissingLibrary as error:

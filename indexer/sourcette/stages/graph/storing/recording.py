@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.facts import NAMESPACE, NODE_COLUMNS, Parsed
 from sourcette.stages.graph.paths import folder_of, name_of
+from sourcette.stages.graph.routes.facts import store_route_facts
 from sourcette.stages.graph.storing.staleness import IMPORTS, invalidate
 from sourcette.stages.graph.storing.visibility import invalidate_includers
 from sourcette.stages.graph.table import manifest_ecosystem
@@ -46,6 +47,7 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
             "SELECT manifest, nodes, interface, body FROM _facts WHERE file = ?", (file,)
         ).fetchone()
         run.unsee(STAGE, [file])
+        store_route_facts(db, file, parsed.routes)
         if parsed.skip:
             run.skip(STAGE, file, path, *parsed.skip)
         if not any(before) and not parsed.ecosystem:

@@ -1,0 +1,82 @@
+"""The routes of annotated classes, which inherit prefixes and routes from their supertypes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from sourcette.stages.graph.routes.facts import ANY, UNSETTLED, Fact, Pattern, Route, of_kind
+from sourcette.stages.graph.routes.linking.routers import Routers
+from sourcette.stages.graph.routes.linking.rows import Row, join
+from sourcette.stages.graph.routes.linking.symbols import Node, Symbols
+
+_TOKEN = re.compile(r"\[(controller|action|area)\]", re.I)
+_PATTERN_TOKEN = re.compile(r"\{(controller|action|area)\b[^}]*\}", re.I)
+
+
+class Controllers:
+    def __init__(
+        self, symbols: Symbols, routers: Routers, facts: Mapping[int, Sequence[Fact]]
+    ) -> None:
+        self._symbols, self._routers = symbols, routers
+        self._patterns = [
+            (routers.application(file), _PATTERN_TOKEN.sub(r"[\1]", symbols.text(file, each.text)))
+            for file, each in of_kind(facts, Pattern)
+        ]
+
+    def rows(self, framework: str, file: int, route: Route) -> Iterator[Row]:
+        """A route on an interface or an abstract class is served by each class below it."""
+        symbols = self._symbols
+        declared = symbols.find(file, route.router)
+        marked = symbols.find(file, route.handler.candidates[0])
+        for controller in symbols.implementations(declared) if declared else ():
+            handler = (
+                marked
+                if controller == declared
+                else symbols.member(controller, route.handler.written)
+            )
+            name = symbols.node(handler).qualified_name if handler else route.handler.written
+            for parts in self._parts(framework, controller, file, route):
+                for method in route.methods or [ANY]:
+                    yield Row(
+                        method, join(framework, parts), file, route.line, framework, handler, name
+                    )
+
+    def _parts(
+        self, framework: str, controller: int, file: int, route: Route
+    ) -> Iterator[list[str]]:
+        prefixes = self._routers.controller_prefixes(controller)
+        path = self._symbols.text(file, route.path)
+        if framework == "asp.net":
+            yield from self._dotnet_parts(self._symbols.node(controller), prefixes, path, route)
+            return
+        for serving in self._routers.shared_servings(framework, controller):
+            yield from ([*serving.prefixes, prefix, path] for prefix in prefixes or [""])
+
+    def _dotnet_parts(
+        self, controller: Node, prefixes: Sequence[str], path: str, route: Route
+    ) -> Iterator[list[str]]:
+        """A path may start anew, and may name its class and method. With none, a pattern holds."""
+        area = re.search(r"(?:^|/)Areas/(\w+)/", controller.path)
+        tokens = {
+            "controller": controller.name.removesuffix("Controller"),
+            "action": route.handler.written.removesuffix("Async"),
+            "area": area[1] if area else UNSETTLED,
+        }
+        if path.startswith(("/", "~/")):
+            prefixes = [""]
+        elif not prefixes and not route.path:
+            prefixes = self._patterns_for(controller, bool(area))
+        elif not prefixes:
+            prefixes = [""]
+        for prefix in prefixes:
+            parts = (each.removeprefix("~") for each in (prefix, path))
+            yield [_TOKEN.sub(lambda found: tokens[found[1].lower()], each) for each in parts]
+
+    def _patterns_for(self, controller: Node, has_area: bool) -> list[str]:
+        application = self._routers.application(controller.id)
+        general = [
+            each
+            for folder, each in self._patterns
+            if folder == application and "[action]" in each and "[controller]" in each
+        ]
+        fitting = [each for each in general if ("[area]" in each) == has_area]
+        return fitting or [f"{UNSETTLED}/[controller]/[action]"]

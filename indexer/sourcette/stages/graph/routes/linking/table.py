@@ -1,0 +1,97 @@
+"""Writing the table `routes`."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from sourcette.stages.graph.facts import TYPES, VARIABLES
+from sourcette.stages.graph.routes.facts import ANY, TYPE, UNSETTLED, Route, of_kind, unpack
+from sourcette.stages.graph.routes.linking.controllers import Controllers
+from sourcette.stages.graph.routes.linking.file_based import file_based_rows
+from sourcette.stages.graph.routes.linking.routers import Routers, Serving
+from sourcette.stages.graph.routes.linking.rows import Row, join
+from sourcette.stages.graph.routes.linking.symbols import Symbols
+from sourcette.store.run import Run
+
+_SERVES = "+kind = 'file' AND role NOT IN ('test', 'example', 'vendored')"
+_COLUMNS = ", ".join(Row._fields)
+
+
+def store_routes(run: Run) -> None:
+    db, symbols = run.db, Symbols(run)
+    stored = db.execute(
+        "SELECT file, facts FROM _route_facts CROSS JOIN files ON id = file"
+        f" WHERE file BETWEEN ? AND ? AND {_SERVES} ORDER BY path",
+        run.project.ids,
+    )
+    facts = {file: unpack(packed) for file, packed in stored}
+    rows = list(file_based_rows(run, symbols, facts, _SERVES))
+    if facts:
+        sql = "SELECT DISTINCT manifest FROM declarations WHERE project = ?"
+        folders = [posixpath.dirname(path) for (path,) in db.execute(sql, (run.project.name,))]
+        routers = Routers(symbols, facts, folders)
+        controllers = Controllers(symbols, routers, facts)
+        for file, route in of_kind(facts, Route):
+            if framework := routers.controller_framework(routers.key(file, route.router)):
+                rows += controllers.rows(framework, file, route)
+            elif not routers.served_by(file, route):
+                rows += _rows(symbols, routers, file, route)
+    wanted = dict.fromkeys(rows)
+    before = db.execute(f"SELECT {_COLUMNS} FROM routes WHERE project = ?", (run.project.name,))
+    if set(before) != wanted.keys():
+        run.clear("routes")
+        db.executemany(
+            f"INSERT INTO routes (project, path, complete, {_COLUMNS})"
+            f" VALUES (?, ?, ?{', ?' * len(Row._fields)})",
+            [
+                (
+                    run.project.name,
+                    symbols.node(row.file).path,
+                    UNSETTLED not in row.method + row.route,
+                    *row,
+                )
+                for row in wanted
+            ],
+        )
+        run.bump("routes_revision")
+
+
+def _rows(symbols: Symbols, routers: Routers, file: int, route: Route) -> Iterator[Row]:
+    for serving in routers.servings(routers.key(file, route.router)):
+        framework = serving.framework or (routers.framework_near(file) if route.is_likely else "")
+        handler = _handler(symbols, file, route, serving)
+        if not framework or (route.provided_by and not handler):
+            continue
+        path = join(framework, [*serving.prefixes, symbols.text(file, route.path)])
+        name = symbols.node(handler).qualified_name if handler else route.handler.written or None
+        for method in route.methods or serving.methods or [ANY]:
+            yield Row(method, path, file, route.line, framework, handler, name)
+
+
+def _provider(symbols: Symbols, file: int, route: Route) -> int | None:
+    """Return a resource's class, if a supertype from the framework gives it this action."""
+    for symbol in route.handler.candidates:
+        if owner := symbols.find(file, symbol.dot("")):
+            bases = " ".join(symbols.node(each).bases or "" for each in symbols.lineage(owner))
+            return owner if re.search(route.provided_by, bases) else None
+    return None
+
+
+def _handler(symbols: Symbols, file: int, route: Route, serving: Serving) -> int | None:
+    candidates = route.handler.candidates
+    if (
+        serving.controller
+        and [each.kind for each in candidates] == [TYPE]
+        and not candidates[0].member
+    ):
+        return symbols.member(serving.controller, candidates[0].name)
+    nodes = list(filter(None, (symbols.find(file, each) for each in candidates)))
+    is_wrapped = route.handler.written.endswith("()")
+    callables = [each for each in nodes if symbols.is_callable(each)]
+    variables = (
+        [] if is_wrapped else [each for each in nodes if symbols.node(each).kind in VARIABLES]
+    )
+    found = next(iter(callables + variables), None)
+    if found and symbols.node(found).kind in TYPES:
+        return symbols.member(found, "__invoke") or found
+    return found or (_provider(symbols, file, route) if route.provided_by else None)

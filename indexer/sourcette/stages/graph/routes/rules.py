@@ -1,0 +1,176 @@
+"""The terms in which `frameworks` says what a framework's calls and annotations do.
+
+A rule's `names` is a regular expression for the end of the callee as it is written, with dots
+between its parts: `gin\\.New`, or `get|post` on any receiver. The other fields say where the
+arguments are: each lists positions and keywords, of which the first that is present counts. A
+keyword is also looked for in an argument that is an object, a hash or a struct. `...` means
+all the arguments that are strings, as the segments of one path.
+"""
+
+from dataclasses import dataclass
+from types import EllipsisType
+
+from sourcette.stages.graph.routes.facts import ANY, APPLICATION, PART
+
+Where = tuple[int | str | EllipsisType, ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    names: str
+
+
+@dataclass(frozen=True)
+class Creates(Rule):
+    """`Flask()`. It makes a router, and passes it to a function among its arguments."""
+
+    standing: str = APPLICATION
+    prefix: Where = ()
+    child: Where = ()
+    """A router that the new one holds under the prefix, as in `StripPrefix("/api", mux)`."""
+
+
+@dataclass(frozen=True)
+class Handles(Rule):
+    """`app.get("/x", handler)`. As a decorator or annotation, what it marks is the handler.
+
+    The methods are those in the arguments, or else the one in the name, or else `default`.
+    """
+
+    path: Where = (0,)
+    handler: Where = (-1,)
+    methods: Where = ()
+    default: str = ANY
+    is_fresh: bool = False
+    """It is called on no router, and gives a new one that has just this route."""
+    may_lack_path: bool = False
+
+
+@dataclass(frozen=True)
+class Groups(Rule):
+    """`router.Group("/x")`. It gives a router below its receiver, and passes it to a function."""
+
+    prefix: Where = (0,)
+    methods: Where = ()
+    controller: Where = ()
+    needs_body: bool = False
+    """It applies only if it is given a function or a file, and then gives its receiver."""
+    takes_only_prefix: bool = False
+
+
+@dataclass(frozen=True)
+class Mounts(Rule):
+    """`app.use("/x", router)`. The child may also be a list of routers."""
+
+    prefix: Where = (0,)
+    child: Where = (-1,)
+    replaces: bool = False
+    """The prefix takes the place of the child's own."""
+    takes_middleware: bool = False
+    """The prefix may be missing, and every further argument may be a router."""
+
+
+@dataclass(frozen=True)
+class Serves(Rule):
+    """`withRouting(api: "routes/api.php")`. It makes the routes of some files the application's."""
+
+    files: tuple[tuple[str, str, str], ...] = ()
+    """The keyword of each file, the keyword of its prefix, and the prefix if that is not given."""
+
+
+@dataclass(frozen=True)
+class Passes(Rule):
+    """`app.register(collection)`. It passes its receiver to this method of its argument."""
+
+    method: str = ""
+
+
+@dataclass(frozen=True)
+class Refers(Rule):
+    """`include("shop.urls")`. It gives the router in the file or the module that it names."""
+
+    suffix: str = ""
+    """If given, the name is a dotted one, and this ends its file's path."""
+    member: str = ""
+
+
+@dataclass(frozen=True)
+class Limits(Rule):
+    """`route.Methods("GET")`. It sets the methods of the route that it is called on."""
+
+
+Action = tuple[str, str, str]
+"""The name of a resource's handler, its methods with spaces between, and its path. In the path,
+`{}` stands for the resource's name in the singular."""
+
+
+@dataclass(frozen=True)
+class Resource(Rule):
+    """`Route::resource("photos", PhotoController::class)`. It adds a route for each action."""
+
+    actions: tuple[Action, ...] = ()
+    provided_by: tuple[str, ...] = ()
+    """If given, an action has a route only if the class defines it, or has a supertype that
+    matches the pattern at the action's position here."""
+    nests: bool = False
+    """The name `photos.comments` means comments below a photo."""
+
+
+@dataclass(frozen=True)
+class AddsAction(Rule):
+    """`@action(detail=True)` on a method. It adds a route to its class's `Resource`."""
+
+
+@dataclass(frozen=True)
+class SetsPattern(Rule):
+    """`app.MapControllerRoute("default", "{controller}/{action}")`."""
+
+    pattern: Where = ()
+    default: str = ""
+
+
+@dataclass(frozen=True)
+class Marks(Rule):
+    """`@GetMapping("/x")` on a method, whose class is its router. Several marks add up."""
+
+    path: Where = (0, "value", "path")
+    methods: Where = ()
+
+
+@dataclass(frozen=True)
+class Prefixes(Rule):
+    """`@RequestMapping("/x")` on a class. A class without one has that of its supertype."""
+
+    path: Where = (0, "value", "path")
+
+
+@dataclass(frozen=True)
+class PrefixesAll(Rule):
+    """`app.setGlobalPrefix("api")`, or an annotation. It holds for all the marked classes."""
+
+    path: Where = (0, "value")
+
+
+@dataclass(frozen=True)
+class Framework:
+    name: str
+    mention: str
+    """Searched for in a file's text. What makes or marks a router counts only where it is."""
+    rules: tuple[Rule, ...]
+    types: str = ""
+    """The types of a parameter that is a router, and the supertypes of a class that is one."""
+    application_types: str = ""
+    facade: str | None = None
+    """A receiver that stands for the router of the surrounding block; empty for no receiver."""
+    file_standing: str = PART
+    """What that router is outside any block or function."""
+    root_setting: str = ""
+    """A variable that names the module whose `urlpatterns` are the application's."""
+    controllers: str = ""
+    """The names of the classes in which a public method is a handler even without a mark."""
+    clients: str = ""
+    """Annotations of a class whose marks describe requests that it sends."""
+    keeps_slash: bool = True
+    """`/users` and `/` give `/users/`, which the framework tells from `/users`."""
+    concatenates: bool = False
+    """No slash is put between a prefix and a path."""
