@@ -92,6 +92,7 @@ CASES = {
     "deps": ({"path": "shop/billing/gateway.py"}, "-> requests (package)"),
     "dependents": ({"path": "shop/money.py"}, "shop/billing/invoice.py:4 -> shop/money.py"),
     "impact": ({"paths": ["shop/money.py"], "tests_only": True}, "tests/test_cart.py"),
+    "routes": ({"pattern": "ORDERS"}, "shop/app.py:21  POST /orders  create_app.orders"),
     "cycles": ({"type_only": True}, "cycle 1 ("),
     "duplicates": ({}, "shop/billing/export_refunds.py ~ shop/billing/export_sales.py"),
     "unreferenced": ({}, "[definitions 1-"),
