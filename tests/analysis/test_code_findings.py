@@ -162,4 +162,62 @@ def test_untested_lists_what_no_test_reaches(indexed, command):
         ("tax.py", True),
     ]
     printed = command("untested")
-    assert printed.out.split()[0] == "admin/views.py" and "2 more files only through" in printed.err
+    assert (
+        printed.out.split()[0] == "admin/views.py" and "no test names 2 more files" in printed.err
+    )
+
+
+SCRIPT = "function run() { return 1 }\n"
+CONTROLLER = """using Microsoft.AspNetCore.Mvc;
+[ApiController] public class NAMEController : ControllerBase {
+  [HttpGet("NAME/{id}")] public int Get(int id) { return id; }
+}"""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param(
+            {
+                "package.json": '{"devDependencies": {"@playwright/test": "1"}}',
+                "e2e/login.spec.ts": "",
+                "src/main.ts": "import { show } from './view'\nshow()\n",
+                "src/view.ts": "export function show() {}\n",
+                "static/menu.js": SCRIPT,
+                "src/forgotten.ts": f"export {SCRIPT}",
+            },
+            id="a browser runs what pages load",
+        ),
+        pytest.param(
+            {
+                "Artists.cs": CONTROLLER.replace("NAME", "Artists"),
+                "forgotten.cs": CONTROLLER.replace("NAME", "Studios"),
+                "Mapping.cs": "class Mapping : IEntityMapping { public void Configure() {} }",
+                "Request.cs": "class Request { public Request() {} }",
+                "tests/Smoke.cs": 'class Smoke { void Run() { Fetch("/artists/7"); } }',
+            },
+            id="a request runs its handler, and a framework what extends it",
+        ),
+        pytest.param(
+            {
+                "go.mod": "module app\n",
+                "main.go": 'package main\nimport _ "app/driver"\nfunc main() {}\n',
+                "driver/driver.go": "package driver\nfunc init() {}\n",
+                "driver/forgotten.go": "package driver\nfunc Spare() {}\n",
+                "e2e/run_test.go": 'package e2e\nimport "os/exec"\n',
+            },
+            id="a process runs a program, and an import the initializers",
+        ),
+        pytest.param(
+            {
+                "page.html": f"<script>{SCRIPT}</script>",
+                "deploy.sh": "upload() { :; }\n",
+                "forgotten.js": SCRIPT,
+            },
+            id="templates and shell scripts are not judged",
+        ),
+    ],
+)
+def test_what_tests_may_run_without_naming_it_is_not_untested(indexed, files):
+    forgotten = [path for path in files if "forgotten" in path]
+    assert indexed(files, only=["graph"]).untested()["path"].to_list() == forgotten

@@ -16,7 +16,8 @@ _SUPPORT = re.compile(
     r"(^|/)(testdata|fixtures|__fixtures__|__mocks__)/"
     r"|(^|/)(conftest|__init__|setupTests|(test|spec|rails)_helper)\.\w+$"
 )
-_NOT_PROGRAMS = {"html", "css", "scss", "sass", "less", "erb", "jinja", "handlebars", "twig", "sql"}
+TEMPLATES = frozenset(("html", "erb", "jinja", "handlebars", "twig", "razor"))
+NOT_PROGRAMS = TEMPLATES | {"css", "scss", "sass", "less", "sql"}
 _NAMED_BY_FOLDER = {"index", "__init__", "mod", "lib", "main", "tests", "test"}
 _LAYOUT_WORDS = _TEST_WORDS | {"src", "main", "lib", "app", "unit", "functional", "integration"}
 
@@ -42,7 +43,7 @@ def runnable_tests(db: Connection, project: Project) -> list[TestFile]:
     return [
         TestFile(id, path, language)
         for id, path, language, name, is_used in rows
-        if language not in _NOT_PROGRAMS
+        if language not in NOT_PROGRAMS
         and not _SUPPORT.search(path)
         and (not is_used or _TEST_WORDS.intersection(words(name)))
     ]

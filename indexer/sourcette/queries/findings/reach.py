@@ -1,0 +1,206 @@
+"""Which files a project's tests may run. In doubt a file counts, so that the rest is sure.
+
+The walk starts at the tests and at what they name. It also starts where no code leads:
+
+- Tests may start the framework of their language. That runs templates and settings, what a
+  decorator registers, and classes that extend the framework's own and that nothing names.
+- A test that has all the fixed words of an HTTP route may request it, which runs its handler.
+- Tests that drive a browser run all handlers, and the pages and scripts that nothing else loads.
+- A test that starts processes may run the programs of its package.
+
+From a file it goes on to those that it uses or may use, and to those that extend its types. Where
+values have no declared type, it also goes to the files that define its unresolved names.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+from sourcette.core.decoding import decode
+from sourcette.core.kinds.entry_points import MIGRATION, SCRIPT, entry_kind, may_register
+from sourcette.queries.coverage import akin
+from sourcette.queries.findings.published import Published
+from sourcette.queries.findings.suites import TEMPLATES
+from sourcette.store.projects import Project
+from sourcette.store.source_code import IS_SOURCE, IS_TEST_CODE
+from sourcette.store.sources import Sources
+
+_BROWSER_DRIVERS = re.compile("playwright|cypress|selenium|puppeteer|capybara|webdriver|testcafe")
+_STARTS_PROCESSES = ("os/exec", "assert_cmd", "subprocess", "child_process", "node:child_process")
+_UNTYPED = ("ruby", "erb", "python", "php", "javascript", "lua")
+_MOST_NAMESAKES = 3
+"""A name with more definitions, such as `get`, says nothing of where an unresolved use leads."""
+_PARAMETER = re.compile(r"\{[^}]*\}|<[^>]*>|\([^)]*\)|[:*]\w+")
+_WORD = re.compile("[a-z0-9]+")
+
+_USES = """
+SELECT source_id, target_id FROM _uses WHERE source_id BETWEEN ?1 AND ?2
+UNION SELECT _refs.file, nodes.file FROM _refs CROSS JOIN nodes ON nodes.id = target
+WHERE _refs.file BETWEEN ?1 AND ?2 AND nodes.file IS NOT NULL
+"""
+_SUBTYPES = """
+SELECT base.file, derived.file FROM edges
+    CROSS JOIN nodes derived ON derived.id = source CROSS JOIN nodes base ON base.id = target
+WHERE source BETWEEN ? AND ? AND +edges.kind IN ('overrides', 'inherits')
+"""
+_GO_INITIALIZERS = """
+SELECT source_id, target_id FROM nodes CROSS JOIN imports ON target_id = file
+WHERE id BETWEEN ? AND ? AND name = 'init' AND kind = 'function' AND path GLOB '*.go'
+"""
+_DECORATED_OR_DERIVED = """
+SELECT file, coalesce(decorators, '[]'), coalesce(json_array_length(bases), 0)
+    > (SELECT count(*) FROM edges WHERE source = n.id AND edges.kind = 'inherits')
+FROM nodes n WHERE id BETWEEN ? AND ? AND kind IN ('class', 'function')
+    AND (decorators IS NOT NULL OR bases IS NOT NULL)
+"""
+_USED_UNSEEN = """
+SELECT file FROM nodes n WHERE id BETWEEN ? AND ? AND (
+    ' ' || modifiers || ' ' GLOB '* actual *'  -- Kotlin's code for one platform
+    OR path GLOB '*.swift' AND name IN ('init', 'subscript') AND EXISTS (  -- for a foreign type
+        SELECT 1 FROM edges WHERE source = file AND edges.kind = 'contains' AND target = n.id
+    )
+)"""
+
+
+class _File(NamedTuple):
+    path: str
+    language: str
+    is_used: bool
+
+
+class Reach:
+    def __init__(self, db: Connection, project: Project, sources: Sources) -> None:
+        self._db, self._project, self._sources = db, project, sources
+        self._tests, self._source = self._files(IS_TEST_CODE), self._files(IS_SOURCE)
+
+    def files(self, tested: set[int]) -> set[int]:
+        """Return the ids of the files that tests may run, given those that they name."""
+        reached = {*tested, *self._tests, *self._run_by_frameworks(), *self._programs()}
+        reached.update(self._run_by_browsers() if self._drives_a_browser() else self._requested())
+        following = defaultdict(list)
+        for source, target in self._steps():
+            following[source].append(target)
+        waiting = list(reached)
+        while waiting:
+            for target in following[waiting.pop()]:
+                if target not in reached:
+                    reached.add(target)
+                    waiting.append(target)
+        return reached
+
+    def _rows(self, sql: str) -> list[Any]:
+        return self._db.execute(sql, self._project.ids).fetchall()
+
+    def _files(self, condition: str) -> dict[int, _File]:
+        rows = self._rows(
+            "SELECT id, path, language, EXISTS (SELECT 1 FROM _uses WHERE target_id = files.id)"
+            f" FROM files WHERE id BETWEEN ? AND ? AND {condition}"
+        )
+        return {id: _File(*rest) for id, *rest in rows}
+
+    def _steps(self) -> Iterator[tuple[int, int]]:
+        yield from self._rows(_USES)
+        yield from self._rows(_GO_INITIALIZERS)
+        yield from (step for step in self._rows(_SUBTYPES) if step[1] not in self._routes)
+        definers = defaultdict(set)
+        sql = "SELECT name, file FROM nodes WHERE id BETWEEN ? AND ? AND parameters IS NOT NULL"
+        for name, file in self._rows(sql):
+            if file in self._source:
+                definers[name].add(file)
+        for name, user, language in self._rows(
+            "SELECT u.name, file, language FROM _unresolved u CROSS JOIN files ON id = file"
+            f" WHERE file BETWEEN ? AND ? AND uses > possible AND language IN {_UNTYPED}"
+        ):
+            if 0 < len(found := definers.get(name, ())) <= _MOST_NAMESAKES:
+                languages = akin([language])
+                yield from ((user, id) for id in found if self._source[id].language in languages)
+
+    def _run_by_frameworks(self) -> set[int]:
+        languages = akin(test.language for test in self._tests.values())
+        files = {
+            id: file
+            for id, file in self._source.items()
+            if file.language in languages and id not in self._routes
+        }
+        found = {id for (id,) in self._rows(_USED_UNSEEN) if id in files}
+        for id, file in files.items():
+            is_rendered = file.language in TEMPLATES and file.language != "html"
+            if is_rendered or entry_kind(file.path):
+                found.add(id)
+        for id, decorators, has_foreign_base in self._rows(_DECORATED_OR_DERIVED):
+            if id in files:
+                is_registered = any(map(may_register, json.loads(decorators)))
+                if is_registered or (has_foreign_base and not files[id].is_used):
+                    found.add(id)
+        return {id for id in found if entry_kind(files[id].path) not in (MIGRATION, SCRIPT)}
+
+    @cached_property
+    def _routes(self) -> dict[int, list[str]]:
+        """The routes that each file handles."""
+        routes = defaultdict(list)
+        for file, route in self._db.execute(
+            "SELECT coalesce(nodes.file, routes.file), route FROM routes"
+            " LEFT JOIN nodes ON nodes.id = handler WHERE routes.project = ?",
+            (self._project.name,),
+        ):
+            routes[file].append(route)
+        return dict(routes)
+
+    def _requested(self) -> set[int]:
+        """Return the files that handle a route that some test may request."""
+        waiting = {
+            file: [set(_WORD.findall(_PARAMETER.sub("", route).lower())) for route in routes]
+            for file, routes in self._routes.items()
+        }
+        for test in self._tests.values():
+            if not waiting:
+                break
+            content = self._sources.read(self._project, test.path).content
+            if content is None:
+                return set(self._routes)  # It may request any.
+            words = set(_WORD.findall(decode(content).lower()))
+            waiting = {
+                file: routes
+                for file, routes in waiting.items()
+                if not any(route <= words for route in routes)
+            }
+        return self._routes.keys() - waiting.keys()
+
+    def _drives_a_browser(self) -> bool:
+        """A driver that the program itself imports is no sign of such tests."""
+        rows = self._rows(
+            "SELECT lower(name), development OR EXISTS (SELECT 1 FROM imports"
+            "  JOIN files ON files.id = source_id WHERE target_id = packages.id AND role = 'test')"
+            " FROM packages WHERE id BETWEEN ? AND ?"
+        )
+        return any(is_for_tests and _BROWSER_DRIVERS.search(name) for name, is_for_tests in rows)
+
+    def _run_by_browsers(self) -> Iterator[int]:
+        """A module that exports something, and that nothing imports, is merely unused."""
+        yield from self._routes
+        sql = "SELECT DISTINCT file FROM nodes WHERE id BETWEEN ? AND ? AND exported"
+        exporting = {id for (id,) in self._rows(sql)}
+        for id, file in self._source.items():
+            is_script = file.language in ("javascript", "typescript") and id not in exporting
+            is_page = file.language in TEMPLATES or entry_kind(file.path) == "page"
+            if is_page or (is_script and not file.is_used):
+                yield id
+
+    def _programs(self) -> Iterator[int]:
+        """Yield the programs in the packages whose tests start processes."""
+        published = Published(self._db, self._project)
+        sql = (
+            "SELECT source_id FROM imports WHERE source_id BETWEEN ? AND ?"
+            f" AND external AND target IN {_STARTS_PROCESSES}"
+        )
+        starters = [self._tests[id] for (id,) in self._rows(sql) if id in self._tests]
+        places = {(published.package_of(test.path), test.language) for test in starters}
+        sql = "SELECT file FROM nodes WHERE id BETWEEN ? AND ? AND name = 'main' AND file NOT NULL"
+        for (id,) in self._rows(sql) if places else ():
+            file = self._source.get(id)
+            if file and (published.package_of(file.path), file.language) in places:
+                yield id
