@@ -85,6 +85,40 @@ def test_removing_the_cuts_leaves_no_cycle(indexed):
     assert graph.is_dag()
 
 
+def test_cycles_are_those_at_run_time_and_the_others_are_told(indexed):
+    files = {
+        "a.ts": "import type { B } from './b'\nexport type A = B[]\n",
+        "b.ts": "import type { A } from './a'\nexport type B = A[]\n",
+        "go.mod": "module kit\n",
+        "x.go": "package kit\nfunc X() { Y() }\n",
+        "y.go": "package kit\nfunc Y() { X() }\n",
+    }
+    index = indexed(files)
+    assert "1 dependency cycle at run time, of 2 files" in said(Overview(index))
+    assert Architecture(index).findings[-2:] == [
+        "It lies within one package, whose files its language lets use one another freely.",
+        "Counting uses that are only for types too, 4 files are in cycles, and not 2.",
+    ]
+
+
+def test_routes_are_shown_at_their_handlers(indexed):
+    app = (
+        "import flask, views\napp = flask.Flask(__name__)\n\n@app.get('/carts')\ndef carts(): ...\n"
+    )
+    report = Architecture(indexed({"app.py": app, "views.py": ""}))
+    assert report.routes["method", "route", "handler", "line"].rows() == [
+        ("GET", "/carts", "carts", 5)
+    ]
+    assert "1 HTTP route was found, all in app.py." in report.findings
+
+
+def test_libraries_and_generated_documents_are_not_taken_for_own_code(indexed):
+    files = {"app.js": "run()\n", "lib/chart.min.js": "x()\n", "docs/Kit.docset/a.html": "<p>\n"}
+    overview = repr(Overview(indexed(files)))
+    assert "parsed 2 of 3 code files (not 1 generated or vendored)" in overview
+    assert "It comes with 1 file of generated code." in overview
+
+
 def test_dependencies_are_counted_inside_and_between_subsystems(indexed):
     files = {
         f"{folder}/m{n}.py": "".join(f"import {folder}.m{k}\n" for k in range(n))
@@ -276,7 +310,7 @@ def test_lines_of_tests_leave_out_fixtures(indexed):
 
 def test_languages_are_those_of_the_projects_own_code(indexed):
     report = Overview(indexed({"a.py": "a = 1\n", "vendor/big.js": "let a;\n" * 50}))
-    assert "is 1 line of Python (100%). It comes with 50 lines of vendored code." in said(report)
+    assert "is 1 line of Python (100%). It comes with 1 file of vendored code." in said(report)
 
 
 def test_every_report_says_what_was_not_read(indexed):

@@ -24,10 +24,10 @@ KNOWN_IN_SAMPLE = {
         "data has 53 files",
         "lines of Python",
         "The most used file is shop/money.py",
-        "There is 1 dependency cycle, of 3 files",
+        "There is 1 dependency cycle at run time, of 3 files",
     ],
     "architecture": [
-        "There is 1 dependency cycle. It has 3 files",
+        "There is 1 dependency cycle at run time. It has 3 files",
         "shop/orders/order.py → shop/billing/invoice.py",
         "It breaks if",
         "Resolution 0.25",

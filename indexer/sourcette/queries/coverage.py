@@ -38,6 +38,7 @@ _FAMILIES = (
 _NOTABLE_SHARE = 0.02
 """Of a project's code files. A language with fewer is not mentioned beside an answer about the
 whole project, unless it is akin to one that was parsed."""
+_COPIES = "generated or vendored"
 _MOST_NAMED = 3
 _MOST_PROJECTS = 3
 
@@ -75,12 +76,26 @@ def coverage_summary(db: Connection, project: Project) -> str | None:
     _, *counts = zip(*rows, strict=True)
     files, parsed, resolved = map(sum, counts[:3])
     summary = f"parsed {parsed:,} of {counted(files, 'code file')}"
-    missed = {language: all_files - read for language, all_files, read, *_ in rows}
     if files > parsed:
+        missed = {language: all_files - read for language, all_files, read, *_ in rows}
+        # Else a few minified libraries would read as a part of the project's own language.
+        for language, count in _skipped_copies(db, project):
+            if language in missed:
+                missed[language] -= count
+                missed[_COPIES] = missed.get(_COPIES, 0) + count
         summary += f" (not {_by_language(missed)})"
     if resolved and has_all_references(db, project):
         summary += f"; resolved {resolved:,} of {resolved + sum(counts[3]):,} uses of names"
     return summary
+
+
+def _skipped_copies(db: Connection, project: Project) -> list[tuple[str, int]]:
+    """Return how many generated and vendored files of each language were not parsed."""
+    return db.execute(
+        f"SELECT language, count(DISTINCT f.id) FROM {_READ_IN_VAIN}"
+        " AND (is_generated OR is_vendored) GROUP BY language",
+        project.ids,
+    ).fetchall()
 
 
 def has_all_references(db: Connection, project: Project) -> bool:
@@ -204,8 +219,8 @@ def _main_languages(db: Connection, project: Project) -> set[str]:
 def _by_language(files: dict[str, int]) -> str:
     """Return a phrase such as "210 vue, 4 scss and 2 other"."""
     ranked = sorted(files.items(), key=lambda item: (-item[1], item[0]))
-    parts = [f"{count:,} {language}" for language, count in ranked[:_MOST_NAMED] if count]
-    if rest := sum(count for _, count in ranked[_MOST_NAMED:]):
+    parts = [f"{count:,} {language}" for language, count in ranked[:_MOST_NAMED] if count > 0]
+    if rest := sum(count for _, count in ranked[_MOST_NAMED:] if count > 0):
         parts.append(f"{rest:,} other")
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 

@@ -15,7 +15,7 @@ from sourcette.drawing.palette import safe_color
 from sourcette.index import Index
 from sourcette.queries.graph.communities import communities
 from sourcette.queries.graph.usage import file_imports, file_uses, user_counts
-from sourcette.queries.tree.inventory import inventory, main_folders, summaries
+from sourcette.queries.tree.inventory import central_files, inventory, main_folders, summaries
 from sourcette.report.display.prose import Shown, code, note, plain, say, with_commands
 from sourcette.report.display.tables import show_table
 from sourcette.report.folders import by_main_folder
@@ -78,19 +78,11 @@ class Report:
         `lines` counts only code.
         """
         is_code = pl.col("role") != "other"
-        central_first = [
-            pl.col("role") != "code",
-            -pl.col("pagerank").fill_null(0),
-            -pl.col("lines"),
-        ]
         subsystems = (
             self.files.drop_nulls("community")
             .group_by("project", "community", "color")
-            .agg(
-                files=pl.len().cast(int),
-                lines=pl.col("lines").filter(is_code).sum(),
-                central_file=pl.col("path").sort_by(*central_first, "path").first(),
-            )
+            .agg(files=pl.len().cast(int), lines=pl.col("lines").filter(is_code).sum())
+            .join(self._ask(central_files), on=["project", "community"], how="left")
             .sort(-pl.col("lines"), -pl.col("files"), "project", "community")
         )
         return self._with_summaries(subsystems, "community", "community")

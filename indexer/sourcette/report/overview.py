@@ -6,10 +6,11 @@ from functools import cached_property
 import polars as pl
 from markupsafe import Markup
 
+from sourcette.core.kinds.languages import language_title
 from sourcette.core.strings.units import counted, readable_size
 from sourcette.drawing import palette
-from sourcette.queries.files import totals
-from sourcette.queries.graph.cycles import cycle_groups, describe_cycle
+from sourcette.queries.files import languages, totals
+from sourcette.queries.graph.cycles import cycle_groups
 from sourcette.queries.tree.description import description
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, code, listing, percent, say, strong
@@ -137,32 +138,27 @@ class Overview(Report):
         return say("{} {}{}.", subject, listing(amounts), size)
 
     def _languages(self) -> Iterator[Markup]:
-        noun = self.unit.removesuffix("s")
-        files = self.files.with_columns(amount=pl.col("lines") if noun == "line" else 1)
-        by_role = dict(files.group_by("role").agg(pl.col("amount").sum()).iter_rows())
-        if total := by_role.get("code"):
-            languages = (
-                files.filter(pl.col("amount") > 0, role="code")
-                .group_by("language")
-                .agg(pl.col("amount").sum())
-                .sort(-pl.col("amount"), "language")
-            )
-            shares = [say("{} ({})", name, percent(part, total)) for name, part in languages.rows()]
-            yield say("The program itself is {} of {}.", counted(total, noun), listing(shares))
+        unit, noun = self.unit, self.unit.removesuffix("s")
+        source = self.index.ask(languages, "source", project=self.project)
+        amounts = [(row["language"], row[unit]) for row in source if row["language"] and row[unit]]
+        if total := sum(amount for _, amount in amounts):
+            shares = [
+                say("{} ({})", language_title(name), percent(amount, total))
+                for name, amount in sorted(amounts, key=lambda pair: -pair[1])
+            ]
+            yield say("The program itself is {} of {}.", counted(total, noun), listing(shares, 4))
         else:
             yield say("sourcette found no source code of the project's own.")
-        others = [
-            f"{counted(by_role[role], noun)} of {words}"
-            for role, words in (
-                ("test", "tests"),
-                ("generated", "generated code"),
-                ("vendored", "vendored code"),
-            )
-            if by_role.get(role)
-        ]
+        others = []
+        if tests := self.files.filter(role="test")["lines"].to_list():
+            others.append(f"{counted(sum(tests) if noun == 'line' else len(tests), noun)} of tests")
+        # Lines say little of these, since a minified library has one.
+        for role in ("generated", "vendored"):
+            if count := self.files.filter(role=role).height:
+                others.append(f"{counted(count, 'file')} of {role} code")
         if others:
             yield say("It comes with {}.", listing(others))
-        if files.filter(role="code", language="Rust").height:
+        if any(name == "rust" for name, _ in amounts):
             yield say("Tests inside Rust source files count as part of the program, not as tests.")
 
     def _centre(self) -> Markup:
@@ -184,14 +180,13 @@ class Overview(Report):
         )
 
     def _cycles(self) -> Iterator[Markup]:
-        cycles = self._ask(cycle_groups).sort("size", descending=True, maintain_order=True)
-        if count := cycles.height:
-            largest = cycles.row(0, named=True)
+        sizes = self._ask(cycle_groups, False)["size"].to_list()
+        if count := len(sizes):
             yield say(
-                "There {} {}{} {}. The architecture report shows what breaks {}.",
+                "There {} {} at run time{} {}. The architecture report shows what breaks {}.",
                 agreeing(count, "is", "are"),
                 counted(count, "dependency cycle"),
                 agreeing(count, ", of", "; the largest has"),
-                describe_cycle(largest["size"], largest["run_time_size"]),
+                counted(max(sizes), "file"),
                 agreeing(count, "it", "them"),
             )

@@ -1,9 +1,11 @@
 """Lists with a row for every file, from which reports add up their figures."""
 
+from collections.abc import Iterator
 from sqlite3 import Connection
 
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
+from sourcette.queries.graph import subsystems
 from sourcette.stages.history import folders
 from sourcette.stages.trends.measures import source_lines
 from sourcette.store.projects import Project
@@ -12,7 +14,8 @@ from sourcette.store.source_code import IS_CODE, IS_SOURCE, IS_TEST_CODE
 _ROLE = f"""
 CASE WHEN {IS_SOURCE} THEN 'code'
     WHEN {IS_TEST_CODE} THEN 'test'
-    WHEN role IN ('generated', 'vendored') AND {IS_CODE} THEN role
+    WHEN role IN ('generated', 'vendored') AND {IS_CODE}
+        AND path NOT GLOB 'doc/*' AND path NOT GLOB 'docs/*' THEN role
     ELSE 'other' END
 """
 
@@ -22,7 +25,8 @@ def inventory(db: Connection, projects: list[Project]) -> Table:
     """Return every file, in order of path.
 
     `role` is coarser than in the table `files`: `code` for the program itself; `test`,
-    `generated` or `vendored` for other code; and `other` for everything else.
+    `generated` or `vendored` for other code; and `other` for everything else, which includes a
+    generated documentation site.
     """
     columns = {
         "path": str, "folder": str, "language": str, "role": str, "lines": int, "bytes": int,
@@ -41,6 +45,19 @@ def main_folders(db: Connection, projects: list[Project]) -> Table:
     return per_project(
         projects, {"folder": str}, lambda each: zip(folders.main_folders(source_lines(db, each)))
     )
+
+
+@needs(optional=("analysis",))
+def central_files(db: Connection, projects: list[Project]) -> Table:
+    """Return the first of each top-level community's key files."""
+
+    def firsts(project: Project) -> Iterator[tuple[str, str]]:
+        for listed in subsystems.within(db, project):
+            if community := subsystems.named(db, project, listed["name"]):
+                for file in subsystems.key_files(db, community, 1):
+                    yield listed["name"], file["path"]
+
+    return per_project(projects, {"community": str, "central_file": str}, firsts)
 
 
 @needs("files")

@@ -11,7 +11,8 @@ import igraph
 import polars as pl
 from markupsafe import Markup
 
-from sourcette.queries.graph.cycles import cycle_groups
+from sourcette.queries.graph.cycles import cycle_groups, cycles
+from sourcette.queries.graph.routes import routes
 from sourcette.report.architecture import findings
 from sourcette.report.architecture.strays import find_strays
 from sourcette.report.base import Report
@@ -109,8 +110,8 @@ class Architecture(Report):
     def cycles(self) -> pl.DataFrame:
         """project, cycle, files, files_at_load, cuts, example; largest first.
 
-        `files_at_load` are still in a cycle without type-only and deferred uses. `cuts` is how
-        many dependencies must go.
+        Uses that are only for types do not count. `files_at_load` are still in a cycle without
+        the deferred uses too. `cuts` is how many dependencies must go.
         """
         with_loading = self.index.ask(
             cycle_groups, project=self.project, type_only=False, deferred=False
@@ -144,8 +145,24 @@ class Architecture(Report):
         return cuts.sort(pl.len().over("project", "cycle"), maintain_order=True)
 
     @cached_property
+    def routes(self) -> pl.DataFrame:
+        """HTTP routes: project, method, route, handler, path, line (of the handler, if known)."""
+        return self._routes.select(
+            *("project", "method", "route"),
+            handler="handler_name",
+            path=pl.coalesce("handler_path", "path"),
+            line=pl.coalesce("handler_line", "line"),
+        )
+
+    @cached_property
+    def _routes(self) -> pl.DataFrame:
+        """Asked without the reporter: the sentence about routes says what its notice does."""
+        with self.index.connect() as db:
+            return routes(db, self._scope.projects).frame()
+
+    @cached_property
     def _cycles(self) -> pl.DataFrame:
-        return self.index.cycles(project=self.project).sort(-pl.col("size"), "project", "cycle")
+        return self._ask(cycles, False).sort(-pl.col("size"), "project", "cycle")
 
     @cached_property
     def _linked_files(self) -> pl.DataFrame:
@@ -164,3 +181,5 @@ class Architecture(Report):
         yield from findings.dependencies(self._scope, self.links)
         yield from findings.folders(self._scope, self.folders)
         yield from findings.cycles(self._scope, self._cycles, self.cuts)
+        yield from findings.type_cycles(self._cycles, self._ask(cycle_groups))
+        yield from findings.routes(self._scope, self._routes)

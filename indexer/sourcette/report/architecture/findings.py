@@ -6,9 +6,10 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.strings.units import counted
-from sourcette.queries.graph.cycles import describe_cycle
 from sourcette.report.display.prose import agreeing, chain, code, listing, percent, say, strong
 from sourcette.report.scope import Row, Scope
+
+_FOLDERS_ARE_PACKAGES = (".go", ".java", ".kt", ".scala", ".cs", ".swift")
 
 
 def cohesion(subsystems: pl.DataFrame, uses: pl.DataFrame) -> Markup:
@@ -91,22 +92,66 @@ def _most_split(shares: pl.DataFrame, whole: str, part: str) -> Row | None:
 def cycles(scope: Scope, found: pl.DataFrame, cuts: pl.DataFrame) -> Iterator[Markup]:
     """Say how many cycles there are, and what breaks the largest."""
     if found.is_empty():
-        yield say("No dependency cycle was found.")
+        yield say("No dependency cycle was found at run time.")
         return
     count, largest = found.height, found.row(0, named=True)
     is_whole_loop = len(largest["example"]) > largest["size"]
     yield say(
-        "There {} {}. {} has {}{} {}.",
+        "There {} {} at run time. {} has {}{} {}.",
         agreeing(count, "is", "are"),
         counted(count, "dependency cycle"),
         scope.with_project(say(agreeing(count, "It", "The largest")), largest),
-        describe_cycle(largest["size"], largest["run_time_size"]),
+        counted(largest["size"], "file"),
         ":" if is_whole_loop else ", in loops such as",
         chain(largest["example"]),
     )
     lines = cuts.filter(project=largest["project"], cycle=largest["cycle"])
     if lines.height:
         yield _remedy(lines)
+    if local := sum(map(_is_in_one_package, found["paths"].to_list())):
+        yield say(
+            "{} within one package, whose files its language lets use one another freely.",
+            "It lies"
+            if count == 1
+            else f"{local:,} of the cycles {agreeing(local, 'lies', 'lie')}",
+        )
+
+
+def _is_in_one_package(paths: list[str]) -> bool:
+    folders = {path.rpartition("/")[0] for path in paths}
+    return len(folders) == 1 and paths[0].endswith(_FOLDERS_ARE_PACKAGES)
+
+
+def type_cycles(at_run_time: pl.DataFrame, with_types: pl.DataFrame) -> Iterator[Markup]:
+    """Say how many more files are in cycles for the type checker alone."""
+    fewer, more = sum(at_run_time["size"]), sum(with_types["size"])
+    if more > fewer:
+        yield say(
+            "Counting uses that are only for types too, {} are in cycles{}.",
+            counted(more, "file"),
+            f", and not {fewer:,}" if fewer else "",
+        )
+
+
+def routes(scope: Scope, found: pl.DataFrame) -> Iterator[Markup]:
+    """Say how many HTTP routes were found, and which file declares most."""
+    if found.is_empty():
+        return
+    files = (
+        found.group_by("project", "path").len().sort(-pl.col("len").cast(int), "project", "path")
+    )
+    first = files.row(0, named=True)
+    where = say("all in {}", scope.path(first))
+    if files.height > 1:
+        most = scope.path(first)
+        where = say("in {:,} files; {} has the most, {:,}", files.height, most, first["len"])
+    unsettled = found.filter(~pl.col("complete")).height
+    yield say(
+        "{} found, {}.{}",
+        counted(found.height, "HTTP route was", "HTTP routes were"),
+        where,
+        f" In {unsettled:,}, a part of the path is known only at run time." if unsettled else "",
+    )
 
 
 def _remedy(lines: pl.DataFrame) -> Markup:

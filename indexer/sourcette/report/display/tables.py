@@ -14,7 +14,7 @@ MOST_ROWS = 2000
 _LONGEST_CELL = 300
 _LONGEST_UNBROKEN = 36
 _PATHS = ("path", "other", "source", "target", "manifest", "central_file")
-_CODE = (*_PATHS, "folder", "pattern", "package", "qualified_name", "example")
+_CODE = (*_PATHS, "folder", "pattern", "package", "qualified_name", "example", "route", "handler")
 
 
 def show_table(
