@@ -198,6 +198,13 @@ def test_a_facade_hides_what_it_re_exports_only_from_a_rule_on_imports(repo, pla
     assert places() == ["cli/other.py:1"]
 
 
+def test_a_syntax_error_under_a_rule_is_reported(repo, sourcette):
+    set_rule(repo, FORBID, SHOP | {"core/bad.py": "def f(:\n    ]\n", "web/bad.py": "def g(:\n"})
+    status, _, messages = sourcette("check")
+    assert status == 0
+    assert "some lines of 1 file, such as core/bad.py" in messages
+
+
 def test_a_file_that_was_not_parsed_is_reported(repo, sourcette):
     set_rule(repo, FORBID, SHOP | {"core/legacy.cob": "IDENTIFICATION DIVISION.\n"})
     status, _, messages = sourcette("check")

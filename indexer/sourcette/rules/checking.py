@@ -173,6 +173,7 @@ def _validate(now: Version, rules: Sequence[Rule]) -> list[str]:
     notices: list[str] = []
     unread = unread_files(now.db, now.project) if "graph" in stages_of(rules) else {}
     unseen: set[str] = set()
+    partly_seen: set[str] = set()
     for rule in rules:
         notices += rule.validate(now)
         scope = rule.scope(now)
@@ -183,12 +184,19 @@ def _validate(now: Version, rules: Sequence[Rule]) -> list[str]:
                 why = unread[min(scope, key=lambda path: (not _is_code(now, path), path))]
                 raise rule.error(f"none of its files was parsed, so it cannot fail: {why}")
             unseen.update(path for path in scope & unread.keys() if _is_code(now, path))
+            partly_seen |= scope & now.partly_parsed
     if unseen:
         languages = Counter(now.files[path].language for path in sorted(unseen))
         kinds = ", ".join(f"{count:,} {language}" for language, count in languages.most_common())
         notices.append(
             f"the rules of {now.project.name} could not look into "
             f"{counted(len(unseen), 'file')} ({kinds}): {unread[min(unseen)]}"
+        )
+    if partly_seen:
+        notices.append(
+            f"the rules of {now.project.name} could not look into some lines of "
+            f"{counted(len(partly_seen), 'file')}, such as {min(partly_seen)}, "
+            "which the parser takes for syntax errors"
         )
     return notices
 

@@ -65,6 +65,12 @@ class Version:
         )
         return {path for (path,) in rows}
 
+    @cached_property
+    def partly_parsed(self) -> set[str]:
+        """The files with syntax errors, whose other lines were read."""
+        sql = "SELECT path FROM _facts WHERE file BETWEEN ? AND ? AND error_lines"
+        return {path for (path,) in self.db.execute(sql, self.project.ids)}
+
     def matching(self, globs: Sequence[str]) -> set[str]:
         """Return the files that these globs name, read in order as a `.gitignore` is."""
         chosen: set[str] = set()
