@@ -7,8 +7,9 @@ from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import CALL, Expr
 from sourcette.stages.graph.facts import DEFERRED
+from sourcette.stages.graph.languages.ruby.extraction import CONTROLLER
 from sourcette.stages.graph.languages.ruby.extraction import Extraction as Ruby
-from sourcette.stages.graph.languages.ruby.views import CONTROLLER, PARTIAL, TEMPLATE, view_folder
+from sourcette.stages.graph.languages.ruby.views import HELPER, PARTIAL, TEMPLATE, view_folder
 from sourcette.stages.graph.parsing.places import keep_only
 from sourcette.stages.graph.parsing.walker import parts
 
@@ -39,7 +40,7 @@ class Extraction(Ruby):
     def _without_receiver(self, node: Node, name: str) -> Expr:
         if not self._in_view:
             return super()._without_receiver(node, name)
-        helper = self.special(name)
+        helper = self.special(HELPER + name)
         self.note(node, helper, name, CALL)
         return helper
 

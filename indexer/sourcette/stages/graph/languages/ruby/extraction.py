@@ -8,12 +8,15 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import CALL, NOTHING, UNKNOWN, VALUE, Expr, Op
-from sourcette.stages.graph.facts import DEFERRED, FILE, STATIC, TYPES
+from sourcette.stages.graph.facts import DEFERRED, FILE, FUNCTIONS, STATIC, TYPES
 from sourcette.stages.graph.languages.ruby import conventions
-from sourcette.stages.graph.languages.ruby.macros import Macros
+from sourcette.stages.graph.languages.ruby.macros import CONSTANTS, Macros
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.walker import all_ruled, parts
 from sourcette.stages.graph.paths import join
+
+CLASS_TEST, CONTROLLER = "class test", "the controller"
+"""Special expressions: a guard for a class, and the controller of a Rails view or helper."""
 
 _LITERAL = re.compile(r"""["']((?:#\{__dir__\})?[^"'#]+)["']""")
 _EXPANDED = re.compile(r"""File\.expand_path\(["']([^"'#]+)["'], *(__dir__|__FILE__)\)""")
@@ -23,6 +26,7 @@ _NAMED_GROUP = re.compile(r"\(\?<([a-z_]\w*)>")
 _EVALUATORS = ("instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval")
 _CLASS_MAKERS = (("Class", "new"), ("Module", "new"), ("Struct", "new"), ("Data", "define"))
 _PATTERNS = ("array_pattern", "find_pattern", "hash_pattern", "alternative_pattern", "as_pattern")
+_EXIT = re.compile(r"(?:return|next|break|raise)\b")
 _LOADERS = ("require", "require_relative", "load", "autoload")
 
 
@@ -40,7 +44,8 @@ class Extraction(Macros):
     nests = ("case", "case_match")
     rules: ClassVar = {
         **all_ruled(rules.lambda_(), "block do_block lambda"),
-        **all_ruled(rules.branch, "then else do"),
+        "do": rules.branch,
+        "unary": rules.unary("operand"),
         **all_ruled(
             rules.parameter("name", default="value"), "optional_parameter keyword_parameter"
         ),
@@ -56,13 +61,17 @@ class Extraction(Macros):
         "array": rules.collection(conventions.ARRAY),
         "parenthesized_statements": rules.through(-1),
         "element_reference": rules.subscript("object"),
-        "conditional": rules.conditional("condition", "consequence", "alternative"),
+        **all_ruled(
+            rules.conditional("condition", "consequence", "alternative"), "conditional if elsif"
+        ),
         "rescue_modifier": rules.conditional(None, "body", "handler"),
         "for": rules.for_each("pattern", "value", scoped=False),
     }
 
     _on_class = False
     """`self` is the class itself, as in its body or in a class method."""
+    _subject = ""
+    """That of the `case` whose `when` is visited next."""
     _visibility = ""
     """What a bare `private`, `protected` or `module_function` has said of the methods to come."""
 
@@ -164,10 +173,59 @@ class Extraction(Macros):
     on_singleton_method = on_method
 
     def on_body_statement(self, node: Node, use: int) -> Expr:
-        values = [self.visit(each) for each in parts(node)]
-        return values[-1] if values else NOTHING
+        """It has the value of its last statement, or of a `rescue`."""
+        value, rescued = NOTHING, []
+        for each in node.named_children:
+            if each.type == "rescue":
+                rescued.append(self.visit_branch(each))
+            elif each.type == "ensure" or each.is_extra:  # The text of a heredoc is an extra.
+                self.visit(each)
+            else:
+                value = self.visit(each)
+        return self.either([value, *rescued])
 
-    on_block_body = on_body_statement
+    on_block_body = on_begin = on_then = on_else = on_body_statement
+
+    def on_rescue(self, node: Node, use: int) -> Expr:
+        classes = [self.instance(self.visit(e)) for e in parts(self.child(node, "exceptions"))]
+        if variable := self.child(self.child(node, "variable"), 0):
+            self.bind_pattern(variable, self.either(classes or [UNKNOWN]))
+        return self.visit(self.child(node, "body"))
+
+    def on_unless(self, node: Node, use: int) -> Expr:
+        found = [self.child(node, key) for key in ("condition", "consequence", "alternative")]
+        _, if_true, if_false = self.condition(found[0])
+        values = [self.visit_branch(found[1], if_false), self.visit_branch(found[2], if_true)]
+        self.visit_rest(node, *found)
+        return self.either(values if found[2] else values[:1])
+
+    def on_case(self, node: Node, use: int) -> Expr:
+        """After `when Item`, the subject is an instance of that class."""
+        subject, values = self.child(node, "value"), []
+        self.visit(subject)
+        branches = [each for each in parts(node) if each != subject]
+        for each in branches:
+            self._subject = self.text(subject)
+            values.append(self.visit_branch(each))
+        self.visit_rest(node, subject, *branches)
+        return self.either(values)
+
+    def on_when(self, node: Node, use: int) -> Expr:
+        subject = self._subject
+        listed, body = node.children_by_field_name("pattern"), self.child(node, "body")
+        patterns = [self.child(each, 0) for each in listed]
+        tested = [self.visit(each) for each in patterns if each]
+        if all(each.type in CONSTANTS for each in patterns if each):
+            self.narrow([(subject, self.special(CLASS_TEST, self.either(tested)))])
+        self.visit_rest(node, *listed, body)
+        return self.visit(body)
+
+    def on_yield(self, node: Node, use: int) -> Expr:
+        values, _ = self.arguments(UNKNOWN, parts(self.child(node, 0)))
+        if values and self.kind_at(self.scope.position) in FUNCTIONS:
+            key = self.scope.position, conventions.YIELDED
+            self.aliases.setdefault(key, self.function_type(UNKNOWN, values))
+        return UNKNOWN
 
     def on_return(self, node: Node, use: int) -> Expr:
         return rules.returned(self, self.child(node, 0) or node, use)
@@ -175,14 +233,13 @@ class Extraction(Macros):
     def on_destructured_parameter(self, node: Node, use: int) -> Expr:
         return self.parameter(node)
 
-    def on_exception_variable(self, node: Node, use: int) -> Expr:
-        self.bind_pattern(node, UNKNOWN)
-        return NOTHING
-
     def on_if_modifier(self, node: Node, use: int) -> Expr:
         """The body may not run, but the condition already knows its variables."""
-        value = self.visit_branch(self.child(node, "body"))
-        self.visit(self.child(node, "condition"))
+        body = self.child(node, "body")
+        value = self.visit_branch(body)
+        _, if_true, _ = self.condition(self.child(node, "condition"))
+        if node.type == "unless_modifier" and _EXIT.match(self.text(body)):
+            self.narrow(if_true)
         return value
 
     on_unless_modifier = on_while_modifier = on_until_modifier = on_if_modifier
@@ -251,12 +308,16 @@ class Extraction(Macros):
             self.visit(left)
         # `a.b ||= c` gives what `a.b` held before, if anything, and that is not known.
         may_be_older = node.type != "assignment" and left.type in ("call", "element_reference")
-        return UNKNOWN if may_be_older else value
+        return self.either((UNKNOWN, value)) if may_be_older else value
 
     on_operator_assignment = on_assignment
 
     def on_instance_variable(self, node: Node, use: int) -> Expr:
-        return self.use_member(self.instance(self.scope.this), node, VALUE)
+        own = self.use_member(self.instance(self.scope.this), node, VALUE)
+        is_assigned_here = (self.this_position(), self.text(node)) in self.positions
+        if conventions.helper_name(self.path) is None or is_assigned_here:
+            return own
+        return self.part(self.special(CONTROLLER), self.text(node))
 
     on_class_variable = on_instance_variable
 
@@ -280,6 +341,8 @@ class Extraction(Macros):
         return self.result(self._without_receiver(node, name))
 
     def _without_receiver(self, node: Node, name: str) -> Expr:
+        if self.scope.shared and self.scope.this:
+            self.note_macro(name)
         if self.scope.this and not (self.scope.shared and self.in_singleton):
             return self.use_member(self.on_self(node, VALUE), node, CALL, name)
         callee = self.global_name(name, FILE, CALL)
@@ -308,6 +371,8 @@ class Extraction(Macros):
                 self.mix_in(name, arguments)
                 return NOTHING
             self.read_macro(node, name, arguments)
+        if self.mix_in_elsewhere(receiver, name, arguments):
+            return NOTHING
         if receiver is None and name in _LOADERS and arguments:
             self._load(node, name, self.text(arguments[-1]))
         if method is None or method.type == "super":
@@ -317,15 +382,17 @@ class Extraction(Macros):
             holder, value = made, self.constructed(made, *self.arguments(made, arguments))
         else:
             holder, value = self._call(receiver, method, arguments)
-        self._pass_block(node, name, holder, arguments)
-        return value
+        self._pass_block(node, name, holder, arguments, value)
+        if name in conventions.TYPE_TESTS and self.table[value][0] == Op.CALL and arguments:
+            test = self.special(CLASS_TEST, self.table[value][3])
+            self.proofs[node.id] = [(self.text(receiver), test)], ()
+        return NOTHING if name == "raise" and not receiver else value
 
     def _made_by(self, receiver: Node | None, new: Node) -> Expr:
         """Return the class that `new` is called on, if it is written out or is `self`."""
         if receiver is None or receiver.type == "self":
             return self._own_class(new) if self._on_class else UNKNOWN
-        is_constant = receiver.type in ("constant", "scope_resolution")
-        return self.visit_as(receiver, VALUE, CALL) if is_constant else UNKNOWN
+        return self.visit_as(receiver, VALUE, CALL) if receiver.type in CONSTANTS else UNKNOWN
 
     def _call(
         self, receiver: Node | None, method: Node, arguments: list[Node]
@@ -355,7 +422,9 @@ class Extraction(Macros):
             return self.descend(node)
         return self.on_identifier(key, use)
 
-    def _pass_block(self, call: Node, name: str, holder: Expr, arguments: list[Node]) -> None:
+    def _pass_block(
+        self, call: Node, name: str, holder: Expr, arguments: list[Node], value: Expr
+    ) -> None:
         """Visit the block of a call, which may also be written as `&:name`."""
         taken = UNKNOWN
         if name in conventions.ITERATES:
@@ -367,7 +436,10 @@ class Extraction(Macros):
             if self._has_another_self(call, name):
                 self.enter_block()
                 self.scope.this = UNKNOWN
-            self.visit_expecting(block, taken and self.function_type(UNKNOWN, [taken]))
+            wanted = taken and self.function_type(UNKNOWN, [taken])
+            if self.table[value][0] == Op.CALL:
+                wanted = self.special(conventions.YIELDED, self.table[value][2], wanted)
+            self.visit_expecting(block, wanted)
             self.scope = outer
         elif arguments and arguments[-1].type == "block_argument":
             symbol = self.child(arguments[-1], 0)

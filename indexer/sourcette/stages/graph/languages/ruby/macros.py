@@ -1,24 +1,38 @@
 """Calls in a class's body that define members or name other code, such as `belongs_to :user`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import cast
 
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import CALL, UNKNOWN, VALUE, Expr
 from sourcette.stages.graph.facts import FILE, INHERIT, STATIC
 from sourcette.stages.graph.languages.ruby import conventions
+from sourcette.stages.graph.parsing.extractor import Export
 from sourcette.stages.graph.parsing.namespaces import NamespaceExtractor
 
 _NAME = re.compile(r"""(?::|["']):?((?:::)?[A-Za-z_][\w:/]*[?!=]?)["']?""")
+CONSTANTS = ("constant", "scope_resolution")
 _CONDITIONS = ("if", "unless", "with")
+
+
+def macro_key(name: str) -> str:
+    """Each method of this name that includes modules in its caller, as `acts_as_list` does."""
+    return f"macro {name}"
 
 
 class Macros(NamespaceExtractor):
     in_singleton = False
     """The walk is inside `class << self`."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self._exports: set[Export] = set()
+        self._macros: dict[str, list[str]] = {}
+        """By the position of a class, what its body calls."""
+        self._helper_methods: list[str] = []
+        self.notes |= {"macros": self._macros, "helper_methods": self._helper_methods}
 
     def literal_name(self, node: Node | None) -> str:
         """Return the name in a symbol or a plain string, or "" for anything else."""
@@ -54,12 +68,16 @@ class Macros(NamespaceExtractor):
             for symbol, name in named:
                 self._use_method(symbol, name)
         if macro == "helper_method":
-            earlier = cast(list[str], self.notes.get("helper_methods", []))
-            self.notes["helper_methods"] = [*earlier, *(name for _, name in named)]
+            self._helper_methods += [name for _, name in named]
         if conventions.is_callback(macro) or macro.startswith(("validates", "rescue_from")):
             for condition in map(options.get, _CONDITIONS):
                 if condition is not None and condition.type == "simple_symbol":
                     self._use_method(condition, self.literal_name(condition))
+
+    def note_macro(self, name: str) -> None:
+        called = self._macros.setdefault(str(self.scope.position), [])
+        if name not in called:
+            called.append(name)
 
     def add_alias(self, node: Node, new: Node, name: str, old: Node, old_name: str) -> None:
         meant = self.result(self._use_method(old, old_name))
@@ -79,16 +97,42 @@ class Macros(NamespaceExtractor):
         for each in reversed(modules):
             module = self.base(each, position)
             if macro == "prepend":
-                self._list(conventions.PREPENDED, module)
+                self._list(conventions.PREPENDED, module, position)
         definition.bases = [*definition.bases, *earlier]
+
+    def mix_in_elsewhere(self, holder: Node | None, method: str, given: Sequence[Node]) -> bool:
+        """Read an `include` outside a class's body, and tell whether the call is one.
+
+        It is for the class before it, or else for those that call the method around it.
+        """
+        if method in conventions.SENDS and given:
+            method, given = self.literal_name(given[0]), given[1:]
+        if method not in ("include", "prepend") or not given:
+            return False
+        position = self.scope.position
+        if holder is None and self.kind_at(position) == "method":
+            for each in given:
+                self._list(conventions.INCLUDED, self.visit(each), position)
+            self._exports.add((macro_key(self.definitions[position].name), position, "method"))
+        elif holder is not None and holder.type in CONSTANTS:
+            key_format = conventions.MIXED_IN.format(self.text(holder).rpartition(":")[2])
+            self._list(key_format, self.tuple_of(map(self.visit, (holder, *given))), FILE)
+            self._exports.add((key_format, FILE, "file"))
+        else:
+            return False
+        return True
+
+    def exports(self) -> Iterator[Export]:
+        yield from super().exports()
+        yield from sorted(self._exports)
 
     def extend(self, module: Expr) -> None:
         """Make a module's instance methods those of the class whose body this is."""
-        self._list(conventions.EXTENDED, module)
+        self._list(conventions.EXTENDED, module, self.scope.position)
 
-    def _list(self, key_format: str, module: Expr) -> None:
-        keys = ((self.scope.position, key_format.format(number)) for number in count())
-        self.aliases[next(key for key in keys if key not in self.aliases)] = module
+    def _list(self, key_format: str, value: Expr, scope: int) -> None:
+        keys = ((scope, key_format.format(number)) for number in count())
+        self.aliases[next(key for key in keys if key not in self.aliases)] = value
 
     def _add(self, node: Node, symbol: Node, name: str, value: Expr, is_static: bool) -> None:
         """Such methods have no body of their own, so they are fields."""

@@ -5,19 +5,24 @@ from itertools import count
 
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.expressions import CALL, ELEMENT, INDEXED, VALUE
-from sourcette.stages.graph.facts import FILE, NAMESPACE, STATIC, TYPES, VARIABLES
+from sourcette.stages.graph.facts import FILE, FUNCTIONS, NAMESPACE, STATIC, TYPES, VARIABLES
 from sourcette.stages.graph.languages.ruby import conventions
 from sourcette.stages.graph.languages.ruby.constants import Constants
+from sourcette.stages.graph.languages.ruby.extraction import CLASS_TEST
+from sourcette.stages.graph.languages.ruby.macros import macro_key
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.values import (
     CHOICE,
     EXTERNAL,
+    GUARD,
     HELD,
     INSTANCE,
     SUPER,
+    UNION,
     UNKNOWN,
     Value,
+    alternatives,
     external,
     held,
     union,
@@ -27,11 +32,14 @@ from sourcette.stages.graph.resolving.values import (
 class Resolution(Constants):
     constructor_names = ("initialize",)
     has_extensions = True
+    caller_steps = 2
 
     @remembered()
     def member(self, value: Value, name: str, use: int) -> Value | None:
         if value.kind == EXTERNAL and value.arguments:
-            return self._of_list(value, name)
+            return self._scope_of(value, name) or self._of_list(value, name)
+        if value.kind == UNION and any(each.kind == "unknown" for each in value.arguments):
+            return self._of_partly_known(value, name, use)
         if name[:1].isupper() or name[:1] == "@":
             return super().member(value, name, use)
         if value.kind == NAMESPACE:
@@ -41,11 +49,52 @@ class Resolution(Constants):
             return super().member(value, name, use)
         skipped = 1 if value.role == SUPER else 0
         if name.startswith(conventions.OF_CLASS):
-            return self._of_class(value.bare(), name.removeprefix(conventions.OF_CLASS), skipped)
+            type, name = value.bare(), name.removeprefix(conventions.OF_CLASS)
+            return self._of_class(type, name, skipped) or self._of_any_class(type, name)
         if value.role:
             found = self._of_instance(value, name, skipped)
             return found or self._of_any_instance(value.with_role(INSTANCE), name)
         return self._of_class(value, name, 0) or self._of_any_class(value, name)
+
+    def _of_partly_known(self, value: Value, name: str, use: int) -> Value | None:
+        """What is unknown is taken to be like the rest, but it may be of a class above theirs."""
+        known = [each for each in value.arguments if each.kind != "unknown"]
+        instances = [each for each in known if each.kind in TYPES and each.role]
+        for each in instances:
+            found = {self._of_instance(above, name) for above in self.supertypes(each)}
+            if len(found - {None}) > 1:
+                return None
+        return self.member(union(known), name, use) if known else None
+
+    def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
+        operand = operands[0]
+        if name == CLASS_TEST:  # A constant that is no class is compared with the subject.
+            is_class = all(each.kind in TYPES and not each.role for each in alternatives(operand))
+            return Value(GUARD, arguments=(self.instance(operand),)) if is_class else UNKNOWN
+        aliases = self.tree.unit(operand.file).aliases if operand.kind in FUNCTIONS else {}
+        yielded = aliases.get((operand.position, name))
+        return self.evaluate(operand.file, yielded) if yielded else operands[1]
+
+    def inherited(self, type: Value) -> list[Value]:
+        mixed_in = self._mixed_in(type, self.definition(type).name)
+        return [*mixed_in, *self._included_by_macros(type), *super().inherited(type)]
+
+    def _included_by_macros(self, type: Value) -> Iterator[Value]:
+        """A macro is known by its name alone, as looking it up would need the class's ancestors."""
+        for opening in self.parts(type):
+            for name in self.tree.unit(opening.file).notes["macros"].get(str(opening.position), ()):
+                if len(macros := self.exported(macro_key(name))) == 1:
+                    modules = self._numbered(macros[0], conventions.INCLUDED)
+                    yield from (self.instance(each) for each in modules if each.kind == "module")
+
+    def _mixed_in(self, type: Value, name: str) -> Iterator[Value]:
+        """Yield the modules that are included in a class from outside it."""
+        key_format = conventions.MIXED_IN.format(name.rpartition(".")[2])
+        for each in self.exported(key_format):
+            for included in self._numbered(each, key_format):
+                holder, *modules = included.arguments
+                if holder.node == type.node if type.node else holder.name == name:
+                    yield from (self.instance(one) for one in modules if one.kind == "module")
 
     def constructor(self, type: Value) -> Value | None:
         return super().constructor(self.instance(type))
@@ -89,6 +138,7 @@ class Resolution(Constants):
         """Return what the project adds to a class from outside: an opening, and its mixins."""
         openings = [each for each in self.exported(name) if each.kind in TYPES]
         found = self.supertypes(openings[0]) if openings else []
+        found += [e for each in self._mixed_in(UNKNOWN, name) for e in self.supertypes(each)]
         if superclass := conventions.SUPERCLASSES.get(name):
             found += self._reopened(superclass)
         return found
@@ -111,13 +161,14 @@ class Resolution(Constants):
 
     def _listed(self, type: Value, key_format: str) -> Iterator[Value]:
         for opening in self.parts(type.bare()):
-            aliases = self.tree.unit(opening.file).aliases
-            for number in count():
-                expr = aliases.get((opening.position, key_format.format(number)))
-                if expr is None:
-                    break
-                if (module := self.evaluate(opening.file, expr)).kind in TYPES:
-                    yield module
+            yield from (e for e in self._numbered(opening, key_format) if e.kind in TYPES)
+
+    def _numbered(self, scope: Value, key_format: str) -> Iterator[Value]:
+        aliases = self.tree.unit(scope.file).aliases
+        for number in count():
+            if (expr := aliases.get((scope.position, key_format.format(number)))) is None:
+                return
+            yield self.evaluate(scope.file, expr)
 
     def _of_any_instance(self, instance: Value, name: str) -> Value | None:
         if name == "class":
@@ -130,15 +181,18 @@ class Resolution(Constants):
             return held(record)
         if not any(each.name in conventions.MODEL_BASES for each in self.supertypes(type)):
             return None
-        return self._of_list(
-            external(conventions.RELATION, INSTANCE).with_arguments((record,)), name
-        )
+        relation = external(conventions.RELATION, INSTANCE).with_arguments((record,))
+        return self._of_list(relation, name)
+
+    def _scope_of(self, items: Value, name: str) -> Value | None:
+        """A relation has the class methods of its model."""
+        [element] = items.arguments
+        is_model = items.name == conventions.RELATION and element.kind in TYPES
+        return self._of_class(element.bare(), name, 0) if is_model else None
 
     def _of_list(self, items: Value, name: str) -> Value | None:
         [element] = items.arguments
         if items.name == conventions.RELATION:
-            if element.kind in TYPES and (scope := self._of_class(element.bare(), name, 0)):
-                return scope
             if conventions.gives_record(name):
                 return held(element)
             if name in conventions.GIVES_RELATION:
@@ -155,6 +209,9 @@ class Resolution(Constants):
             return union([self.result(each, call) for each in callee.arguments])
         if callee.kind in VARIABLES or callee.kind == HELD:
             return self.content(callee)
+        is_method = callee.kind == "method" and call.receiver and call.receiver.role
+        if call.receiver and is_method and self.definition(callee).name in conventions.GIVES_ITSELF:
+            return call.receiver.with_role(INSTANCE)
         return super().result(callee, call)
 
     def external_result(self, callee: Value, call: Call) -> Value:

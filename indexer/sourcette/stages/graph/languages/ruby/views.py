@@ -6,15 +6,16 @@ from sourcette.stages.graph import keys
 from sourcette.stages.graph.expressions import CALL, VALUE
 from sourcette.stages.graph.facts import TYPES, Import
 from sourcette.stages.graph.languages.ruby import conventions
+from sourcette.stages.graph.languages.ruby.extraction import CONTROLLER
 from sourcette.stages.graph.languages.ruby.resolution import Resolution as Ruby
 from sourcette.stages.graph.paths import join
 from sourcette.stages.graph.resolving.names import Target, remembered
-from sourcette.stages.graph.resolving.values import CHOICE, UNKNOWN, Value, external
+from sourcette.stages.graph.resolving.values import CHOICE, UNKNOWN, Value, external, held
 
 PARTIAL, TEMPLATE = "partial", "template"
 """The forms of import that `render` makes."""
-CONTROLLER = "the controller"
-"""A `special` expression. Any other is the name of a helper."""
+HELPER = "helper "
+"""Before a method's name: the special expression for a plain call in a view."""
 
 
 def view_folder(path: str) -> tuple[str, str] | None:
@@ -43,14 +44,37 @@ class Resolution(Ruby):
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
         if name == CONTROLLER:
             return next(iter(self._of_view(file, "Controller")), UNKNOWN)
-        return self._helper(file, name)
+        if name.startswith(HELPER):
+            return self._helper(file, name.removeprefix(HELPER))
+        return super().special(file, name, operands)
+
+    def extension(self, file: int, receiver: Value, name: str) -> Value | None:
+        """A helper runs as part of a view. A test has a method for each table of fixtures."""
+        if found := super().extension(file, receiver, name):
+            return found
+        if receiver.kind not in TYPES or not receiver.role or not name[:1].islower():
+            return None
+        if conventions.helper_name(self.tree.path(receiver.file)) is not None:
+            found = self._helper(file, name) if receiver.kind == "module" else UNKNOWN
+            return found if found.node or found.kind == CHOICE else None
+        return self._fixture(file, name) if receiver.file == file else None
+
+    def _fixture(self, file: int, table: str) -> Value | None:
+        root, tests, _ = f"/{self.tree.path(file)}".partition("/test/")
+        if not tests or not self.tree.file(join(root.lstrip("/"), f"test/fixtures/{table}.yml")):
+            return None
+        model = self.find(file, conventions.class_name(table, plural=True), VALUE)
+        return held(self.instance(model)) if model and model.kind == "class" else None
 
     @remembered(())
     def _of_view(self, file: int, suffix: str) -> Sequence[Value]:
         """Return the helper or controller of a view's folder, and then the application's."""
-        _, own = view_folder(self.tree.path(file)) or ("", "")
-        names = [conventions.class_name(own).replace("::", "."), "Application"]
-        found = [self.find(file, name + suffix, VALUE) for name in names]
+        path = self.tree.path(file)
+        _, folder = view_folder(path) or ("", conventions.helper_name(path) or "")
+        own = conventions.class_name(folder).replace("::", ".")
+        is_mailer = suffix == "Controller" and own.endswith("Mailer")
+        names = [own if is_mailer else own + suffix, f"Application{suffix}"]
+        found = [self.find(file, name, VALUE) for name in names]
         return [self.instance(each) for each in found if each and each.kind in TYPES]
 
     def _helper(self, file: int, name: str) -> Value:
