@@ -49,6 +49,7 @@ def lacking(tmp_path_factory, private_user_folders):
     [
         ("numba", "a search reads every file"),
         ("onnxruntime", "n-gram vectors"),
+        ("tree-sitter-go", "not parsed"),
     ],
 )
 def test_indexing_says_what_is_lost(lacking, package, loss):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from sourcette.stages.graph import keys
-from sourcette.stages.graph.facts import NAMESPACE, NODE_COLUMNS, Parsed
+from sourcette.stages.graph.facts import NAMESPACE, NO_GRAMMAR, NODE_COLUMNS, Parsed
 from sourcette.stages.graph.paths import folder_of, name_of
 from sourcette.stages.graph.routes.facts import store_route_facts
 from sourcette.stages.graph.storing.staleness import IMPORTS, invalidate
@@ -49,7 +49,10 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
         run.unsee(STAGE, [file])
         store_route_facts(db, file, parsed.routes)
         if parsed.skip:
-            run.skip(STAGE, file, path, *parsed.skip)
+            reason, detail = parsed.skip
+            run.skip(STAGE, file, path, reason, detail)
+            if reason == NO_GRAMMAR:
+                run.reporter.notice(f"{detail}, so files in its language are not parsed")
         if not any(before) and not parsed.ecosystem:
             continue
         ids = _replace_nodes(run, file, path, parsed)
