@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from sourcette.core.kinds.languages import LANGUAGES, extension_of, language_of
-from sourcette.core.kinds.roles import file_roles, role_by_content
+from sourcette.core.kinds.role_clues import role_by_content
+from sourcette.core.kinds.roles import file_roles
 from sourcette.stages.scan.declarations import Declarations
 from sourcette.stages.scan.language_clues import language_by_content
 from sourcette.stages.scan.mime_types import mime_type

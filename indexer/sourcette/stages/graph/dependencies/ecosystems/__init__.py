@@ -1,6 +1,7 @@
 """What is particular to each package manager: a module, and often a TOML file in `known`.
 
-The module's class is called `Rules` and derives from `base.Ecosystem`, which explains both.
+The module's class is called `Rules` and derives from `base.Ecosystem`. `knowledge.py`
+explains the TOML files.
 """
 
 from importlib import import_module

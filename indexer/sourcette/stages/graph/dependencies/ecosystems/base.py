@@ -1,25 +1,16 @@
 """The rules of a package manager: which import names a package has, and when to doubt a finding.
 
-Most packages are imported by their own name. What cannot be derived is in the ecosystem's TOML
-file. Names there are separated by white space, and those of packages may be globs.
-
-    hosted         import names that a runtime or build tool provides
-    [provides]     a package = its import names
-    [parts]        a framework = the import names of the packages that it consists of
-    [loaded]       how they are used without an import = packages
-    [companions]   a package = the packages that it loads if they are installed
+What no rule gives, such as that Pillow is imported as `PIL`, comes from `knowledge.py`.
 """
 
-import fnmatch
 import re
-import tomllib
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import cache
 from importlib.util import find_spec
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from sourcette.stages.graph.dependencies import doubts
+from sourcette.stages.graph.dependencies.ecosystems.knowledge import is_among, knowledge, look_up
 from sourcette.stages.graph.dependencies.guards import surroundings
 from sourcette.stages.graph.manifests.common.requirements import DEVELOPMENT, RUNTIME, Requirement
 from sourcette.stages.graph.paths import folder_of, join
@@ -64,7 +55,7 @@ class Ecosystem:
     def __init__(self, name: str, layout: Layout) -> None:
         self.name, self.layout = name, layout
         self.import_names = cache(self._import_names)
-        self._known = _knowledge(name)
+        self._known = knowledge(name)
         self._has_manifests = bool(find_spec(f"sourcette.stages.graph.manifests.{name}"))
         self._namesakes: list[str] = []
 
@@ -199,12 +190,12 @@ class Ecosystem:
         """Return how a package is put to use without an import, if it is."""
         name = self._key(package)
         for how, packages in self._known.get("loaded", {}).items():
-            if _is_among(name, packages):
+            if is_among(name, packages):
                 return str(how)
         for hosts, companions in self._known.get("companions", {}).items():
-            if _is_among(name, companions):
+            if is_among(name, companions):
                 for host in declared:
-                    if host != package and _is_among(self._key(host), hosts):
+                    if host != package and is_among(self._key(host), hosts):
                         return f"loaded by {host}"
         return None
 
@@ -245,7 +236,7 @@ class Ecosystem:
         return bool(self._looked_up("provides", package) or self.how_loaded(package, (), ()))
 
     def _looked_up(self, section: str, package: str) -> list[str]:
-        return list(_look_up(self.name, section, self._key(package)))
+        return list(look_up(self.name, section, self._key(package)))
 
     def _key(self, package: str) -> str:
         """Return a package's name as the TOML file spells it."""
@@ -259,30 +250,3 @@ def any_of(words: Iterable[str]) -> str:
 def qualified_use(prefixes: Sequence[str]) -> Patterns:
     """Return the patterns for a language in which a full name needs no import."""
     return Patterns(prefixes, rf"(?<![\w.]){any_of(prefixes)}(?!\w)")
-
-
-@cache
-def _knowledge(ecosystem: str) -> dict[str, Any]:
-    file = files(__package__) / "known" / f"{ecosystem}.known.toml"
-    return tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
-
-
-@lru_cache(20_000)
-def _look_up(ecosystem: str, section: str, package: str) -> tuple[str, ...]:
-    return tuple(
-        name
-        for packages, names in _knowledge(ecosystem).get(section, {}).items()
-        if _is_among(package, packages)
-        for name in names.split()
-    )
-
-
-def _is_among(package: str, packages: str) -> bool:
-    names, globs = _names_and_globs(packages)
-    return package in names or bool(globs and globs.fullmatch(package))
-
-
-@cache
-def _names_and_globs(written: str) -> tuple[frozenset[str], re.Pattern[str] | None]:
-    globs = [fnmatch.translate(word) for word in written.split() if "*" in word]
-    return frozenset(written.split()), re.compile("|".join(globs)) if globs else None
