@@ -162,6 +162,11 @@ class Report:
         """Return what a function of `sourcette.queries` says of this report's projects."""
         return self.index.ask(query, *arguments, project=self.project).frame()
 
+    def _ask_quietly(self, query: Callable[..., Table]) -> Table:
+        """Ask for an answer whose notices belong beside it, and not atop the report."""
+        with self.index.connect() as db:
+            return query(db, self._scope.projects)
+
     def _by_main_folder(self, files: pl.DataFrame) -> pl.DataFrame:
         return by_main_folder(files, self._ask(main_folders))
 
@@ -169,6 +174,19 @@ class Report:
     def _file_uses(self) -> pl.DataFrame:
         """The rows of `uses`, with the columns of `imports`."""
         return self._ask(file_uses)
+
+    @cached_property
+    def _subsystem_links(self) -> pl.DataFrame:
+        names = self.subsystems.select("project", "community")
+        links = self.index.community_edges(project=self.project).filter("top")
+        # A subsystem has no files left if they went and the analysis has not run since.
+        for end in ("source", "target"):
+            links = links.join(names.rename({"community": end}), on=["project", end], how="semi")
+        return (
+            links.filter(pl.col("source") != pl.col("target"))
+            .select("project", "source", "target", "imports")
+            .sort(-pl.col("imports"), "project", "source", "target")
+        )
 
     @cached_property
     def _user_counts(self) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """Which packages are used and where, and do the manifests agree?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -11,7 +11,6 @@ from markupsafe import Markup
 from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.drawing import palette
-from sourcette.queries.asking import list_projects
 from sourcette.queries.findings.packages import (
     NO_MANIFEST,
     NOT_CHECKED,
@@ -83,16 +82,11 @@ class Dependencies(Report):
 
     @cached_property
     def _undeclared(self) -> Table:
-        return self._with_own_notices(undeclared_packages)
+        return self._ask_quietly(undeclared_packages)
 
     @cached_property
     def _unused(self) -> Table:
-        return self._with_own_notices(unimported_packages)
-
-    def _with_own_notices(self, query: Callable[..., Table]) -> Table:
-        """Ask without the reporter: these notices stand beside their list, not atop the report."""
-        with self.index.connect() as db:
-            return query(db, list_projects(db, self.project))
+        return self._ask_quietly(unimported_packages)
 
     @cached_property
     def links(self) -> pl.DataFrame:

@@ -48,6 +48,11 @@ class UndeclaredImport(NamedTuple):
     doubt: str | None
     """Why it is no finding, if it is not."""
 
+    @property
+    def lack(self) -> tuple[str, str, str]:
+        """What is missing from where. Imports with the same make one finding."""
+        return self.package, self.ecosystem, self.manifest or ""
+
 
 def unsupplied_imports(db: Connection, project: Project) -> list[UndeclaredImport]:
     """Return those of the project's own code, by path. The findings are those without a doubt."""
@@ -61,10 +66,10 @@ def unsupplied_imports(db: Connection, project: Project) -> list[UndeclaredImpor
     )
     found = [each for each in map(UndeclaredImport._make, rows) if not _is_sample(each.path)]
     # Once one file has made sure of an optional package, others import it when they need it.
-    optional = {each[:3] for each in found if each.doubt == doubts.GUARDED and not each.is_test}
+    optional = {each.lack for each in found if each.doubt == doubts.GUARDED and not each.is_test}
     return [
         each._replace(doubt=each.doubt or doubts.GUARDED)
-        if each[:3] in optional and each.deferred
+        if each.lack in optional and each.deferred
         else each
         for each in found
     ]
@@ -90,12 +95,12 @@ def undeclared_packages(db: Connection, projects: list[Project]) -> Table:
         groups = defaultdict(list)
         for each in imports[project.name]:
             if not each.doubt:
-                groups[each[:3]].append(each)
-        counts = [(min(group, key=lambda e: e.is_test), len(group)) for group in groups.values()]
-        counts.sort(key=lambda pair: (pair[0].is_test, -pair[1], pair[0][:3]))
+                groups[each.lack].append(each)
+        counts = {min(group, key=lambda e: e.is_test): len(group) for group in groups.values()}
+        examples = sorted(counts, key=lambda e: (e.is_test, -counts[e], e.lack))
         return [
-            (*first[:2], count, bool(first.is_test), first.path, first.line, first.manifest)
-            for first, count in counts
+            (e.package, e.ecosystem, counts[e], bool(e.is_test), e.path, e.line, e.manifest)
+            for e in examples
         ]
 
     notices = [
@@ -177,7 +182,10 @@ def unimported_packages(db: Connection, projects: list[Project]) -> Table:
 
     def unimported(project: Project) -> list[tuple[object, ...]]:
         unused = (each for each in declared[project.name] if each.usage == "unused")
-        return [(*each[:5], each.scope in (DEVELOPMENT, BUILD)) for each in unused]
+        return [
+            (e.package, e.ecosystem, e.manifest, e.line, e.version, e.scope in (DEVELOPMENT, BUILD))
+            for e in unused
+        ]
 
     notices = [
         _about(project, projects, notice)
@@ -260,7 +268,7 @@ def imported_packages(db: Connection, projects: list[Project]) -> Table:
     def imported(project: Project) -> list[tuple[object, ...]]:
         reasons = defaultdict(set)
         for each in unsupplied_imports(db, project):
-            reasons[each[:2]].add(each.doubt)
+            reasons[each.package, each.ecosystem].add(each.doubt)
         return [
             (
                 *(name, ecosystem, _status(stored, ecosystem, reasons[name, ecosystem]), *rest),

@@ -25,16 +25,7 @@ class Architecture(Report):
     @cached_property
     def links(self) -> pl.DataFrame:
         """Dependencies between subsystems: project, source, target, imports (how many)."""
-        names = self.subsystems.select("project", "community")
-        links = self.index.community_edges(project=self.project).filter("top")
-        # A subsystem has no files left if they went and the analysis has not run since.
-        for end in ("source", "target"):
-            links = links.join(names.rename({"community": end}), on=["project", end], how="semi")
-        return (
-            links.filter(pl.col("source") != pl.col("target"))
-            .select("project", "source", "target", "imports")
-            .sort(-pl.col("imports"), "project", "source", "target")
-        )
+        return self._subsystem_links
 
     @cached_property
     def graph(self) -> igraph.Graph:
@@ -156,9 +147,7 @@ class Architecture(Report):
 
     @cached_property
     def _routes(self) -> pl.DataFrame:
-        """Asked without the reporter: the sentence about routes says what its notice does."""
-        with self.index.connect() as db:
-            return routes(db, self._scope.projects).frame()
+        return self._ask_quietly(routes).frame()
 
     @cached_property
     def _cycles(self) -> pl.DataFrame:

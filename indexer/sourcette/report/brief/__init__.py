@@ -13,7 +13,7 @@ import polars as pl
 from markupsafe import Markup
 
 from sourcette.core.errors import SourcetteError
-from sourcette.report.architecture import Architecture, findings
+from sourcette.report.architecture import findings
 from sourcette.report.base import Report
 from sourcette.report.brief.risks import Risk, RiskFinder
 from sourcette.report.display.prose import Shown, plain, say, strong
@@ -96,7 +96,7 @@ class Brief(Report):
             yield say("{}", lack)
             return
         yield findings.cohesion(self.subsystems, self._file_uses)
-        yield from islice(findings.dependencies(self._scope, self._part(Architecture).links), 2)
+        yield from findings.dependencies(self._scope, self._subsystem_links)
 
     def _risk_sentences(self) -> Iterator[Markup]:
         for risk in self._risks:
