@@ -34,6 +34,9 @@ LICENCE = """\
         ("html", "<!doctype html>\n<!-- The shop front. -->", "The shop front."),
         ("markdown", "[![ci](a)](b)\n\n# Shop\nSells [books](x).\n\nMore.", "Shop. Sells books."),
         ("restructuredtext", ".. _a:\n\n====\nShop\n====\n\nSells books.", "Shop. Sells books."),
+        ("ocaml", "(* Parses flags. *)", "Parses flags."),
+        ("lua", "--[[ Draws the map. ]]", "Draws the map."),
+        ("batch", "REM Builds it.\n", ""),
         (None, "/* never closed", ""),
     ],
 )

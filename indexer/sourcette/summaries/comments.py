@@ -6,26 +6,13 @@ neither a licence nor a directive to a tool.
 
 import re
 from collections.abc import Iterator
+from functools import cache
+
+from sourcette.core.kinds.comment_syntax import SPANS
 
 HEAD = 8000
 """Characters searched; a licence may come first."""
 
-_C_LIKE = r"/\*(?P<block>.*?)\*/|(?P<lines>(?:[ \t]*//[^\n]*\n)+)"
-_HASHES = r"(?P<lines>(?:[ \t]*#[^\n]*\n)+)"
-_LANGUAGES_BY_PATTERN = {
-    r"[rRuU]?(?P<quote>\"{3}|'{3})(?P<block>.*?)(?P=quote)|" + _HASHES: "python cython starlark",
-    _HASHES: "shell ruby perl r yaml toml makefile dockerfile cmake elixir julia nix powershell"
-    " awk tcl kconfig hcl fish meson just properties ignore graphql coffeescript crystal nim ini",
-    r"/\*(?P<block>.*?)\*/|(?P<lines>(?:[ \t]*--[^\n]*\n)+)": "sql lua haskell ada elm",
-    r"(?P<lines>(?:[ \t]*[;%][^\n]*\n)+)": "clojure lisp elisp racket scheme erlang latex",
-    r"<!--(?P<block>.*?)-->": "html xml vue svelte svg",
-}
-_COMMENTS = {
-    language: re.compile(style, re.DOTALL)
-    for style, languages in _LANGUAGES_BY_PATTERN.items()
-    for language in languages.split()
-}
-_DEFAULT_COMMENT = re.compile(_C_LIKE, re.DOTALL)
 _DOCUMENTS = ("markdown", "restructuredtext", "asciidoc", "text")
 
 _PREAMBLE = re.compile(
@@ -59,7 +46,7 @@ def opening_comment(text: str, language: str | None) -> str:
     text = text[:HEAD].replace("\r\n", "\n") + "\n"
     if language in _DOCUMENTS:
         return _introduction(text)
-    for comment in _comments(text, _COMMENTS.get(language or "", _DEFAULT_COMMENT)):
+    for comment in _comments(text, _comment_pattern(language)):
         if found := first_paragraph(comment):
             return found
     return ""
@@ -73,8 +60,24 @@ def _comments(text: str, style: re.Pattern[str]) -> Iterator[str]:
         if found is None:
             return
         position = found.end()
-        parts = found.groupdict()
-        yield parts.get("block") or parts.get("lines") or ""
+        yield found[found.lastindex or 0]
+
+
+@cache
+def _comment_pattern(language: str | None) -> re.Pattern[str]:
+    """Match a block, or a run of line comments. The one group that matches is its text."""
+    spans = [s for s in SPANS.get(language or "") or SPANS["c"] if s.is_comment or s.is_docstring]
+    blocks = [
+        f"{re.escape(span.opening.strip())}(.*?){re.escape(span.closing)}"
+        for span in spans
+        if not span.ends_with_line
+    ]
+    runs = [
+        rf"((?:[ \t]*{re.escape(span.opening)}[^\n]*\n)+)"
+        for span in spans
+        if span.ends_with_line and _COMMENT_MARKS.fullmatch(span.opening)
+    ]
+    return re.compile("|".join([*blocks, *runs]) or "(?!)", re.DOTALL)
 
 
 def _paragraphs(lines: list[str]) -> list[str]:

@@ -50,7 +50,7 @@ _RAW_TRIPLE = _raw_string('"""', '"""')
 _ML = _block("(*", "*)", nests=True) + _string('"')
 _DOCSTRINGS = tuple(
     Span(prefix + quotes, quotes, is_docstring=True, has_escapes=True)
-    for prefix in ("", "r")
+    for prefix in ("", "r", "u")
     for quotes in ('"""', "'''")
 )
 

@@ -6,7 +6,6 @@ so that a figure is the same in both.
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
 from typing import TypeVar
 
 import polars as pl
