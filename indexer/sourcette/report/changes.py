@@ -12,6 +12,7 @@ from sourcette.core.strings.units import counted
 from sourcette.index import Index
 from sourcette.queries.findings.complexity import COMPLEX_FROM, functions
 from sourcette.queries.findings.packages import imported_packages, package_imports
+from sourcette.queries.graph.cycles import cycles
 from sourcette.queries.tree.inventory import digests
 from sourcette.report.base import Report
 from sourcette.report.display.prose import agreeing, chain, code, listing, say, strong
@@ -110,9 +111,12 @@ class Changes(Report):
 
     @cached_property
     def cycles(self) -> pl.DataFrame:
-        """project, change (new, grown, changed, shrunk or gone), files, files_before, example."""
-        now = self._comparable_cycles(self.index.cycles(project=self.project))
-        before = self._earlier.index.cycles(project=self._earlier.project)
+        """project, change (new, grown, changed, shrunk or gone), files, files_before, example.
+
+        Uses that are only for types do not count.
+        """
+        now = self._comparable_cycles(self._ask(cycles, False))
+        before = self._earlier._ask(cycles, False)
         before_cycles = self._comparable_cycles(self._renamed(before))
         schema = {"project": str, "change": str, "files": int, "files_before": int}
         rows = list(_cycle_changes(now, before_cycles))
@@ -178,8 +182,8 @@ class Changes(Report):
         now = self._scope.with_references
         return [name for name in self._having(stage) if (name in before) == (name in now)]
 
-    def _comparable_cycles(self, cycles: pl.DataFrame) -> list[_Cycle]:
-        comparable = _only(cycles, self._with_like_graphs("analysis"))
+    def _comparable_cycles(self, found: pl.DataFrame) -> list[_Cycle]:
+        comparable = _only(found, self._with_like_graphs("analysis"))
         return [_Cycle(*row) for row in comparable.select(_Cycle._fields).iter_rows()]
 
     def _opening(self) -> list[Markup]:

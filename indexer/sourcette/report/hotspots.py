@@ -117,7 +117,7 @@ class Hotspots(Report):
     def untested(self) -> pl.DataFrame:
         """Code that no test uses or is named after.
 
-        project, path, lines, importers, reached_indirectly (through other files), community,
+        project, path, lines, importers, reached_indirectly (tests may run it unnamed), community,
         color. What no test reaches comes first, and then the largest and most used.
         """
         untested = self._colored(self._with_users(self._tested.filter(~pl.col("tested"))))
@@ -255,7 +255,7 @@ class Hotspots(Report):
             yield say(
                 "{}", self.lacks("imports") or "No source file was found to define a function."
             )
-        elif self.files.filter(role="test").is_empty():
+        elif count == total and self.files.filter(role="test").is_empty():
             yield say("There are no tests among the indexed files.")
         elif not count:
             yield say("Every source file that defines a function has a test.")
@@ -266,7 +266,7 @@ class Hotspots(Report):
                 count,
                 total,
                 self._scope.path(self.untested.row(0, named=True)),
-                f"For {unreached:,} of them, no chain of uses leads there from a test either."
+                f"For {unreached:,} of them, no indirect way from a test was found either."
                 if unreached
-                else "Tests reach them only through other files.",
+                else "Tests may run them indirectly.",
             )

@@ -1,7 +1,8 @@
 """The risks that the brief looks for in one project, each with its evidence.
 
 Risks of different kinds are compared by their *reach*: the share of the source's lines, or of the
-last year's commits to it, that they touch. One of less than a hundredth is not told.
+last year's commits to it, that they touch. One of less than a hundredth is not told. Commits are
+people's, without bulk changes. Each method that `RiskFinder.risks` calls works out one reach.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -67,6 +68,7 @@ class RiskFinder:
         return self._ask(hotspots).filter(pl.col("recent_commits") > 0)
 
     def _hotspots(self) -> Iterator[Risk]:
+        """Its reach is the share of commits that changed one of the hottest files."""
         all_commits, all_fixes = self._work(None)
         if all_commits < _FEWEST_COMMITS or self._source.height < _FEWEST_FILES:
             return
@@ -189,6 +191,7 @@ class RiskFinder:
         yield Risk(self._project, "Code whose owners have left", lines / self._lines, evidence)
 
     def _thinning_tests(self) -> Iterator[Risk]:
+        """Its reach is how much of their share of the code tests have lost in about a year."""
         moved = self._evolution.last_year.filter(project=self._project, scope=".")
         for row in moved.filter(pl.col("before") > 0, measure="test_share").rows(named=True):
             evidence = say(
