@@ -3,6 +3,11 @@
 A notebook in `notebooks/` holds only headings and short cells. Its logic is a subclass of `Report`
 in the module of the same name here, which asks `sourcette.queries` for rows, shapes them into
 frames, and puts what it finds into sentences. `charts` draws the frames.
+
+To add a report, put a notebook without outputs in `notebooks/`, with its line for `--list` in the
+metadata as `sourcette.answers`, and name its class below. The class holds no SQL: what it asks of
+the index is a function in `sourcette.queries`, which the pages can then share. Add what it should
+find in `data/` to tests/report/test_notebooks.py.
 """
 
 from importlib import import_module

@@ -1,4 +1,12 @@
-"""Asking a model of the `llm` library, and waiting out its rate limits."""
+"""Asking a model of the `llm` library, and waiting out its rate limits.
+
+To try it with no hosted service, serve a GGUF file with `llama-server -m FILE --port 8080 -c 8192`,
+and name it in `extra-openai-models.yaml`, beside the file that `llm logs path` prints:
+
+    - model_id: local
+      model_name: local
+      api_base: http://127.0.0.1:8080/v1
+"""
 
 import re
 import time

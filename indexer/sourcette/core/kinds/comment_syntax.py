@@ -1,6 +1,8 @@
 """How each language writes comments and strings, for counting lines and comparing files.
 
 A language that is not listed has neither, so each of its lines that is not blank is code.
+Here-documents and regular expression literals are not told from code, and a script inside HTML
+counts as code throughout.
 """
 
 from typing import NamedTuple

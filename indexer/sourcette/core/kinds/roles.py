@@ -2,7 +2,8 @@
 
 A file has one of `settings.ROLES`. Of three kinds of evidence, the first that speaks wins:
 
-1. What the project declares, in its `roles` setting or in `.gitattributes`.
+1. What the project declares, in its `roles` setting or in `.gitattributes`. Macros there, and
+   attribute files above the root or inside `.git`, are not read.
 2. Where the file lies and what it is called.
 3. Its content, which can show that a program wrote it or that it is a copy of a library
    (`role_clues.py`).

@@ -1,7 +1,8 @@
 """Finding files that have more to do with another subsystem than with their folder's.
 
 A *link* is a dependency in either direction. A folder's subsystem is the one that holds most of its
-files.
+files. A stray is placed in another subsystem and has more links there, or has no link to its
+folder's and nearly all to one other.
 """
 
 import polars as pl

@@ -2,7 +2,8 @@
 
 Each function returns an object that Jupyter displays, with the matplotlib figure as its
 `figure`; or, when there is nothing to draw, the line given as `empty`. A `color` column
-colours the marks.
+colours the marks, and a `project` column with several values is put before labels such as paths.
+A change to `figure` does not reach the second drawing that a report shows on a phone.
 """
 
 from sourcette.report.charts.bar_chart import bars

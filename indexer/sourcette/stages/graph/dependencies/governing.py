@@ -1,4 +1,10 @@
-"""Which manifests govern a folder's code, and what they declare."""
+"""Which manifests govern a folder's code, and what they declare.
+
+Code may use the packages of every manifest above it. In Go, Cargo and Dart only the nearest counts
+(`Ecosystem.inherits`). In some ecosystems a module also gets those of the project's other modules
+that it depends on (`Ecosystem.passes_on`). A version is as written, here or by a parent, a
+workspace or a catalog; those in lock files are not read.
+"""
 
 import re
 from collections import defaultdict
