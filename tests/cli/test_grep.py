@@ -123,6 +123,19 @@ def test_the_language_filter_covers_files_that_are_not_stored_yet(indexed, cli, 
     )
 
 
+def test_the_language_filter_knows_a_changed_or_new_script_by_its_content(indexed, tmp_path):
+    script = "#!/usr/bin/env python3\n"
+    index = indexed({"old": script, "notes": "needle\n"}, only="text")
+    write_tree(tmp_path / "project", dict.fromkeys(("old", "new"), script + "needle = 1\n"))
+    assert index.grep("needle", language="python")["path"].to_list() == ["new", "old"]
+
+
+def test_a_new_empty_file_is_one_without_a_match(indexed, cli, tmp_path):
+    indexed({"a": "needle\n"}, only="text")
+    root = write_tree(tmp_path / "project", {"empty": ""})
+    assert cli("grep", "--files-without-match", "needle", cwd=root).stdout == "empty\n"
+
+
 def test_grep_is_fresh_without_writing(indexed, cli, tmp_path):
     index = indexed(
         {"a": "old text\n", "gone": "new text\n", "now_ignored": "new text\n"}, only="text"

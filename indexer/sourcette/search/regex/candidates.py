@@ -4,27 +4,37 @@ from __future__ import annotations
 
 import os
 
-from sourcette.core.decoding import UTF16_BOMS, path_text
+from sourcette.core.decoding import path_text, without_bom
 from sourcette.core.record import Record
 from sourcette.search.regex.planner import ANY
 from sourcette.search.regex.trigrams.postings import matching_files
 from sourcette.store.projects import IDS_PER_PROJECT
 from sourcette.store.selection import FileFilter
+from sourcette.store.stamps import open_regular
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
+    from typing import Final
 
     from sourcette.search.regex.planner import Query
     from sourcette.store.projects import Project
 
     Entry = tuple[bytes, int, int, int]
-    """A file's path, size, hidden depth and id (0 if it is not stored yet)."""
+    """A candidate: a plain row, since a search can have many thousands."""
+
+PATH: Final = 0
+SIZE: Final = 1
+HIDDEN_DEPTH: Final = 2
+ID: Final = 3
+"""The places in an `Entry`. A file that is not stored yet has the id 0."""
 
 UNINDEXED = (
     "_entries INDEXED BY _entries_unindexed"
     " WHERE (state IN ('unread', 'secret') OR state = 'text' AND segment IS NULL)"
 )
+"""The files that have no current postings, for a query to go on from with `AND`."""
+_HEAD_BYTES = 65_536
 _ENTRY = "_entries.path, _entries.size, hidden_depth, _entries.id"
 
 
@@ -53,7 +63,8 @@ def find_candidates(
     if not projects:
         return {}
     ids = min(p.ids[0] for p in projects), max(p.ids[1] for p in projects)
-    condition, values = chosen.replace(project=None).where()
+    chosen = chosen.replace(project=None)
+    condition, values = chosen.where()
     filtered = ""
     if values:
         filtered = f" AND EXISTS (SELECT 1 FROM files WHERE id = _entries.id AND {condition})"
@@ -77,14 +88,15 @@ def find_candidates(
         ):
             found[owner].append((path, size, depth, id))
 
-    names = {project.id: project.name for project in projects}
-    for owner, drift in drifts.items():
-        stale = drift.removed | {entry[3] for entry in drift.files}
-        fresh = drift.files
+    for project in projects:
+        drift = drifts.get(project.id)
+        if drift is None or not (drift.files or drift.removed):
+            continue
+        stale = drift.removed | {entry[ID] for entry in drift.files}
+        fresh = [entry for entry in drift.files if _is_text(roots[project.id] + entry[PATH])]
         if values:
-            fresh = _passing(db, names[owner], drift.files, condition, values)
-        found[owner] = [entry for entry in found[owner] if entry[3] not in stale]
-        found[owner] += [entry for entry in fresh if _is_text(roots[owner] + entry[0])]
+            fresh = [entry for entry in fresh if _passes(db, project, entry, chosen)]
+        found[project.id] = [entry for entry in found[project.id] if entry[ID] not in stale] + fresh
     for entries in found.values():
         entries.sort()
     return found
@@ -95,40 +107,43 @@ def _by_project(rows: list[Entry], projects: list[Project]) -> dict[int, list[En
         return {projects[0].id: rows}
     found: dict[int, list[Entry]] = {project.id: [] for project in projects}
     for row in rows:
-        if (owner := row[3] // IDS_PER_PROJECT + 1) in found:
+        if (owner := row[ID] // IDS_PER_PROJECT + 1) in found:
             found[owner].append(row)
     return found
+
+
+def _head(location: bytes) -> bytes:
+    with open(open_regular(location)[0], "rb", buffering=0) as file:
+        return without_bom(file.read(_HEAD_BYTES))
 
 
 def _is_text(location: bytes) -> bool:
     """Look at the start of a file that has not been read, as ripgrep's walk would."""
     try:
-        descriptor = os.open(location, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
-        try:
-            head = os.read(descriptor, 65536)
-        finally:
-            os.close(descriptor)
+        return b"\0" not in _head(location)
     except PermissionError:
         return True  # ripgrep will say so.
     except (OSError, ValueError):
         return False
-    return bool(head) and (head.startswith(UTF16_BOMS) or b"\0" not in head)
 
 
-def _passing(
-    db: Connection, project: str, files: list[Entry], condition: str, values: list[str]
-) -> list[Entry]:
-    """Apply a filter on `files` rows to files that may have no row yet."""
-    from sourcette.core.kinds.languages import extension_of, language_of
+def _passes(db: Connection, project: Project, entry: Entry, chosen: FileFilter) -> bool:
+    """Apply a filter on `files` rows to a file that has changed, and may have no row yet."""
+    from sourcette.core.kinds.languages import extension_of
+    from sourcette.stages.scan.language_clues import language_by_content
 
-    columns = "? id, ? project, ? path, ? extension, ? language"
+    condition, values = chosen.where()
+    raw_path, _, _, id = entry
+    if id:
+        sql = f"SELECT 1 FROM files WHERE id = ? AND {condition}"
+        return bool(db.execute(sql, [id, *values]).fetchone())
+    path = path_text(raw_path)
+    name = path.rpartition("/")[2]
+    try:
+        head = _head(os.fsencode(project.root or "") + b"/" + raw_path)
+    except OSError:
+        head = b""
+    row = (project.name, path, extension_of(name), language_by_content(name, head))
+    columns = "0 id, ? project, ? path, ? extension, ? language"
     sql = f"SELECT 1 FROM (SELECT {columns}) files WHERE {condition}"
-    passed = []
-    for entry in files:
-        path = path_text(entry[0])
-        name = path.rpartition("/")[2]
-        language = language_of(name)
-        row = (entry[3], project, path, extension_of(name), language and language.name)
-        if db.execute(sql, [*row, *values]).fetchone():
-            passed.append(entry)
-    return passed
+    return bool(db.execute(sql, [*row, *values]).fetchone())
