@@ -18,10 +18,11 @@ from uv import find_uv_bin
 CHECKOUT = Path(__file__).resolve().parents[1]
 PAGES = ("overview", "tree", "graph", "health", "history", "search?q=total", "status")
 MCP_TOOLS = """
-import asyncio, sys
+import asyncio, os, sys
 from mcp import ClientSession, StdioServerParameters, stdio_client
 async def main():
-    server = StdioServerParameters(command=sys.executable, args=["-m", "sourcette", "mcp"])
+    arguments = ["-m", "sourcette", "mcp"]
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
     async with stdio_client(server) as streams, ClientSession(*streams) as session:
         await session.initialize()
         print(await session.call_tool("grep", {"pattern": "^class Cart"}))
