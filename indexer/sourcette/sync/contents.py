@@ -7,6 +7,7 @@ from threading import Event
 
 from sourcette.core.batches import batches, map_on_threads
 from sourcette.search.regex import stage as text
+from sourcette.search.regex.candidates import UNINDEXED
 from sourcette.search.regex.trigrams.segment import MAX_DOCUMENTS, BuiltSegment
 from sourcette.stages.scan.contents import Facts, Reader, Unread, read_file, record_facts
 from sourcette.stages.scan.declarations import Declarations, follow_declarations
@@ -35,13 +36,8 @@ def read_contents(run: Run, *, with_text: bool) -> dict[int, str]:
 
 
 def _select(run: Run, condition: str) -> list[Unread]:
-    rows = run.db.execute(
-        "SELECT id, path, size, digest FROM _entries INDEXED BY _entries_unindexed"
-        " WHERE (state IN ('unread', 'secret') OR state = 'text' AND segment IS NULL)"
-        f" AND id BETWEEN ? AND ? AND {condition}",
-        run.project.ids,
-    )
-    return list(map(Unread._make, rows))
+    sql = f"SELECT id, path, size, digest FROM {UNINDEXED} AND id BETWEEN ? AND ? AND {condition}"
+    return list(map(Unread._make, run.db.execute(sql, run.project.ids)))
 
 
 def _even_batches(files: Sequence[Unread], threads: int) -> Iterator[list[Unread]]:

@@ -29,7 +29,7 @@ Options:
   --project NAME        Only this project.
   --language NAME       Only this language, such as python.
   --community NAME      Only files of this community.
-  --dependents-of FILE  Only files that import this file or package.
+  --dependents-of FILE  Only files that use this file or package.
   --registered          Search every index in the registry.
   --compact             One page, with each path once and long lines cut.
   --page-size N         Matches on a compact page. Default: 50.

@@ -135,12 +135,9 @@ class _Grep:
             and all(glob.startswith("!") for glob in request.values("glob", "iglob"))
             and not request.last("files-without-match", "include-zero")
         )
-        if (
-            search.query == ANY
-            and same_files
-            and search.ripgrep.program
-            and not sys.stdout.isatty()
-        ):
+        # Only `Relay` keeps control characters in file names from a terminal.
+        can_hand_over = search.ripgrep.program and not sys.stdout.isatty()
+        if search.query == ANY and same_files and can_hand_over:
             return "the pattern rules no file out"
         return None
 

@@ -45,6 +45,7 @@ def cut(text: str, focus: int) -> str:
     if len(text) > COLUMNS:
         start = min(max(0, focus - COLUMNS // 2), len(text) - COLUMNS)
         end = start + COLUMNS
-        opening, closing = "…" * (start > 0), "…" * (end < len(text))
+        opening = "…" if start > 0 else ""
+        closing = "…" if end < len(text) else ""
         text = opening + text[start + len(opening) : end - len(closing)] + closing
     return printable(text, prose=True)

@@ -16,9 +16,8 @@ MAX_PAGE_SIZE = 10_000
 MAX_CONTEXT = 100
 _MAX_BYTES = 1_000_000
 
-PAGED_FLAGS = frozenset(
-    (*SWITCHES.values(), *LISTS.values(), "case-sensitive", "multiline-dotall", "iglob")
-)
+_FLAGS_WITH_VALUES = frozenset((*LISTS.values(), "iglob"))
+PAGED_FLAGS = _FLAGS_WITH_VALUES | {*SWITCHES.values(), "case-sensitive", "multiline-dotall"}
 """A cursor may come from anyone, so it can hold only flags that choose lines and files."""
 
 
@@ -40,7 +39,8 @@ class Cursor:
         if not 0 <= self.context <= MAX_CONTEXT:
             raise PatternError(f"context is 0 to {MAX_CONTEXT} lines")
         for name, value in self.request.flags:
-            if name not in PAGED_FLAGS or (value is None) == (name in (*LISTS.values(), "iglob")):
+            takes_a_value = name in _FLAGS_WITH_VALUES
+            if name not in PAGED_FLAGS or takes_a_value != (value is not None):
                 raise PatternError(f"--{name} cannot be used in a paged search")
             if value and "\0" in value:
                 raise PatternError(f"--{name} cannot hold a NUL character")
@@ -70,18 +70,18 @@ def decode_cursor(token: str) -> Cursor:
             json.loads(text)
         )
         request = Request(
-            tuple(_a(str, pattern) for pattern in _a(list, patterns)),
-            tuple((_a(str, name), _a(str | None, value)) for name, value in flags),
-            FileFilter(*(_a(str | None, value) for value in files)),
+            tuple(_checked(str, pattern) for pattern in _checked(list, patterns)),
+            tuple((_checked(str, name), _checked(str | None, value)) for name, value in flags),
+            FileFilter(*(_checked(str | None, value) for value in files)),
         )
         return Cursor(
             request,
-            _a(int, size),
-            _a(int, context),
-            tuple((_a(str, name), os.fsencode(place)) for name, place in within),
-            (_a(str, project), os.fsencode(path), _a(int, line)),
-            _a(int, shown),
-            _a(str | None, mark),
+            _checked(int, size),
+            _checked(int, context),
+            tuple((_checked(str, name), os.fsencode(place)) for name, place in within),
+            (_checked(str, project), os.fsencode(path), _checked(int, line)),
+            _checked(int, shown),
+            _checked(str | None, mark),
         )
     except (ValueError, TypeError, RecursionError, zlib.error, binascii.Error):
         raise PatternError(
@@ -89,9 +89,10 @@ def decode_cursor(token: str) -> Cursor:
         ) from None
 
 
-def _a(kind: Any, value: Any) -> Any:
+def _checked(kind: Any, value: Any) -> Any:
+    """Return `value` if it is of this kind, and raise `ValueError` if not."""
     if not isinstance(value, kind) or (kind is int and not 0 <= value < 1 << 48):
         raise ValueError
     if isinstance(value, str):
-        value.encode()
+        value.encode()  # Refuses half of a surrogate pair.
     return value

@@ -20,11 +20,11 @@ _SHORT = dict(
 )
 
 
-def _names(text: str) -> frozenset[str]:
+def flag_names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_TAKE_A_VALUE = _names("""
+_TAKE_A_VALUE = flag_names("""
     after-context before-context color colors context context-separator dfa-size-limit encoding
     engine field-context-separator field-match-separator file generate glob hostname-bin
     hyperlink-format iglob ignore-file max-columns max-count max-depth maxdepth max-filesize
@@ -32,13 +32,13 @@ _TAKE_A_VALUE = _names("""
     type-add type-clear type-not
 """)
 
-SELECTING = _names("""
+SELECTING = flag_names("""
     glob iglob glob-case-insensitive no-glob-case-insensitive type type-not type-add type-clear
     max-depth maxdepth max-filesize ignore-file one-file-system
 """)
 """These choose among files. ripgrep ignores them for a named file, so they are applied first."""
 
-_PLANNED = SELECTING | _names("""
+_PLANNED = SELECTING | flag_names("""
     after-context before-context block-buffered byte-offset case-sensitive color colors column
     context context-separator count count-matches dfa-size-limit field-context-separator
     field-match-separator files-with-matches fixed-strings heading hidden hyperlink-format
@@ -49,7 +49,7 @@ _PLANNED = SELECTING | _names("""
     smart-case threads trim vimgrep with-filename word-regexp
 """)
 
-_ANY_FILE = _names("""
+_ANY_FILE = flag_names("""
     auto-hybrid-regex crlf engine files-without-match include-zero invert-match no-unicode
     passthru passthrough pcre2
 """)

@@ -52,17 +52,13 @@ def match_frame(search: Search, limit: int | None) -> pl.DataFrame:
 def _few_matches(search: Search, output: bytes, limit: int | None) -> pl.DataFrame:
     """Read a little output in less time than the CSV reader takes to start."""
     owners = dict(zip(search.names, search.owners(), strict=True)) if output else {}
-    fields = (line.split(b"\0", 2) for line in output.split(b"\n"))
-    rows = [
-        (
-            owners[row[0]][0],
-            owners[row[0]][1].decode(),
-            int(row[1]),
-            row[2].decode("utf-8", "replace"),
-        )
-        for row in fields
-        if len(row) == 3
-    ]
+    rows = []
+    for line in output.split(b"\n"):
+        fields = line.split(b"\0", 2)
+        if len(fields) == 3:  # Else it is ripgrep's note on a file that has turned binary.
+            name, number, text = fields
+            project, path = owners[name]
+            rows.append((project, path.decode(), int(number), text.decode("utf-8", "replace")))
     return pl.DataFrame(rows[:limit], _MATCHES, orient="row")
 
 

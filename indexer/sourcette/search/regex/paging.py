@@ -20,6 +20,8 @@ from sourcette.search.regex.planner import describe
 from sourcette.search.regex.search import Search
 
 Line = tuple[int, str]
+_MOST_SPANS = 100
+"""Of one line."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ def read_page(
         onward = replace(cursor, after=reader.position, shown=shown, fingerprint=fingerprint)
         following = encode_cursor(onward)
     earlier = cursor.fingerprint or fingerprint
+    # The first letter says whether the results were counted. Only marks of one kind compare.
     changed = earlier[0] == fingerprint[0] and earlier != fingerprint
     confirm_ms = (time.perf_counter() - started) * 1000
     work = (len(search.names), sum(search.sizes), describe(search.query), search.plan_ms)
@@ -138,7 +141,9 @@ class _Reader:
             project, path, line = cursor.after
             first = bisect_left(owners, (project, path))
             if owners[first : first + 1] == [(project, path)]:
-                first, resume = first + (line == 0), line
+                resume = line
+                if line == 0:  # All of that file has been shown.
+                    first += 1
         request = search.request.adding(("json", None), ("context", str(cursor.context)))
         if not request.last("multiline"):
             most = resume + cursor.page_size + cursor.context + 1
@@ -167,7 +172,9 @@ class _Reader:
                     range(number + 1, number + context + 1),
                 )
             )
-            offsets = tuple((len(_text(text[:a])), len(_text(text[:b]))) for a, b in spans[:100])
+            offsets = tuple(
+                (len(_text(text[:a])), len(_text(text[:b]))) for a, b in spans[:_MOST_SPANS]
+            )
             path = path_text(owner[1])
             self.matches.append(Match(owner[0], path, number, _text(text), offsets, before, after))
             if len(self.matches) > size:

@@ -8,7 +8,7 @@ import time
 from sourcette.core.errors import SourcetteError
 from sourcette.core.programs import find_program
 from sourcette.core.record import Record
-from sourcette.search.regex.candidates import find_candidates
+from sourcette.search.regex.candidates import HIDDEN_DEPTH, PATH, SIZE, find_candidates
 from sourcette.search.regex.confirm import NO_RIPGREP, Ripgrep, confirm
 from sourcette.store.projects import partial_notice, project_secrets
 
@@ -124,45 +124,50 @@ class Search:
                 raise SourcetteError(f"{target} is neither an indexed file nor a package")
 
     def _add(self, scope: Scope, entries: list[Entry], cwd: str | None = None) -> None:
-        inside = scope.folder + b"/" if scope.folder else b""
-        skip, depth = len(inside), inside.count(b"/")
-        if inside:
-            entries = [e for e in entries if e[0].startswith(inside) or e[0] == scope.folder]
-        if len(entries) == 1 and entries[0][0] == scope.folder:
+        """Add those of a project's candidates that lie in the scope and pass ripgrep's filters."""
+        inside = _with_slash(scope.folder)
+        if inside and (the_file := [entry for entry in entries if entry[PATH] == scope.folder]):
             # The scope is this one file, which is searched even if it is hidden.
-            inside = scope.folder[: scope.folder.rfind(b"/") + 1]
-            prefix = scope.prefix[: len(inside) - skip]
-            scope, skip = Scope(scope.project, inside[:-1], prefix), len(inside)
-        elif self.request.selecting:
+            folder, _, name = scope.folder.rpartition(b"/")
+            self._add_names(Scope(scope.project, folder, scope.prefix[: -len(name) - 1]), the_file)
+            return
+        if inside:
+            entries = [entry for entry in entries if entry[PATH].startswith(inside)]
+        if self.request.selecting:
             from sourcette.search.regex.selecting import selected_names
 
             # The command's globs are relative to where it runs, the library's to each root.
             start = cwd or (self.cwd and scope.project.root)
-            folder = os.fsdecode(scope.folder if start else scope.prefix)
-            listed = selected_names(self.ripgrep.program, self.request, start or ".", folder)
-            entries = [entry for entry in entries if entry[0][skip:] in listed]
+            below = os.fsdecode(scope.folder if start else scope.prefix)
+            listed = selected_names(self.ripgrep.program, self.request, start or ".", below)
+            entries = [entry for entry in entries if entry[PATH][len(inside) :] in listed]
         elif not self.request.hidden:
-            entries = [entry for entry in entries if entry[2] <= depth]
-        if not entries:
-            return
-        self.scopes.append((len(self.names), scope))
-        if scope.prefix or skip:
-            names = [scope.prefix + entry[0][skip:] for entry in entries]
-        else:
-            names = [entry[0] for entry in entries]
+            depth = inside.count(b"/")
+            entries = [entry for entry in entries if entry[HIDDEN_DEPTH] <= depth]
+        if entries:
+            self._add_names(scope, entries)
+
+    def _add_names(self, scope: Scope, entries: list[Entry]) -> None:
+        names = [entry[PATH] for entry in entries]
+        if scope.prefix or scope.folder:
+            skip = len(_with_slash(scope.folder))
+            names = [scope.prefix + name[skip:] for name in names]
         if b"-" in names:  # To ripgrep, that is its standard input.
             names[names.index(b"-")] = b"./-"
+        self.scopes.append((len(self.names), scope))
         self.names += names
-        self.sizes += [entry[1] for entry in entries]
+        self.sizes += [entry[SIZE] for entry in entries]
 
     def _add_stored(self, db: Connection, scope: Scope, entries: list[Entry]) -> None:
-        from sourcette.search.regex.stored import runs_without_clashes, temporary_folder, unpack
+        from tempfile import TemporaryDirectory
 
-        self._unpacked = self._unpacked or temporary_folder()
+        from sourcette.search.regex.stored import runs_without_clashes, unpack
+
+        self._unpacked = self._unpacked or TemporaryDirectory(prefix="sourcette-")
         for number, files in enumerate(runs_without_clashes(entries)):
             root = os.path.join(self._unpacked.name, f"{scope.project.id}.{number}")
             written = unpack(db, files, root, 2 * self._settings.max_text_bytes)
-            prefix = os.fsencode(root) + b"/" + (scope.folder and scope.folder + b"/")
+            prefix = os.fsencode(root) + b"/" + _with_slash(scope.folder)
             self.aliases[prefix] = scope.prefix
             self._add(scope.replace(prefix=prefix), written, root)
 
@@ -186,7 +191,7 @@ class Search:
         ends = [first for first, _ in self.scopes[1:]] + [len(self.names)]
         for (first, scope), end in zip(self.scopes, ends, strict=False):
             project, skip = scope.project.name, len(scope.prefix)
-            inside = scope.folder + b"/" if scope.folder else b""
+            inside = _with_slash(scope.folder)
             owners += [
                 (project, inside + (b"-" if name == b"./-" else name[skip:]))
                 for name in self.names[first:end]
@@ -212,6 +217,11 @@ class Search:
         )
 
 
+def _with_slash(folder: bytes) -> bytes:
+    """Return what the paths in a folder start with: nothing, for the root."""
+    return folder + b"/" if folder else b""
+
+
 def _has_source(db: Connection, project: Project) -> bool:
     sql = "SELECT 1 FROM _sources WHERE file BETWEEN ? AND ?"
     return bool(db.execute(sql, project.ids).fetchone())
@@ -225,8 +235,8 @@ def library_scopes(
     scopes = []
     for project in projects:
         root = b"" if only else os.fsencode(os.path.join(project.root or "", ""))
-        folders = {path and path + b"/" for name, path in within if name == project.name}
+        folders = {_with_slash(path) for name, path in within if name == project.name}
         for folder in sorted(folders) if within else [b""]:
             if not any(folder.startswith(outer) for outer in folders - {folder}):
                 scopes.append(Scope(project, folder[:-1], root + folder))
-    return scopes, (only and only.root) or os.path.abspath(os.sep)
+    return scopes, only.root if only and only.root else os.path.abspath(os.sep)

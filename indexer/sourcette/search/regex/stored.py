@@ -5,21 +5,17 @@ import posixpath
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from sourcette.core.decoding import path_text
 from sourcette.core.kinds.secrets import secret_test
+from sourcette.search.regex.candidates import ID, PATH
 from sourcette.search.regex.confirm import regular_file_test
 from sourcette.store.locations import folded_name
 from sourcette.store.sources import stored_text
 
 if TYPE_CHECKING:
     from sourcette.search.regex.candidates import Entry
-
-
-def temporary_folder() -> "TemporaryDirectory[str]":
-    return TemporaryDirectory(prefix="sourcette-")
 
 
 def runs_without_clashes(entries: "list[Entry]") -> "Iterator[list[Entry]]":
@@ -30,7 +26,7 @@ def runs_without_clashes(entries: "list[Entry]") -> "Iterator[list[Entry]]":
     files: list[Entry] = []
     spellings: dict[str, str] = {}
     for entry in entries:
-        places = accumulate(path_text(entry[0]).split("/"), posixpath.join)
+        places = accumulate(path_text(entry[PATH]).split("/"), posixpath.join)
         needed = {folded_name(place): place for place in places}
         if any(spellings.get(folded, place) != place for folded, place in needed.items()):
             yield files
@@ -46,9 +42,9 @@ def unpack(db: sqlite3.Connection, entries: "list[Entry]", root: str, limit: int
     os.makedirs(base, exist_ok=True)
     written = []
     for entry in entries:
-        location = os.path.normpath(os.path.join(base, entry[0]))
+        location = os.path.normpath(os.path.join(base, entry[PATH]))
         inside = location.startswith(os.path.join(base, b"")) and b"\0" not in location
-        if inside and (text := stored_text(db, entry[3], limit)) is not None:
+        if inside and (text := stored_text(db, entry[ID], limit)) is not None:
             os.makedirs(os.path.dirname(location), exist_ok=True)
             with open(location, "wb") as file:
                 file.write(text)

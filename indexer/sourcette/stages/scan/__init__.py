@@ -1,4 +1,13 @@
-"""The files stage: the capped walk, file attributes and MIME types."""
+"""The files stage: which files a project has, and what each one is.
+
+It has three steps, of which a search uses the first alone to see what has changed:
+
+1. `survey` compares the disk with the index. It lists folders through `listing` and `walker`,
+   within the project's `bounds`, and checks stored paths with `sweep` and `ignore_files`.
+2. `stage` records the changes, through `tree` and `secret_files`. The tree can now be browsed.
+3. `contents` reads each new or changed file once, for its digest, its `line_counts`, and its
+   language and role (`classifying`).
+"""
 
 from __future__ import annotations
 

@@ -78,7 +78,7 @@ def read_file(reader: Reader, file: Unread, index: Callable[[int, bytes], None] 
     text, digest = without_bom(data), xxh3_128_digest(data)
     if b"\0" in text:
         return _binary(reader, file, digest)
-    lines = int(text[-1:] not in b"\n")
+    lines = 1 if text and not text.endswith(b"\n") else 0  # A last line without its newline.
     if index:
         index(file.id, text)
     else:
@@ -96,6 +96,7 @@ def _binary(reader: Reader, file: Unread, digest: bytes) -> Facts:
 
 
 def _read_oversize(reader: Reader, file: Unread, descriptor: int) -> Facts:
+    """Read a file in chunks. A binary one is read, and hashed, only as far as its first NUL."""
     chunk = first_chunk = os.read(descriptor, _CHUNK)
     encoding = "utf-16" if chunk.startswith(UTF16_BOMS) else "latin-1"
     decoder = codecs.getincrementaldecoder(encoding)("replace")
@@ -109,7 +110,8 @@ def _read_oversize(reader: Reader, file: Unread, descriptor: int) -> Facts:
         chunk = os.read(descriptor, _CHUNK)
     limit = reader.settings.max_text_bytes
     skip = "text", "too large", f"over {limit:,} bytes: not stored, and scanned by every search"
-    lines += text[-1:] not in "\n"
+    if text and not text.endswith("\n"):
+        lines += 1
     head = without_bom(first_chunk)
     classification = classify_text(path_text(file.path), head, reader.declarations)
     return Facts(file, "text", classification, digest.digest(), lines, skip=skip)

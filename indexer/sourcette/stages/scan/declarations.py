@@ -26,6 +26,8 @@ _ROLE_ATTRIBUTES = {
 _LANGUAGE_ATTRIBUTE = "linguist-language"
 _LINE = re.compile(r'\s*(?:"([^"]*)"|([^\s#]\S*))\s+(.*)')
 """A glob, in quotes or not, and its attributes."""
+_VALUES_BY_SIGN = {"-": "false", "!": None}
+"""What `-attribute` and `!attribute` mean."""
 _MAX_BYTES = 1_000_000
 
 
@@ -58,9 +60,8 @@ class Declarations(NamedTuple):
     def language(self, path: str) -> str | None:
         """Return the language that a file is declared to be in, if it is one that we name."""
         declared = self._attributes_of(path).get(_LANGUAGE_ATTRIBUTE)
-        return (
-            language_name(declared) if declared and language_name(declared) in LANGUAGES else None
-        )
+        name = language_name(declared) if declared else None
+        return name if name in LANGUAGES else None
 
     def _attributes_of(self, path: str) -> dict[str, str | None]:
         return {
@@ -112,7 +113,7 @@ def _parse(folder: str, text: str) -> list[_Attribute]:
         glob = (line[1] or line[2] or "").replace("[[:space:]]", " ")
         for word in line[3].split():
             name, _, given = word.lstrip("-!").partition("=")
-            value = {"-": "false", "!": None}.get(word[0], given or "true")
             if name in _ROLE_ATTRIBUTES or name == _LANGUAGE_ATTRIBUTE:
+                value = _VALUES_BY_SIGN.get(word[0], given or "true")
                 attributes.append(_Attribute(folder, glob, name, value))
     return attributes

@@ -10,16 +10,18 @@ from sourcette.core.libraries import MissingLibrary
 from sourcette.core.strings.sql_regexp import load_re2
 from sourcette.search.regex.cancel import Cancel
 from sourcette.search.regex.fallback.output import Found, Printer
+from sourcette.search.regex.flags import flag_names
 from sourcette.search.regex.process import Job
 from sourcette.search.regex.request import Request
 from sourcette.store.sources import read_text
 
-_SUPPORTED = re.compile(
-    r"(after-|before-)?context|case-sensitive|colors?|column|count(-matches)?|files-with-matches"
-    r"|(no-)?(fixed-strings|heading|hidden|line-number|config|messages|mmap)|ignore-case|json"
-    r"|invert-match|line-regexp|max-count|multiline(-dotall)?|(no|with)-filename|null|quiet"
-    r"|only-matching|smart-case|vimgrep|word-regexp|field-match-separator"
-)
+_SUPPORTED = flag_names("""
+    after-context before-context case-sensitive color colors column context count count-matches
+    field-match-separator files-with-matches fixed-strings heading hidden ignore-case invert-match
+    json line-number line-regexp max-count messages mmap multiline multiline-dotall no-config
+    no-filename no-fixed-strings no-heading no-hidden no-line-number no-messages no-mmap null
+    only-matching quiet smart-case vimgrep with-filename word-regexp
+""")
 _MAX_BYTES = 2_000_000_000
 
 
@@ -27,7 +29,7 @@ def search_with_re2(
     request: Request, names: list[bytes], cwd: str | None, cancel: Cancel | None
 ) -> Job:
     for name, _ in request.flags:
-        if not _SUPPORTED.fullmatch(name):
+        if name not in _SUPPORTED:
             raise PatternError(f"--{name} needs ripgrep, which was not found; install it")
     regex = _compile(request)
     job = Job()
@@ -68,7 +70,9 @@ def _compile(request: Request) -> Any:
             pattern = f"^({pattern})$"
         case _:
             pattern = f"({pattern})"
-    modes = "m" + "i" * folds + "s" * bool(request.last("multiline-dotall"))
+    modes = "mi" if folds else "m"
+    if request.last("multiline-dotall"):
+        modes += "s"
     try:
         for each in patterns:  # Alone, so that one cannot close a group that was put around it.
             re2.compile(each)

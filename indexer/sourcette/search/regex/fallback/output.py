@@ -49,13 +49,16 @@ class Printer:
 
     def _text(self, name: bytes, lines: list[bytes], found: Found) -> list[bytes]:
         gap = b"--\n" if self._before or self._after else b""
-        out = [b"\n" if self._heading else gap] * bool(self._totals["searches_with_match"])
+        out = []
+        if self._totals["searches_with_match"]:  # Another file came before this one.
+            out.append(b"\n" if self._heading else gap)
         if self._heading and self._named:
             out.append(name + (self._null or b"\n"))
         only, previous = self._request.last("only-matching"), None
         columns = self._vimgrep or self._request.last("column")
         for number in self._shown(lines, found):
-            out.append(gap * (previous not in (None, number - 1)))
+            if previous not in (None, number - 1):
+                out.append(gap)
             previous, line = number, lines[number]
             mark = self._colon if number in found else b"-"
             prefix = name + (self._null or mark) if self._named and not self._heading else b""

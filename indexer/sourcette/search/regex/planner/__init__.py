@@ -1,4 +1,10 @@
-"""From a pattern to a query that every file with a match satisfies. A pure function."""
+"""From a pattern to a query that every file with a match satisfies. A pure function.
+
+`syntax` parses the pattern. Each part of its tree is then summed up as a `_Known`: the strings
+that a match must start with, end with and contain. Joining two parts joins those strings, which
+is how `foo(bar|baz)` becomes "foobar OR foobaz". Sets that grow too large are given up, so the
+query can only become weaker, never wrong. The query is a tree of `All`, `Either` and literals.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +24,7 @@ MAX_PLANNED_LENGTH = 10_000
 
 _MAX_STRINGS = 16
 _MAX_COPIES = 4
+_LONGEST_COPIED = 64
 _MAX_LITERALS = 300
 Strings = frozenset[bytes]
 _NOTHING_KNOWN = frozenset([b""])
@@ -95,7 +102,7 @@ def _analyse(pattern: Pattern) -> _Known:
             return _ANYTHING  # It can match nothing, so it requires nothing.
         case Repeat(body, least, most):
             once = _analyse(body)
-            if not once.exact or max(map(len, once.starts)) > 64:
+            if not once.exact or max(map(len, once.starts)) > _LONGEST_COPIED:
                 return once.replace(exact=False)
             known = once
             for _ in range(min(least, _MAX_COPIES) - 1):

@@ -48,6 +48,7 @@ Pattern = Text | Unknown | Sequence | Choice | Repeat
 UNKNOWN = Unknown()
 _EMPTY = Text(frozenset([b""]))
 _LINE_START, _LINE_END = _EMPTY.replace(), _EMPTY.replace()
+"""Equal to `_EMPTY`, as anchors match no text, but told from it by identity."""
 _NEWLINE = Text(frozenset([b"\n"]))
 
 
@@ -78,7 +79,8 @@ class _Parser:
 
     def _take(self, text: str) -> bool:
         found = self._text.startswith(text, self._at)
-        self._at += len(text) * found
+        if found:
+            self._at += len(text)
         return found
 
     def _until(self, stop: str) -> str:
@@ -136,7 +138,9 @@ class _Parser:
             elif self._take("{"):
                 low, comma, high = self._until("}").partition(",")
                 least = _number(low, 10)
-                most = _number(high, 10) if high else None if comma else least
+                most = _number(high, 10) if high else None
+                if not comma:
+                    most = least
             else:
                 return body
             self._take("?")
@@ -201,11 +205,8 @@ class _Parser:
                 raise Unmodelled
             return chr(code)
         if letter in "pP":
-            if (
-                not (self._until("}") if self._take("{") else self._next())
-                .strip(" #")[:1]
-                .isalpha()
-            ):
+            unicode_class = self._until("}") if self._take("{") else self._next()
+            if not unicode_class.strip(" #")[:1].isalpha():
                 raise Unmodelled
             return UNKNOWN
         if letter in "dDsSwW":

@@ -17,12 +17,14 @@ class SegmentBuilder:
     def __init__(self) -> None:
         self._masks = np.empty(GROUPS, np.uint64)
         self._marks = np.empty(2 << GRAM_BITS, np.uint8)
+        # The documents' trigrams lie end to end, as do their signatures in `_pool`.
         # Memory that is never touched costs nothing, so these start large.
         self._trigrams = np.zeros(24_000_000, np.uint32)
         self._pool = np.zeros(40_000_000, np.uint8)
         self._filled = self._used = self._waiting_bytes = 0
         self._waiting: dict[int, bytes] = {}
         self._documents: list[tuple[int, int, int, int, int]] = []
+        """Each one's width and id, its start and end in `_trigrams`, and its start in `_pool`."""
         self.newlines: dict[int, int] = {}
         """Of each document, once the segment is finished."""
 

@@ -29,12 +29,14 @@ def fold_to_ascii(text: bytes) -> bytes:
 
 def trigrams(literal: bytes) -> list[int]:
     """Return the distinct trigrams of a folded literal, the likely rarest first."""
-    s = literal.translate(SYMBOLS)
-    rarity = {s[i] << 12 | s[i + 1] << 6 | s[i + 2]: sum(s[i : i + 3]) for i in range(len(s) - 2)}
+    symbols = literal.translate(SYMBOLS)
+    triples = zip(symbols, symbols[1:], symbols[2:], strict=False)
+    rarity = {a << 12 | b << 6 | c: a + b + c for a, b, c in triples}
     return sorted(rarity, key=rarity.__getitem__, reverse=True)
 
 
 def gram_hashes(literal: bytes) -> list[int]:
     """Return the distinct hashes of a folded literal's 5-grams."""
     windows = (int.from_bytes(literal[i : i + 5]) for i in range(len(literal) - 4))
-    return list({(w * GRAM_MULTIPLIER & (1 << 64) - 1) >> 64 - GRAM_BITS: 0 for w in windows})
+    products = (window * GRAM_MULTIPLIER % 2**64 for window in windows)
+    return list(dict.fromkeys(product >> (64 - GRAM_BITS) for product in products))
