@@ -108,6 +108,19 @@ class Expressions:
     def fill(self, reserved: Expr, value: Expr) -> None:
         self.table[reserved] = (Op.CONTENT, None, value)
 
+    def replaced(self, expr: Expr, old: Expr, new: Expr) -> Expr:
+        """Return an expression with `new` in the place of `old`, which is a reserved row."""
+        copies = {old: new}
+
+        def copy(each: Expr) -> Expr:
+            if each > old and each not in copies:
+                copies[each] = UNKNOWN  # What it comes to where it holds itself.
+                op, detail, *operands = self.table[each]
+                copies[each] = self.add((op, detail, *map(copy, operands))) if operands else each
+            return copies.get(each, each)
+
+        return copy(expr)
+
     def definition(self, position: int) -> Expr:
         """One of the file's own definitions."""
         return self.add((Op.DEFINITION, position))

@@ -9,6 +9,7 @@ children visited and is `UNKNOWN`.
 The walk costs less than the tree-sitter query that would find the same nodes.
 """
 
+import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
@@ -45,6 +46,8 @@ QUALIFIER = 3
 """A further use: the `a` of a type `a.B`. It is looked up as a value, and counts as a type."""
 _NO_PROOF: tuple[Proof, Proof] = ((), ())
 _ERROR_KIND = 0xFFFF
+_ASSIGNED = re.compile(r"(?<![\w$.])[\w$]++(?=(?:, *[\w$]++){0,5} *[:|&?]{0,2}=(?!=))")
+"""The variables that some code may assign to. Finding too many does no harm."""
 
 
 class Kind(str):
@@ -60,6 +63,8 @@ class Walker(Expressions):
     """Kinds that add one without nesting: `case`, `elif`, `a ? b : c`."""
     nests: ClassVar[Collection[str]] = ()
     """Kinds that only nest: `switch`."""
+    loops: ClassVar[Collection[str]] = ()
+    """Kinds of node that repeat, in a language whose variables can change their types."""
     lambdas_apart: ClassVar[bool] = False
     """A lambda is measured as a function of its own, as is usual where they run to many lines."""
 
@@ -108,6 +113,7 @@ class Walker(Expressions):
             kind = language.node_kind_for_id(id) or ""
             default = skip if kind.endswith("comment") else cls.descend
             rule: Rule = getattr(cls, f"on_{kind}", None) or cls.rules.get(kind, default)
+            rule = _repeating(rule) if kind in cls.loops else rule
             decides = kind in cls.branches or kind in cls.decisions
             nests = kind in cls.branches or kind in cls.nests
             rules[id] = _measuring(rule, decides, nests) if decides or nests else rule
@@ -359,6 +365,27 @@ def _field_names(grammar: str) -> frozenset[str]:
     language = load_grammar(grammar)
     names = (language.field_name_for_id(id) for id in range(1, language.field_count + 1))
     return frozenset(filter(None, names))
+
+
+def _repeating(rule: Rule) -> Rule:
+    """In a loop, a variable may also hold what the round before has given it."""
+
+    def repeat(walker: Walker, node: Node, use: int) -> Expr:
+        carried = []
+        for name in dict.fromkeys(_ASSIGNED.findall(walker.text(node))):
+            scope = walker.scope_of(name)
+            if scope and name not in (scope.typed or ()):
+                before = scope.names[name]
+                if walker.table[before][0] not in DECLARED:
+                    scope.names[name] = start = walker.reserve()
+                    carried.append((scope.names, name, before, start))
+        value = rule(walker, node, use)
+        for names, name, before, start in carried:
+            after = walker.replaced(names.get(name, start), start, before)
+            walker.fill(start, walker.either((before, after)))
+        return value
+
+    return repeat
 
 
 def _measuring(rule: Rule, decides: bool, nests: bool) -> Rule:

@@ -384,7 +384,7 @@ class ExpressionReader(NominalExtractor):
         subject, values = self.visit(node.child(0)), []
         for arm in parts(node):
             if arm.type == "switch_expression_arm" and (result := last_child(arm)):
-                self._expectations[result.id] = self.expected(node)
+                self.expect(result, self.expected(node))
                 values.append(self.visit_expecting(arm, subject))
         return self.either(values)
 
@@ -400,9 +400,21 @@ class ExpressionReader(NominalExtractor):
         subject, outer = self.visit(self.child(node, "value")), self.enter_block()
         for section in parts(self.child(node, "body")):
             if (pattern := self.child(section, 0)) and pattern.type.endswith("pattern"):
-                self._expectations[pattern.id] = subject
+                self.expect(pattern, subject)
             self.visit(section)
         self.scope = outer
+        return NOTHING
+
+    def on_switch_section(self, node: Node, use: int) -> Expr:
+        """What its statements declare reaches the later sections, but not what a pattern does."""
+        switch = self.enter_block()
+        self.descend(node)
+        for statement in parts(node):
+            for each in parts(self.child(statement, "variable_declaration")):
+                name = self.text(self.child(each, "name"))
+                if statement.type == "local_declaration_statement" and name in self.scope.names:
+                    switch.names[name] = self.scope.names[name]
+        self.scope = switch
         return NOTHING
 
     # Queries

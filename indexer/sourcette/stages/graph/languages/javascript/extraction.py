@@ -74,6 +74,7 @@ class Extraction(TypeScript):
     )
     decisions = ("switch_case", "ternary_expression")
     nests = ("switch_statement",)
+    loops = ("for_statement", "for_in_statement", "while_statement", "do_statement")
     lambdas_apart = True
     rules: ClassVar = {
         **TYPE_RULES,
@@ -82,7 +83,7 @@ class Extraction(TypeScript):
         **all_ruled(rules.literal("Boolean"), "true false"),
         **all_ruled(rules.through(), "parenthesized_expression jsx_expression"),
         **all_ruled(rules.block, "for_statement switch_body"),
-        **all_ruled(skip, "jsx_text property_identifier statement_identifier"),
+        **all_ruled(skip, "jsx_text jsx_closing_element property_identifier statement_identifier"),
         "this": rules.this,
         "super": rules.super_,
         "string": rules.literal("String"),
@@ -316,10 +317,6 @@ class Extraction(TypeScript):
         return UNKNOWN
 
     on_jsx_self_closing_element = on_jsx_opening_element
-
-    def on_jsx_closing_element(self, node: Node, use: int) -> Expr:
-        name = self.child(node, "name")
-        return self.visit(name) if self._is_component(name) else UNKNOWN
 
     def _is_component(self, name: Node | None) -> bool:
         """A name that starts in lower case is HTML's."""

@@ -41,6 +41,7 @@ class Extraction(Annotations):
     lambdas_apart = True
     branches = ("if_statement", "for_statement", "while_statement", "repeat_statement")
     decisions = ("elseif_statement",)
+    loops = ("for_statement", "while_statement", "repeat_statement")
     rules: ClassVar[dict[str, Rule]] = {
         **all_ruled(skip, "goto_statement label_statement attribute"),
         **all_ruled(rules.nothing, "nil false"),

@@ -38,6 +38,7 @@ class Extraction(Docblocks):
         "match_conditional_expression",
     )
     nests = ("switch_statement",)
+    loops = ("for_statement", "foreach_statement", "while_statement", "do_statement")
     rules: ClassVar = {
         **all_ruled(rules.bases, "base_clause class_interface_clause"),
         **all_ruled(

@@ -32,6 +32,7 @@ ENTERED = "entered"
 
 _ALL = re.compile(rb"^__all__\s*(?::[^=\n]+)?(\+?=|\.)\s*(?:[\[(]([^\])]*)[\])]\s*$)?", re.M)
 _QUOTED_TYPE = re.compile(rb"\s*(?:Optional\[)?([A-Za-z_][\w.]*)(?:\]|\s*\|\s*None)?\s*")
+_NONLOCAL = re.compile(rb"nonlocal ([^\n#;]*)")
 _EXITS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
 _SPLATS = {"list_splat_pattern": "list", "dictionary_splat_pattern": "_keywords_"}
 _SAME_TYPE = ("Optional", "Union", "Final", "ClassVar", "Required", "NotRequired")
@@ -53,11 +54,12 @@ class Extraction(Extractor):
         *("for_in_clause", "if_clause"),
     )
     nests = ("match_statement",)
+    loops = ("for_statement", "while_statement")
     rules: ClassVar = {
         **all_ruled(rules.literal("bool"), "true false"),
         **all_ruled(rules.literal("int"), "integer float"),
         **all_ruled(rules.tuple_of, "tuple expression_list"),
-        **all_ruled(skip, "nonlocal_statement pass_statement"),
+        "pass_statement": skip,
         "identifier": rules.name,
         "attribute": rules.member("object", "attribute"),
         "member_type": rules.member(0, 1),
@@ -93,6 +95,13 @@ class Extraction(Extractor):
         """By the position of a class. The annotations of its methods see them."""
         self._comprehensions: set[Scope] = set()
         self._globals: set[tuple[int, str]] = set()
+        self._nonlocals: set[tuple[int, str]] = set()
+        """Like `_globals`: the position of a function, and a name that it declares to be so."""
+        listed = b" ".join(_NONLOCAL.findall(self.source)).decode("utf-8", "replace")
+        self._rebound = set(re.findall(r"\w+", listed))
+        """The names that some function of the file declares `nonlocal`."""
+        self._from_inside: dict[tuple[int, str], Expr] = {}
+        """By function and variable, a reserved row for what inner functions give it."""
         lists = [found[2] for found in _ALL.finditer(self.source)] if b"__all__" in source else []
         self._all: list[str] | None = None
         if lists and None not in lists:
@@ -302,10 +311,32 @@ class Extraction(Extractor):
                 self.use_name(node, VALUE)
             elif holder != FILE:
                 scope.names[name] = self.definition(self.positions[holder, name])
-        elif name in scope.names and not typed:
+            return
+        if name in self._rebound and not typed:
+            value = self._with_inner_values(name, value)
+        if name in scope.names and not typed:
             self.assign(scope, name, value)
         else:
             self.set_local(name, value, typed)
+
+    def _with_inner_values(self, name: str, value: Expr) -> Expr:
+        """A variable that is `nonlocal` to an inner function may hold what that gives it."""
+        owner = self.scope.position
+        while (owner, name) in self._nonlocals:
+            owner = self.definitions[owner].parent
+        if (owner, name) not in self._from_inside:
+            self._from_inside[owner, name] = reserved = self.reserve()
+            self.fill(reserved, NOTHING)
+        given = self._from_inside[owner, name]
+        if owner != self.scope.position:
+            new = self.replaced(value, given, NOTHING)
+            self.fill(given, self.either((self.table[given][2], new)))
+        return self.either((value, given))
+
+    def on_nonlocal_statement(self, node: Node, use: int) -> Expr:
+        if self.scope.position != FILE:
+            self._nonlocals.update((self.scope.position, self.text(each)) for each in parts(node))
+        return NOTHING
 
     def bind_pattern(self, pattern: Node, value: Expr, typed: bool = False) -> None:
         self._assign(pattern, pattern, value, typed)

@@ -42,6 +42,7 @@ class Extraction(Macros):
         *("while_modifier", "until_modifier", "rescue_modifier"),
     )
     nests = ("case", "case_match")
+    loops = ("while", "until", "for", "block", "do_block")
     rules: ClassVar = {
         **all_ruled(rules.lambda_(), "block do_block lambda"),
         "do": rules.branch,
