@@ -25,13 +25,10 @@ from sourcette.stages.graph.resolving.evaluation import Frame
 from sourcette.stages.graph.resolving.hierarchy import Edge, hierarchy_edges
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.resolver import Resolver
-from sourcette.stages.graph.resolving.values import CHOICE, UNBOUND, UNKNOWN, Value
+from sourcette.stages.graph.resolving.values import CHOICE, DOUBTED, UNBOUND, UNKNOWN, Value
 
 MAX_POSSIBLE = 5
 """A use that could mean more definitions than this says too little to be worth recording."""
-
-DOUBTED = "doubted"
-"""The role of a `CHOICE` that may also mean none of its candidates."""
 
 HARD, WHEN_RUN, FOR_TYPES, IMPLIED = range(4)
 """How firmly a reference binds its file to another. The last is for a use of a module that one

@@ -39,6 +39,7 @@ from sourcette.stages.graph.resolving.tree import Tree
 from sourcette.stages.graph.resolving.values import (
     CALLABLE,
     CHOICE,
+    DOUBTED,
     EXTERNAL,
     HELD,
     IN_BODY,
@@ -119,6 +120,8 @@ class Resolver(Names):
             return substitute(type, dict(value.bindings)) if value.bindings else type
         if kind == HELD:
             return value.arguments[0]
+        if value.role == DOUBTED:
+            return UNKNOWN
         if kind == CHOICE:
             return union([self.content(each) for each in value.arguments])
         return value

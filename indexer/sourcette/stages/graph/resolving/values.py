@@ -4,7 +4,7 @@ A `Value` whose kind is a definition's kind stands for that definition. A type's
 role `INSTANCE` stands for any value of the type. The other kinds are listed below.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 from sourcette.stages.graph.facts import FILE, NAMESPACE
@@ -31,7 +31,9 @@ GUARD: Final = "guard"
 HELD: Final = "held"
 """A member that is no definition, as of a tuple. Its one argument is what it holds."""
 CHOICE: Final = "choice"
-"""A member of a union whose alternatives define it apart. Its arguments are the candidates."""
+"""A name that may mean several definitions. Its arguments are the candidates."""
+DOUBTED: Final = "doubted"
+"""The role of a `CHOICE` that may also mean none of its candidates."""
 
 _MAX_ALTERNATIVES = 40
 _new = tuple.__new__
@@ -88,6 +90,22 @@ def external(name: str, role: str = "") -> Value:
 
 def held(value: Value) -> Value:
     return Value(HELD, arguments=(value,))
+
+
+def one_of(candidates: Sequence[Value]) -> Value:
+    """Return what a name means that is sure to be one of these, of which there are some."""
+    return candidates[0] if len(candidates) == 1 else Value(CHOICE, arguments=tuple(candidates))
+
+
+def doubted(candidates: Iterable[Value]) -> Value:
+    """Return what a name means that may be one of these, or something else."""
+    return Value(CHOICE, role=DOUBTED, arguments=tuple(candidates))
+
+
+def has_own_type(value: Value) -> bool:
+    """Tell whether one of the project's types may be in a value."""
+    is_own = value.file > 0 and value.kind != NAMESPACE
+    return is_own or value.kind == PARAMETER or any(map(has_own_type, value.arguments))
 
 
 def union(values: Iterable[Value]) -> Value:

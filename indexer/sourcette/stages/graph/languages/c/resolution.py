@@ -20,14 +20,15 @@ from sourcette.stages.graph.languages.c.platforms import condition_of
 from sourcette.stages.graph.paths import name_of, shared_depth
 from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.calls import Call
-from sourcette.stages.graph.resolving.references import DOUBTED, MAX_POSSIBLE
+from sourcette.stages.graph.resolving.references import MAX_POSSIBLE
 from sourcette.stages.graph.resolving.values import (
-    CHOICE,
     EXTERNAL,
     UNBOUND,
     UNKNOWN,
     Value,
+    doubted,
     external,
+    one_of,
     space,
 )
 
@@ -92,7 +93,7 @@ class Resolution(Includes):
             return found
         header = name_of(self.tree.path(found.file)).rpartition(".")[0] + ".h"
         is_foreign = any(self.exported(f"{FOREIGN} {each}") for each in (header, name))
-        return Value(CHOICE, arguments=(found,), role=DOUBTED) if is_foreign else found
+        return doubted([found]) if is_foreign else found
 
     def _seen(self, file: int, name: str, use: int) -> Value | None:
         """Return what a file sees under a name, or links to through a declaration that it sees."""
@@ -139,9 +140,7 @@ class Resolution(Includes):
         }
         best = min(ranks.values())
         chosen = tuple(by_file[each] for each in reversed(by_file) if ranks[each] == best)
-        if len(chosen) == 1:
-            return chosen[0]
-        return Value(CHOICE, arguments=chosen) if len(chosen) <= MAX_POSSIBLE else UNBOUND
+        return one_of(chosen) if len(chosen) <= MAX_POSSIBLE else UNBOUND
 
     def missing(self, holder: Value, name: str) -> Value:
         meant = self.expanded(holder)

@@ -36,6 +36,7 @@ from sourcette.stages.graph.resolving.values import (
     Value,
     external,
     held,
+    one_of,
     space,
 )
 
@@ -152,9 +153,7 @@ class Resolution(NominalResolver):
                 return found
             if type.file > 0:
                 return type if self._is_static(type, member) else found
-            return Value(
-                CHOICE, arguments=(found, held(value))
-            )  # Its type's members are not known.
+            return one_of([found, held(value)])  # Its type's members are not known.
         if (
             member
             and found.kind in TYPES
@@ -239,7 +238,7 @@ class Resolution(NominalResolver):
         if found.kind != "method" or found.file < 0:
             return found
         group = self.distinct(self.overloads(found, holder))
-        return Value(CHOICE, arguments=tuple(group)) if len(group) > 1 else found
+        return one_of(group) if len(group) > 1 else found
 
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
         if name != TYPE_OF:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sourcette.stages.graph.expressions import ELEMENT, INDEXED, KEY, VALUE
-from sourcette.stages.graph.facts import FILE, FUNCTIONS, LOCAL, NAMESPACE, TYPES, VARIADIC, Import
+from sourcette.stages.graph.facts import FILE, FUNCTIONS, LOCAL, TYPES, VARIADIC, Import
 from sourcette.stages.graph.languages.go.extraction import FIRST_RESULT, INDEX
 from sourcette.stages.graph.languages.go.packages import Packages
 from sourcette.stages.graph.resolving import builds
@@ -21,6 +21,7 @@ from sourcette.stages.graph.resolving.values import (
     UNKNOWN,
     Value,
     external,
+    has_own_type,
     held,
     space,
 )
@@ -159,7 +160,7 @@ class Resolution(Packages):
         """Only a generic function can return one of the project's types, and no method is one."""
         is_function = "." in callee.name
         given = [*callee.arguments, *map(call.argument, range(call.given if is_function else 0))]
-        return UNKNOWN if any(map(_has_own_type, given)) else _FROM_OUTSIDE
+        return UNKNOWN if any(map(has_own_type, given)) else _FROM_OUTSIDE
 
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
         value = operands[0]
@@ -207,9 +208,3 @@ class Resolution(Packages):
 
 def _identity(type: Value) -> tuple[int, int, str]:
     return type.file, type.position, _SYNONYMS.get(type.name, type.name)
-
-
-def _has_own_type(value: Value) -> bool:
-    """Tell whether one of the project's types may be in a value."""
-    is_own = value.file > 0 and value.kind != NAMESPACE
-    return is_own or value.kind == PARAMETER or any(map(_has_own_type, value.arguments))

@@ -10,15 +10,15 @@ from sourcette.stages.graph.manifests.lua import is_standard
 from sourcette.stages.graph.paths import folder_of, join, upwards
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.names import Target, remembered
-from sourcette.stages.graph.resolving.references import DOUBTED
 from sourcette.stages.graph.resolving.resolver import Resolver
 from sourcette.stages.graph.resolving.values import (
-    CHOICE,
     EXTERNAL,
     RECORD,
     UNKNOWN,
     Value,
+    doubted,
     external,
+    one_of,
 )
 
 _SOURCE_FOLDERS = ("", "lua", "src", "lib")
@@ -90,9 +90,9 @@ class Resolution(Resolver):
             return external(name)
         found = [each for each in everywhere if not self._is_test(each.file)]
         if found:
-            return found[0] if len(found) == 1 else Value(CHOICE, arguments=tuple(found))
+            return one_of(found)
         if everywhere and self._is_test(file):
-            return Value(CHOICE, role=DOUBTED, arguments=tuple(everywhere))
+            return doubted(everywhere)
         return external(name)
 
     def _is_test(self, file: int) -> bool:

@@ -10,7 +10,15 @@ from sourcette.stages.graph.languages.ruby.extraction import CONTROLLER
 from sourcette.stages.graph.languages.ruby.resolution import Resolution as Ruby
 from sourcette.stages.graph.paths import join
 from sourcette.stages.graph.resolving.names import Target, remembered
-from sourcette.stages.graph.resolving.values import CHOICE, UNKNOWN, Value, external, held
+from sourcette.stages.graph.resolving.values import (
+    CHOICE,
+    UNKNOWN,
+    Value,
+    doubted,
+    external,
+    held,
+    one_of,
+)
 
 PARTIAL, TEMPLATE = "partial", "template"
 """The forms of import that `render` makes."""
@@ -87,8 +95,8 @@ class Resolution(Ruby):
                 return found
         certain, possible = self._in_any_helper(name)
         if certain:
-            return Value(CHOICE, arguments=tuple(certain)) if certain[1:] else certain[0]
-        return Value(CHOICE, arguments=(*possible, UNKNOWN)) if possible else external(name)
+            return one_of(certain)
+        return doubted(possible) if possible else external(name)
 
     @remembered(((), ()))
     def _in_any_helper(self, name: str) -> tuple[Sequence[Value], Sequence[Value]]:

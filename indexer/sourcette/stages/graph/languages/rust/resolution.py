@@ -23,6 +23,7 @@ from sourcette.stages.graph.resolving.values import (
     UNKNOWN,
     Value,
     external,
+    has_own_type,
     held,
 )
 
@@ -182,7 +183,7 @@ class Resolution(Modules):
 
     def external_result(self, callee: Value, call: Call) -> Value:
         given = [*callee.arguments, *map(call.argument, range(call.given))]
-        if callee.name in _INFERRED or any(map(_has_own_type, given)):
+        if callee.name in _INFERRED or any(map(has_own_type, given)):
             return UNKNOWN
         is_constructor = callee.name in ("new", "from") and call.receiver
         return (
@@ -246,7 +247,3 @@ def _knowledge(value: Value) -> int:
     if value.kind in ("unknown", "nothing", PARAMETER):
         return ("nothing", "unknown", PARAMETER).index(value.kind)
     return (9 if value.file > 0 else 3) + sum(map(_knowledge, value.arguments))
-
-
-def _has_own_type(value: Value) -> bool:
-    return value.file > 0 or value.kind == PARAMETER or any(map(_has_own_type, value.arguments))

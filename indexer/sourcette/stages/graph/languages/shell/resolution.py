@@ -8,9 +8,8 @@ from sourcette.stages.graph.facts import EVERYTHING, FILE, Import
 from sourcette.stages.graph.languages.shell.extraction import ANCHORED
 from sourcette.stages.graph.paths import join, upwards
 from sourcette.stages.graph.resolving.names import remembered
-from sourcette.stages.graph.resolving.references import DOUBTED
 from sourcette.stages.graph.resolving.resolver import Resolver
-from sourcette.stages.graph.resolving.values import CHOICE, Value, external
+from sourcette.stages.graph.resolving.values import Value, doubted, external, one_of
 
 
 class Resolution(Resolver):
@@ -37,13 +36,13 @@ class Resolution(Resolver):
         # A function of its own gives way only to what is sourced after it.
         sourced = self._sourced(file, found[-1].position if found else FILE)
         if found and not sourced:
-            return _one_of(found)
+            return one_of(found)
         everywhere = [each for each in self.exported(keys.top_name(name)) if each.kind == kind]
         found += [each for each in everywhere if each.file in sourced]
         if found:
-            return _one_of(found)
+            return one_of(found)
         if everywhere and self._has_unseen_names(file):
-            return Value(CHOICE, role=DOUBTED, arguments=tuple(everywhere))
+            return doubted(everywhere)
         return external(name)
 
     @remembered(frozenset())
@@ -73,7 +72,3 @@ class Resolution(Resolver):
         unit = self.tree.unit(file)
         sources = [entry for entry in unit.imports if entry.name == EVERYTHING]
         return not unit.notes.get("is_program") or not all(self.target(file, e) for e in sources)
-
-
-def _one_of(definitions: Sequence[Value]) -> Value:
-    return definitions[0] if len(definitions) == 1 else Value(CHOICE, arguments=tuple(definitions))

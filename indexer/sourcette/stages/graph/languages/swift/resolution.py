@@ -16,7 +16,6 @@ from sourcette.stages.graph.languages.swift.overloads import Overloads
 from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.names import remembered
-from sourcette.stages.graph.resolving.references import DOUBTED
 from sourcette.stages.graph.resolving.values import (
     CALLABLE,
     CHOICE,
@@ -28,8 +27,10 @@ from sourcette.stages.graph.resolving.values import (
     UNION,
     UNKNOWN,
     Value,
+    doubted,
     external,
     held,
+    one_of,
     union,
 )
 
@@ -146,7 +147,7 @@ class Resolution(Overloads):
     def _one(self, found: Sequence[Value], name: str) -> Value | None:
         if found and found[0].kind in FUNCTIONS and "(" in name:
             return found[0]._replace(name=name)
-        return Value(CHOICE, arguments=tuple(found)) if len(found) > 1 else next(iter(found), None)
+        return one_of(found) if found else None
 
     # Members
 
@@ -169,11 +170,8 @@ class Resolution(Overloads):
         members = self.exported(keys.member_name(plain)) if is_inherited else ()
         added = [e for e in members if not self.owner(e).node and self.can_reach(file, e)]
         if added := self._usable(added, name, use):
-            return Value(CHOICE, role=DOUBTED, arguments=tuple(added))
+            return doubted(added)
         return held(external("", INSTANCE) if missing.kind == EXTERNAL else UNKNOWN)
-
-    def content(self, value: Value) -> Value:
-        return UNKNOWN if value.role == DOUBTED else super().content(value)
 
     def _of_module(self, module: str, name: str, use: int) -> Sequence[Value]:
         found = self.exported(keys.top_name(split_name(name)[0]))

@@ -18,7 +18,7 @@ from sourcette.stages.graph.languages.web.styles import (
 )
 from sourcette.stages.graph.paths import join, upwards
 from sourcette.stages.graph.resolving.names import Target, remembered
-from sourcette.stages.graph.resolving.values import CHOICE, UNKNOWN, Value, external
+from sourcette.stages.graph.resolving.values import Value, doubted, external
 
 _ENDINGS = (".scss", ".sass", ".less", ".css")
 _IN_A_PACKAGE = re.compile(r"~(?!/)|pkg:|.*node_modules/")
@@ -90,7 +90,7 @@ class Styles(JavaScript):
             return only
         # A build tool can put a sheet before every other, so these are possible.
         sheets = [each for each in anywhere if self.tree.path(each.file).endswith(_ENDINGS)]
-        return Value(CHOICE, arguments=(*sheets, UNKNOWN))
+        return doubted(sheets)
 
     def _offered(self, files: Sequence[int], kind: str, name: str) -> Value | None:
         """Return the first definition in these sheets, or in those that they pass on."""
