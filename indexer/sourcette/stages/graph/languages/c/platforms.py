@@ -18,10 +18,13 @@ _TAGS = {name: name for name in (*SYSTEMS[1:], *PROCESSORS) if name != "js"} | _
 _OTHER_PLATFORM = re.compile(
     r"\b(?:_WIN32|_WIN64|WIN32|_MSC_VER|_AIX|__sun|__(?:APPLE|MVS|CYGWIN|MINGW32|HAIKU|\w+BSD)__)\b"
 )
+_LACKS_NAME = re.compile(r"!\s*defined\s*\(?\s*[a-z]\w*")
+"""As in `!defined(snprintf) && defined(_MSC_VER)`, which says nothing of the platform."""
 
 
 def is_for_other_platform(condition: str, is_negated: bool) -> bool:
     """Tell whether the condition of an `#if` plainly asks for a system other than Linux."""
+    condition = _LACKS_NAME.sub("", condition)
     is_plain = not is_negated and "!" not in condition and "linux" not in condition
     return is_plain and bool(_OTHER_PLATFORM.search(condition))
 

@@ -37,6 +37,10 @@ _EXPORT_MACROS = (
         + rb"(?=[ \t]++(?:const )?+[a-zA-Z_][\w:<>]*+[\s*&]++(?![A-Z_]++\()\w)"
     ),
 )
+_WRAPPED_HEAD = re.compile(
+    # EXPORT(int run(void)) {
+    rb"\n(%b\()\w[\w *]*?[ *]\w++\((?:[^(){};]|\([^()]*+\))*+\)(\))(?=\s*+[{;])" % _CAPITALS
+)
 _STRAY_MACRO = re.compile(
     # `int size GUARDED_BY(lock);`, or one that stands for members or a statement on its own line.
     rb"[\w)]\s++(%b%b)(?=;|\s++[{=:A-Z])|\n[ \t]*+(%b%b)(?=[ \t]*+\n)"
@@ -85,8 +89,9 @@ def without_attributes(source: bytes) -> bytes:
 
 
 def export_macros(source: bytes) -> list[Span]:
-    """Find the macros in capitals that stand before a declaration."""
-    return [found.span(1) for pattern in _EXPORT_MACROS for found in pattern.finditer(source)]
+    """Find the macros in capitals that stand before a declaration, or around its head."""
+    spans = [found.span(1) for pattern in _EXPORT_MACROS for found in pattern.finditer(source)]
+    return spans + [found.span(end) for found in _WRAPPED_HEAD.finditer(source) for end in (1, 2)]
 
 
 def without_long_macro_bodies(source: bytes) -> bytes:
