@@ -14,6 +14,7 @@ from tree_sitter import Node
 from sourcette.stages.graph.expressions import CALL, NOTHING, TYPE, VALUE, Expr
 from sourcette.stages.graph.facts import FILE, Import, dotted
 from sourcette.stages.graph.languages.csharp.declarations import Extraction as CSharp
+from sourcette.stages.graph.languages.csharp.expressions import with_arity
 from sourcette.stages.graph.languages.csharp.razor_syntax import Scanner, Span
 from sourcette.stages.graph.languages.csharp.resolution import Resolution as CSharpResolution
 from sourcette.stages.graph.manifests.dotnet import is_standard
@@ -131,6 +132,13 @@ class Resolution(CSharpResolution):
         namespace, _, last = name.rpartition(".")
         components = self.exported(_COMPONENT + last)
         return next((each for each in components if self._namespace(each.file) == namespace), None)
+
+    def meaning(self, file: int, scope: int, name: str, use: int) -> Value:
+        """A tag leaves out the type argument of a generic component."""
+        found = super().meaning(file, scope, name, use)
+        if not found.node and use == TYPE and scope == FILE and self._is_razor(file):
+            return self.lookup(file, scope, with_arity(name, 1), use) or found
+        return found
 
     def target(self, file: int, entry: Import) -> Target:
         """A namespace with nothing but components in it is the project's too."""

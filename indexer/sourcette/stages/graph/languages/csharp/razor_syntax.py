@@ -23,9 +23,12 @@ _CONTINUATION = re.compile(rb"\s*(?:else\s*(?:\{|if\b)|(?:catch|finally)\s*[({])
 _NAME = re.compile(rb"(?:await\s+)?[A-Za-z_]\w*")
 _SUFFIX = re.compile(rb"[?!]?\.[A-Za-z_]\w*|\??[\[(]")
 _IN_TAG = re.compile(
-    rb"""(?P<end>/?>)|\s(?:@[\w:-]+|On[A-Z]\w*|\w+Changed)="(?P<code>(?![@"]))?|(?<!\w)@|["]"""
+    rb"""(?P<end>/?>)"""
+    rb"""|\s(?:@[\w:-]+|On[A-Z]\w*|\w+Changed|[A-Z]\w*(?=="\(+\) *=>))="(?P<code>(?![@"]))?"""
+    rb"""|\sasp-(?:validation-)?for="(?P<member>(?=\w))|(?<!\w)@|["]"""
 )
-"""The value of a directive or of a callback is code, also without an `@`."""
+"""The value of a directive or of a callback is code, also without an `@`, and so is a lambda.
+That of `asp-for` is a member of the model."""
 _ATTRIBUTE_VALUE = re.compile(rb'(?:\((?:[^()]|\([^()]*\))*+\)|[^"])*+')
 _VOID = (b"br", b"hr", b"img", b"input", b"link", b"meta")
 
@@ -73,8 +76,10 @@ class Scanner:
             in_quotes ^= found[0].endswith(b'"')
             if found[0] == b"@":
                 at = at + 1 if self.source.startswith(b"@", at) else self._expression(at)
-            elif found["code"] is not None and (value := _ATTRIBUTE_VALUE.match(self.source, at)):
-                at = self._add_expression(*value.span())
+            elif found.lastgroup in ("code", "member"):
+                value = _ATTRIBUTE_VALUE.match(self.source, at)
+                holder = b"Model." if found.lastgroup == "member" else b""
+                at = self._add_expression(at, value.end() if value else at, holder)
         return len(self.source)
 
     def _transition(self, at: int) -> int:
@@ -140,6 +145,6 @@ class Scanner:
                 return found.end()
         return at
 
-    def _add_expression(self, start: int, end: int) -> int:
-        self._out += [b"_ =", (start, end), b";"]
+    def _add_expression(self, start: int, end: int, holder: bytes = b"") -> int:
+        self._out += [b"_ =" + holder, (start, end), b";"]
         return end
