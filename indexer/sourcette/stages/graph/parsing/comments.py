@@ -4,7 +4,6 @@ import re
 
 MAX_DOC = 2000
 _MARKERS = re.compile(r"\n[ \t]*+(?:/\*+!?|\*+|//[/!]*|#+)?[ \t]?")
-_XML_SUMMARY = re.compile(r"</?(?:summary|remarks)>")
 _ATTRIBUTES = (b"@", b"#[", b"template", b"//go:")
 _LEADING = re.compile(rb"\s*(/\*.*?\*/|(?:(?://|# |#(?=\r?\n))[^\n]*\n[ \t]*)+)", re.S)
 _PREAMBLE = re.compile(rb"(?:#![^\n]*\n|<\?php)?")
@@ -48,4 +47,4 @@ def _prose(comment: bytes) -> str | None:
     if comment.endswith(b"*/"):
         comment = comment[:-1].rstrip(b"*")
     text = _MARKERS.sub("\n", "\n" + comment[: 2 * MAX_DOC].decode("utf-8", "replace"))
-    return (_XML_SUMMARY.sub("", text) if "<" in text else text).strip()[:MAX_DOC] or None
+    return text.strip()[:MAX_DOC] or None

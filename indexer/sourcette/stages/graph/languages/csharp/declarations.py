@@ -18,6 +18,7 @@ from sourcette.stages.graph.facts import (
     dotted,
 )
 from sourcette.stages.graph.languages.csharp.directives import without_conditionals
+from sourcette.stages.graph.languages.csharp.doc_comments import as_prose
 from sourcette.stages.graph.languages.csharp.expressions import (
     ExpressionReader,
     last_child,
@@ -65,6 +66,12 @@ class Extraction(ExpressionReader):
             self.grammar,
             without_conditionals(self.source) if has_conditionals else self.source,
         )
+
+    def doc(self, node: Node, body: Node | None) -> str | None:
+        return as_prose(super().doc(node, body))
+
+    def leading_doc(self, root: Node) -> str | None:
+        return as_prose(super().leading_doc(root))
 
     def on_using_directive(self, node: Node, use: int) -> Expr:
         written = self.child(node, -1)
