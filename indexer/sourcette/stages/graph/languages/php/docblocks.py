@@ -4,24 +4,24 @@
 """
 
 import re
+from functools import cached_property
 
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import NOTHING, SELF, TYPE, UNKNOWN, Expr
-from sourcette.stages.graph.keys import digest_of
 from sourcette.stages.graph.parsing.namespaces import NamespaceExtractor
-from sourcette.stages.graph.parsing.places import advanced
+from sourcette.stages.graph.parsing.scanned import ScannedDefinitions
 
 ROOT = "\\"
 ARRAY = "array"
 DOCUMENTED = "documented"
 """A class that a comment names. It counts only if the project has it, as it may be a template."""
 
+_TYPE = r"(?:[^\s<*]|<[^<>\n]{0,200}>){1,200}"
 _TAG = re.compile(
-    r"@(?P<tag>param|return|var|property)(?:-read|-write)?"
-    r"[ \t]+(?P<type>(?:[^\s<*]|<[^<>\n]{0,200}>){1,200})"
-    r"(?:[ \t]+(?P<variable>\$\w+))?"
+    rf"@(?P<tag>param|return|var)[ \t]+(?P<type>{_TYPE})(?:[ \t]+(?P<variable>\$\w+))?"
 )
+_PROPERTY = re.compile(rf"@property(?:-read|-write)?[ \t]+({_TYPE})[ \t]+\$(\w+)".encode())
 _ALTERNATIVE = re.compile(r"(?:[^|<]|<[^<>]*>)+")
 _LIST = re.compile(r"(.+)\[\]|(?:non-empty-)?(?:array|list|iterable)<(?:[^,]*,)?\s*(.+)>")
 _CLASS = re.compile(r"(\\?[^\W\d]\w*(?:\\\w+)*)(?:<.*>)?")
@@ -44,18 +44,17 @@ class Docblocks(NamespaceExtractor):
         """Define the properties in the comment of the class whose body has just been read."""
         if comment is None or comment.type != "comment":
             return
-        text, holder = self.text(comment), self.scope.position
-        for found in _TAG.finditer(text):
-            name = (found["variable"] or "")[1:]
-            if found["tag"] != "property" or not name or self._has_field(holder, name):
-                continue
-            type = self.written_type(found["type"])
-            row = self.rows[self.add_variable(comment, "field", comment, type, name=name)]
-            before = text[: found.start("variable") + 1].encode()
-            line, row.name_col = advanced(comment.start_point, before)
-            row.line = row.end_line = row.name_line = line + 1
-            row.signature, row.doc, row.digest = found[0], None, digest_of(found[0].encode())
-            row.modifiers = "magic"
+        holder = self.scope.position
+        for found in _PROPERTY.finditer(self.source, *comment.byte_range):
+            if not self._has_field(holder, found[2].decode()):
+                position = self._scanned.begin("field", found.span(), found.span(2), within=holder)
+                self._scanned.end(position, found.end())
+                written = found[1].decode("utf-8", "replace")
+                self.definitions[position].type = self.written_type(written)
+
+    @cached_property
+    def _scanned(self) -> ScannedDefinitions:
+        return ScannedDefinitions(self, self.source)
 
     def _has_field(self, holder: int, name: str) -> bool:
         position = self.positions.get((holder, name))

@@ -9,15 +9,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from xxhash import xxh3_64_intdigest
-
 from sourcette.stages.graph.expressions import CALL, VALUE
-from sourcette.stages.graph.facts import FILE, Definition, NodeRow
+from sourcette.stages.graph.facts import FILE
 from sourcette.stages.graph.languages.web.markup import Span
 from sourcette.stages.graph.parsing.comments import comment_above, leading_comment
 from sourcette.stages.graph.parsing.extractor import Export, Extractor
-from sourcette.stages.graph.parsing.headings import MAX_SIGNATURE
-from sourcette.stages.graph.parsing.places import Lines, blanked
+from sourcette.stages.graph.parsing.places import blanked
+from sourcette.stages.graph.parsing.scanned import ScannedDefinitions
 from sourcette.stages.graph.parsing.scopes import Measures
 
 STYLE = "style"
@@ -96,13 +94,12 @@ class _Sheet:
         self.is_plain = dialect not in ("scss", "sass", "less")
         code = _COMMENT.sub(self._without_comment, extractor.original[span.start : span.end])
         self.code = b" " * span.start + code
-        self.point = Lines(extractor.original).point
+        self._found = ScannedDefinitions(extractor, self.code)
+        self.point = self._found.point
         self._blocks = [_Block(FILE)]
         self._coming = _Block(FILE)
         """The block whose head is being read."""
         self._head_end = 0
-        self._starts: dict[int, int] = {}
-        """By the position of a definition, its offset."""
 
     def _without_comment(self, found: re.Match[bytes]) -> bytes:
         is_comment = found[1] and not (self.is_plain and found[1].startswith(b"//"))
@@ -153,7 +150,7 @@ class _Sheet:
         position = self._blocks[-1].position
         if found[0] == b"}":
             if len(self._blocks) > 1 and self._blocks.pop().position != self._blocks[-1].position:
-                self._end(position, found.end())
+                self._found.end(position, found.end())
         elif self.code.endswith(b"#", 0, found.start()):
             self._blocks.append(_Block(position))
         else:
@@ -187,7 +184,7 @@ class _Sheet:
             end = _end_of(_VALUE, self.code, found.end())
             is_new = (FILE, style_key(VARIABLE, name)) not in self.extractor.positions
             if len(self._blocks) == 1 and is_new:
-                self._end(self._define(VARIABLE, found, "name", end), end)
+                self._found.end(self._define(VARIABLE, found, "name", end), end)
             elif len(self._blocks) == 1 or b"!global" in self.code[start:end]:
                 self._use(VARIABLE, start, written)
             else:
@@ -204,26 +201,12 @@ class _Sheet:
         self.extractor.sites.append((self.point(start), meaning, _text(written), use, source))
 
     def _define(self, kind: str, found: re.Match[bytes], group: str, head_end: int) -> int:
-        extractor, name = self.extractor, _text(found[group])
-        key, position = style_key(kind, self._spelling(found[group])), len(extractor.definitions)
-        line, (name_row, name_byte) = (
-            self.point(found.start())[0] + 1,
-            self.point(found.start(group)),
-        )
-        signature = " ".join(_text(self.code[found.start() : head_end]).split())[:MAX_SIGNATURE]
-        doc = comment_above(extractor.original, found.start(), b"//")
-        row = NodeRow(kind, name, name, line, line, name_row + 1, name_byte, signature, doc, 0)
-        row.exported = self.is_less or not name.lstrip("$").startswith(("-", "_"))
-        extractor.definitions.append(Definition(key, kind, name, FILE))
-        extractor.rows.append(row)
-        extractor.positions.setdefault((FILE, key), position)
-        self._starts[position] = found.start()
-        return position
-
-    def _end(self, position: int, end: int) -> None:
+        key = style_key(kind, self._spelling(found[group]))
+        position = self._found.begin(kind, (found.start(), head_end), found.span(group), key=key)
         row = self.extractor.rows[position]
-        row.end_line = self.point(end)[0] + 1
-        row.digest = xxh3_64_intdigest(self.code[self._starts[position] : end]) >> 1
+        row.doc = comment_above(self.extractor.original, found.start(), b"//")
+        row.exported = self.is_less or not row.name.lstrip("$").startswith(("-", "_"))
+        return position
 
 
 def _end_of(pattern: re.Pattern[bytes], code: bytes, start: int) -> int:
