@@ -10,6 +10,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from sourcette.report import charts
+from sourcette.report.architecture.layering import layered
 
 AWKWARD = r"$\frac{$<b>|&"
 
@@ -97,3 +98,18 @@ def test_treemap_areas_are_in_proportion():
     tiles = charts.treemap(frame, "name", "lines").figure.axes[0].patches
     areas = [tile.get_width() * tile.get_height() for tile in tiles]
     assert [100 * area / sum(areas) for area in areas] == pytest.approx([50, 25, 15, 9, 1])
+
+
+def test_no_single_move_improves_the_layers_of_a_matrix():
+    draw = random.Random(1)
+    pairs = list(itertools.permutations(range(8), 2))
+    weights = {pair: draw.randrange(1, 100) for pair in draw.sample(pairs, 40)}
+
+    def against(order):
+        return sum(w for (a, b), w in weights.items() if order.index(a) > order.index(b))
+
+    order = layered(igraph.Graph(8, [*weights], True, edge_attrs={"weight": [*weights.values()]}))
+    for vertex, place in itertools.product(range(8), repeat=2):
+        moved = [each for each in order if each != vertex]
+        moved.insert(place, vertex)
+        assert against(moved) >= against(order)

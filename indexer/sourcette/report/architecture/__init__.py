@@ -14,6 +14,7 @@ from markupsafe import Markup
 from sourcette.queries.graph.cycles import cycle_groups, cycles
 from sourcette.queries.graph.routes import routes
 from sourcette.report.architecture import findings
+from sourcette.report.architecture.layering import layered
 from sourcette.report.architecture.strays import find_strays
 from sourcette.report.base import Report
 from sourcette.report.display.prose import say
@@ -51,10 +52,7 @@ class Architecture(Report):
     @cached_property
     def layers(self) -> list[str]:
         """The names in `graph`, in an order in which few dependencies lead to an earlier one."""
-        graph = self.graph.copy()
-        if graph.ecount():
-            graph.delete_edges(graph.feedback_arc_set("weight", method="eades"))
-        return [graph.vs[vertex]["name"] for vertex in graph.topological_sorting()]
+        return [self.graph.vs[vertex]["name"] for vertex in layered(self.graph)]
 
     @cached_property
     def folders(self) -> pl.DataFrame:
@@ -168,7 +166,7 @@ class Architecture(Report):
             return
         yield findings.cohesion(self.subsystems, self._file_uses)
         yield from findings.dependencies(self._scope, self.links)
-        yield from findings.folders(self._scope, self.folders)
+        yield from findings.folders(self._scope, self._linked_files, self.folders)
         yield from findings.cycles(self._scope, self._cycles, self.cuts)
         yield from findings.type_cycles(self._cycles, self._ask(cycle_groups))
         yield from findings.routes(self._scope, self._routes)

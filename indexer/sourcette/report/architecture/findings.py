@@ -62,11 +62,18 @@ def dependencies(scope: Scope, links: pl.DataFrame) -> Iterator[Markup]:
     )
 
 
-def folders(scope: Scope, shares: pl.DataFrame) -> Iterator[Markup]:
-    """Name the folder and the subsystem that agree least with the other way to group files."""
-    if row := _most_split(shares, "folder", "community"):
-        subsystems = listing(map(strong, row["community"]))
-        yield say("The most divided folder is {}, among {}.", scope.path(row, "folder"), subsystems)
+def folders(scope: Scope, files: pl.DataFrame, shares: pl.DataFrame) -> Iterator[Markup]:
+    """Name the folder and the subsystem that agree least with the other way to group files.
+
+    `shares` has the `files` by main folder. That such a one holds several subsystems is no news.
+    """
+    directly = files.group_by("project", "folder", "community").agg(files=pl.len())
+    if row := _most_split(directly.sort("community"), "folder", "community"):
+        yield say(
+            "The most divided folder is {}, whose own files are in {}.",
+            scope.with_project(code(f"{row['folder']}/"), row),
+            listing(map(strong, row["community"])),
+        )
     # A subsystem that fills one folder and those below it is not scattered.
     outermost = pl.col("folder").min().over("project", "community")
     home = pl.when(pl.col("folder").str.starts_with(outermost)).then(outermost).otherwise("folder")

@@ -43,14 +43,15 @@ def show_table(
         head = (say('<th style="text-align:{}">{}</th>', sides[c], heading(c)) for c in columns)
         lines = [Markup().join(head)]
         for row in part.iter_rows(named=True):
-            cells = (
-                say('<td style="text-align:{}">{}</td>', sides[c], cell(row, c)) for c in columns
-            )
+            # On a phone, a row is a card whose cells carry their own headings.
+            template = '<td style="text-align:{}" data-heading="{}">{}</td>'
+            cells = (say(template, sides[c], heading(c), cell(row, c)) for c in columns)
             lines.append(Markup().join(cells))
             if summary := row.get("summary"):
                 below = '<td class="summary" colspan="{}" style="text-align:left">{}</td>'
                 lines.append(say(below, len(columns), " ".join(str(summary).split())))
-        return say("<table>{}</table>", Markup().join(say("<tr>{}</tr>", line) for line in lines))
+        body = Markup().join(say("<tr>{}</tr>", line) for line in lines)
+        return say('<table class="rows">{}</table>', body)
 
     # Folding away one or two rows would save no space.
     rows = frame.height if frame.height <= rows + 2 else rows
