@@ -11,16 +11,22 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import datasette
 import pytest
 from datasette.app import Datasette
 from datasette.utils import PrefixedUrlString
+from playwright.sync_api import expect, sync_playwright
 
 from sourcette import Index
 from trees import SAMPLE, write_tree
 
 VERSION_1 = not datasette.__version__.startswith("0.")
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+FLAGS += ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]  # WebGL with no GPU.
+expect.set_options(timeout=30_000)
 
 
 def commit(root, message):
@@ -124,3 +130,48 @@ def server(tmp_path_factory):
         assert "Traceback" not in log.read_text(), log.read_text()
 
     return run
+
+
+@pytest.fixture(scope="module")  # While it lasts, no `Site` can run its event loop.
+def browser():
+    if not CHROMIUM:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS, env=dict(os.environ))
+
+
+@pytest.fixture
+def tab(browser, address):
+    """Open tabs at the module's `address`. A script's error, a failed request other than for a
+    page, and a request to another host all fail the test."""
+    problems, contexts = [], []
+    own = ("/".join(address.split("/")[:3]), "data:")
+
+    def check(response):
+        if response.status >= 400 and not response.request.is_navigation_request():
+            problems.append(response.url)
+
+    def hear(said):
+        if said.type == "error" and not said.text.startswith("Failed to load resource: the server"):
+            problems.append(said.text)
+
+    def open_tab(**options):
+        contexts.append(browser.new_context(base_url=address, **options))
+        page = contexts[-1].new_page()
+        page.on("console", hear)
+        page.on("response", check)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda sent: sent.url.startswith(own) or problems.append(sent.url))
+        return page
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture(scope="session")
+def hard_to_read():
+    """A function that lists the text of a browser's page that is tiny or lies over other text."""
+    script = Path(__file__).with_name("legibility.js").read_text()
+    return lambda page: page.evaluate(script)

@@ -1,14 +1,10 @@
-"""The pages in Chromium."""
+"""The pages of the sample project in Chromium, under a `base_url`."""
 
-import os
-import shutil
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-FLAGS += ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]  # WebGL with no GPU.
 PAGES = [
     "", "shop", "shop/files", "shop/-/overview", "shop/-/search?q=price", "shop/-/find?q=retry",
     "shop/-/search?q=price&mode=symbols", "shop/-/tree?path=shop",
@@ -18,9 +14,6 @@ PAGES = [
     "shop/-/symbol?path=shop/money.py&name=format_price", "shop/-/file?path=README.md",
 ]  # fmt: skip
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture(scope="module")
 def address(shop, server):
@@ -28,40 +21,39 @@ def address(shop, server):
         yield f"{found}/code/"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS, env=dict(os.environ))
-
-
-@pytest.fixture
-def tab(browser, address):
-    """Open tabs, and fail on any console error or request to another host."""
-    problems, contexts = [], []
-
-    def open_tab(**options):
-        contexts.append(browser.new_context(base_url=address, **options))
-        page = contexts[-1].new_page()
-        page.on("console", lambda said: said.type == "error" and problems.append(said.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        host = address.removesuffix("code/")
-        page.on("request", lambda sent: sent.url.startswith(host) or problems.append(sent.url))
-        return page
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert problems == []
-
-
-@pytest.mark.parametrize("width", [1280, 375])
-def test_every_page_loads_cleanly_and_fits(tab, width):
+@pytest.mark.parametrize("width", [1400, 390])
+def test_every_page_loads_cleanly_and_can_be_read(tab, hard_to_read, shop, width):
     page = tab(viewport={"width": width, "height": 800})
-    for place in PAGES:
+    for place in [*PAGES, f"shop/-/commit?sha={shop.log()['sha'][0]}"]:
         assert page.goto(f"./{place}").ok
         expect(page.locator("[aria-busy]")).to_have_count(0)
         if "-/" in place:
-            assert page.evaluate("document.documentElement.scrollWidth") <= width, place
+            assert hard_to_read(page) == [], place
+
+
+def test_tiny_and_overlapping_text_would_be_noticed(tab, hard_to_read):
+    page = tab()
+    page.set_content("<p style='font-size: 10px'>tiny<p>under<p style='margin-top: -30px'>over")
+    assert hard_to_read(page) == ["10.0 px: tiny", '"under" overlaps "over"']
+
+
+def test_on_a_phone_the_map_has_names_and_panels_come_before_the_source(tab):
+    page = tab(viewport={"width": 390, "height": 800})
+    page.goto("shop/-/overview")
+    expect(page.locator(".sc-narrow .sc-tile span", has_text="invoice.py")).to_be_visible()
+    page.goto("shop/-/file?path=shop/money.py")
+    outline = page.locator("summary", has_text="Outline")
+    assert outline.bounding_box()["y"] < page.locator("#L1").bounding_box()["y"] < 800
+    outline.click()
+    page.locator(".sc-outline li", has_text="format_price").get_by_text("caller").click()
+    expect(page.locator("#callers .sc-symbol").first).to_be_visible()
+
+
+def test_the_home_page_leads_straight_to_a_project(tab):
+    page = tab()
+    page.goto("./")
+    page.get_by_label("Projects").get_by_role("link", name="shop").click()
+    expect(page.locator("h2")).to_contain_text(["What it is", "Needs attention", "Map"])
 
 
 @pytest.mark.parametrize("javascript", [True, False])
@@ -86,6 +78,34 @@ def test_search_and_facet_by_keyboard(tab, javascript):
     expect(page.locator(".sc-code :target")).to_contain_text("format_price")
 
 
+def test_the_box_of_any_page_takes_code_a_file_a_symbol_and_filters(tab):
+    page = tab()
+
+    def search(text):
+        page.goto("shop/-/status")
+        page.get_by_label("Search the code").fill(text)
+        page.keyboard.press("Enter")
+        return page.locator(".sc")
+
+    expect(search("format_price(").locator("a.sc-match").first).to_contain_text("format_price(")
+    expect(search("money.py").locator(".sc-besides")).to_contain_text("shop/money.py")
+    expect(search("rates.Quote").locator(".sc-besides")).to_contain_text("rates/rates.go")
+    expect(search("how are payments retried").locator(".sc-besides")).to_contain_text("retry.py")
+    expect(search("price path:nowhere")).to_contain_text("No file passes the filters")
+
+
+def test_results_have_colours_and_pages_in_both_directions(tab):
+    page = tab()
+    page.goto("shop/-/search?q=import&language=python&size=2")
+    first = page.locator("a.sc-match").first
+    expect(first.locator("mark i.k")).to_have_text("import")
+    start = first.get_attribute("href")
+    page.get_by_role("link", name="Next page").click()
+    expect(first).not_to_have_attribute("href", start)
+    page.get_by_role("link", name="Previous page").click()
+    expect(first).to_have_attribute("href", start)
+
+
 def test_a_click_changes_the_kind_of_search(tab):
     page = tab()
     page.goto("shop/-/search?q=format_price")
@@ -103,11 +123,72 @@ def test_treemap_zooms_down_to_a_file_without_javascript(tab):
     expect(page.locator("h1")).to_contain_text("money.py")
 
 
-def test_files_table_narrows_by_a_facet(tab):
+def test_a_table_keeps_its_facets_on_later_pages_and_its_prefix(tab, shop):
     page = tab()
-    page.goto("shop/files")
+    page.goto("shop/files?_size=5")
+    facets = page.locator(".facet-results").inner_text()
+    page.get_by_role("link", name="Next page").click()
+    page.wait_for_url("**/code/shop/files?*_next=*")
+    assert page.locator(".facet-results").inner_text() == facets
     page.locator(".facet-info").get_by_role("link", name="go", exact=True).click()
-    expect(page.locator("h3").first).to_contain_text('language = "go"')
+    expect(page.locator("h3").first).to_contain_text(f"{len(shop.files(language='go'))} rows")
+    page.get_by_role("button", name="Apply").click()
+    page.locator("thead").get_by_role("link", name="path", exact=True).click()
+    assert "/code/code/" not in page.url + page.content()
+    assert page.request.get(page.get_by_role("link", name="CSV").first.get_attribute("href")).ok
+
+
+def test_tables_and_queries_say_names_in_place_of_numbers(tab):
+    page = tab()
+    rows = page.locator("table.rows-and-columns")
+    page.goto("shop/edges?kind=calls")
+    expect(rows).to_contain_text("format_price")
+    page.goto("shop/imports")
+    expect(page.locator(".facet-results")).to_contain_text("a package")
+    page.goto("shop/callers_of?name=Cart.add")
+    expect(rows).to_contain_text("tests/test_cart.py")
+    page.goto("shop/importers_of?path_or_package=requests")
+    expect(rows.get_by_role("link", name="gateway.py")).to_be_visible()
+    expect(rows.get_by_role("link", name="requests")).to_have_count(0)  # A package has no page.
+    page.goto("shop/paths_matching?pattern=*.py")
+    expect(page.locator("body")).to_contain_text("use GLOB")
+
+
+def test_the_overview_leads_to_a_cycle_and_the_lines_to_remove(tab):
+    page = tab(java_script_enabled=False)
+    page.goto("shop/-/overview")
+    page.get_by_role("link", name="the lines to remove").first.click()
+    expect(page.locator(".sc-side")).to_contain_text("shop/billing/tax.py")
+    page.get_by_role("link", name="With type-only uses").click()
+    page.locator("a.sc-match").first.click()
+    expect(page.locator(".sc-code :target")).to_contain_text("import")
+
+
+def test_a_dependency_between_subsystems_opens_its_references(tab, shop):
+    page, edge = tab(), shop.community_edges().row(0, named=True)
+    page.goto("shop/-/community")
+    page.get_by_role("link", name=edge["source"], exact=True).click()
+    page.get_by_role("link", name=re.compile(r"^\d+ uses?$")).first.click()
+    name = page.locator(".sc-places code").last.inner_text()
+    page.locator(".sc-places a").last.click()
+    expect(page.locator(".sc-code :target")).to_contain_text(name)
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_health_fetches_its_slow_findings_or_links_to_them(tab, javascript):
+    page = tab(java_script_enabled=javascript)
+    page.goto("shop/-/health")
+    if not javascript:
+        page.locator("#duplicates").get_by_role("link", name="Look for them").click()
+    expect(page.locator("#duplicates tr")).to_contain_text("export_refunds.py")
+
+
+def test_blame_leads_to_a_commit_and_its_diff(tab):
+    page = tab(java_script_enabled=False)
+    page.goto("shop/-/file?path=shop/money.py")
+    page.get_by_role("link", name="Blame").click()
+    page.locator("#sc-code").get_by_role("link", name="Revise 3").click()
+    expect(page.locator(".sc-added")).to_contain_text(["# Revision 3"] * 2)
 
 
 @pytest.mark.parametrize("way", ["mouse", "keyboard", "touch"])
@@ -123,8 +204,26 @@ def test_a_name_shows_its_signature_and_leads_to_its_definition(tab, way):
     point()
     expect(page.locator("#sc-card")).to_contain_text("def format_price")
     expect(page.locator(".sc-side > details:not([open])")).to_have_count(0)
+    expect(page.locator("#sc-code .sc-namesake").first).to_have_text("format_price")
     follow()
     expect(page.locator(".sc-code :target")).to_contain_text("def format_price")
+
+
+def test_the_file_page_says_where_one_is_and_marks_a_range_of_lines(tab, shop):
+    page = tab(viewport={"width": 1400, "height": 500})
+    line = shop.symbols("Cart.add")["line"][0]
+    page.goto(f"shop/-/file?path=shop/orders/cart.py#L{line}")
+    expect(page.locator(".sc-position")).to_have_text("cart.py › Cart › add")
+    expect(page.locator(".sc-position")).to_be_in_viewport()
+    expect(page.locator(".sc-outline [aria-current] .sc-symbol")).to_have_text("add")
+    page.locator(f"#L{line + 2} > a").click(modifiers=["Shift"])
+    page.reload()
+    expect(page.locator(".sc-marked > a")).to_have_text([str(line + n) for n in range(3)])
+    page.keyboard.press("/")
+    expect(page.get_by_label("Search the code")).to_be_in_viewport()
+    expect(page.locator(f"#L{line}")).to_be_in_viewport()
+    page.get_by_label("Its folder").get_by_role("link", name="order.py").click()
+    expect(page.locator("h1")).to_contain_text("order.py")
 
 
 def test_a_key_opens_the_quick_search_and_callers_unfold(tab):
@@ -148,6 +247,12 @@ def test_going_back_shows_the_form_of_the_results(tab):
     page.wait_for_url("**ignore_case=1*")
     page.go_back()
     expect(page.get_by_label("Ignore case")).not_to_be_checked()
+    page.get_by_text("Filters", exact=True).click()
+    page.get_by_label("Language").fill("go")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**language=go*")
+    page.go_back()
+    expect(page.get_by_label("Language")).to_have_value("")
 
 
 def place_of(page, key):
