@@ -52,6 +52,7 @@ async def tabs(
         links = await page_links(datasette, request.actor, database)
     if not links:
         return ""
+    from datasette_sourcette.filters import notice_html
     from datasette_sourcette.index_state import index_state
 
     names = [database] if database else await visible_indexes(datasette, request.actor)
@@ -67,8 +68,9 @@ async def tabs(
         for project in state.projects
     ]
     context = {
-        "tabs": links,
-        "notices": states[database].notices if database else [],
+        # The home page of several indexes lists their projects in place of their overviews.
+        "tabs": links[:1] if len(names) > 1 else links,
+        "notices": [*map(notice_html, states[database].notices)] if database else [],
         "projects": projects[:_MOST_PROJECTS] if lists_projects else [],
         "more_projects": len(projects) > _MOST_PROJECTS or len(names) > len(states),
     }

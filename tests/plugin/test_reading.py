@@ -4,6 +4,10 @@ import html
 import json
 import re
 
+import pytest
+
+from datasette_sourcette.filters import notice_html
+from datasette_sourcette.reading.excerpts import Excerpts
 from trees import write_tree
 
 
@@ -89,6 +93,42 @@ def test_health_lists_violations_or_says_why_it_cannot(site, indexed, serve):
     ruled = serve(indexed({"sourcette.toml": rules, "a.py": "import b\n", "b.py": ""}))
     [row] = ruled.json("/index/-/health.json")["findings"]["violations"]["rows"]
     assert (row["rule"], row["path"], row["line"]) == ("apart", "a.py", 1)
-    assert "apart" in ruled.html("/index/-/health")
+    assert "apart" in ruled.html("/index/-/health", finding="violations")
     unruled = site.json("/shop/-/health.json")["findings"]["violations"]
     assert unruled["count"] is None and "rule" in unruled["notices"][0]
+
+
+def test_health_has_one_row_for_a_group_of_copies(indexed, serve):
+    text = "".join(f"def step_{n}(value):\n    return value * {n} + {n * n}\n" for n in range(40))
+    site = serve(indexed({f"{name}.py": text for name in "abc"}))
+    found = site.json("/index/-/health.json")["findings"]["duplicates"]
+    assert (found["count"], found["rows"][0]["paths"]) == (1, ["a.py", "b.py", "c.py"])
+
+
+def test_an_import_of_a_whole_package_leads_to_its_folder(indexed, serve):
+    files = {"go.mod": "module m\n", "lib/a.go": "package lib\n", "lib/b.go": "package lib\n"}
+    site = serve(indexed(files | {"main.go": 'package main\n\nimport _ "m/lib"\n'}))
+    assert 'path=lib">→ lib/</a>' in site.html("/index/-/file", path="main.go")
+
+
+def test_a_folder_has_the_time_of_its_last_commit(site):
+    entries = {row["name"]: row for row in site.json("/shop/-/tree.json")["entries"]}
+    [newest, *_] = site.json("/shop/-/history.json", path="shop")["commits"]
+    assert entries["shop"]["last_change"] == newest["time"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "seconds", "expected"),
+    [
+        ("a.py", "if a<b", 1, '<i class="k">if</i> <mark>a</mark>&lt;b'),
+        ("a.py", "if a<b", 0, "if <mark>a</mark>&lt;b"),
+        ("a.md", "## a", 1, "## <mark>a</mark>"),
+        ("a.c", " * if", 1, '<i class="c"> * if</i>'),
+    ],
+)
+def test_a_line_out_of_a_file_is_coloured_while_there_is_time(path, text, seconds, expected):
+    assert Excerpts(seconds).with_name(path, text, "a") == expected
+
+
+def test_a_notice_shows_its_commands_as_code_and_the_rest_as_text():
+    assert notice_html("<b> run `a <c>`") == "&lt;b&gt; run <code>a &lt;c&gt;</code>"

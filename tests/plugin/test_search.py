@@ -122,7 +122,8 @@ def test_the_same_box_ranks_files_and_finds_symbols(site):
     assert same["matches"] == ranked["matches"]
     symbols = site.json("/shop/-/search.json", q="cart", mode="symbols", size=1)
     assert len(symbols["matches"]) == 1 and symbols["more"]
-    assert "format_<mark>price</mark>" in site.html("/shop/-/search", q="price", mode="symbols")
+    text = site.html("/shop/-/search", q="price", mode="symbols")
+    assert "format_<mark>price</mark>" in re.sub(r"</?i\b[^>]*>", "", text)
 
 
 @pytest.mark.parametrize("mode", ["regex", "find", "symbols"])

@@ -16,13 +16,13 @@ from sourcette.queries.tree import project_map
 from sourcette.queries.tree.project_map import Entry
 
 WIDE, NARROW = (1300, 480), (340, 560)
-"""Pixels, on a desk and on a phone. pages.css stretches the map to the window."""
+"""Pixels, on a desk and on a phone. charts.css stretches the map to the window."""
 _HEADING = 20
 _SMALLEST_AREA = 420
 """Smaller entries share one box."""
 _LEAST_OPEN = (64, 44)
 """The least room below its heading in which a folder shows what it holds."""
-_DEEPEST = 4
+_DEEPEST = 6
 _MOST_IN_LEGEND = 12
 _STRENGTH = 0.55
 """Of a colour, so that dark text can be read on it."""

@@ -36,6 +36,8 @@ _MOST_CALLERS = 5
 _MOST_NEIGHBOURS = 100
 _LATEST_COMMITS = 3
 _RELATED = 6
+_NEARBY = 60
+"""How many entries of its folder are listed on either side of a file."""
 _HIGHLIGHT_SECONDS = {"start": 0.04, "all": 10.0}
 
 
@@ -55,10 +57,19 @@ def build(request: PageRequest) -> Row:
             **_history(request, db, project, file),
             "summary": summary if request.sees("summaries") else None,
             "related": _related(request, db, file),
+            "_folder": _nearby(db, project, file) if request.html else None,
             "_colors": subsystems.colors(db, project) if request.sees("communities") else {},
             "_id": file["id"],
             "_may_download": request.sees(SOURCE) and _can_open(request, db, project, file),
         }
+
+
+def _nearby(db: Connection, project: Project, file: Row) -> Row:
+    """Return the entries round a file in its folder, and how many others that has."""
+    entries = browsing.folder_entries(db, project, file["directory"], "name", sql_limit(None))
+    place = [entry["path"] for entry in entries].index(file["path"])
+    shown = entries[max(place - _NEARBY, 0) : place + _NEARBY + 1]
+    return {"path": file["directory"], "entries": shown, "others": len(entries) - len(shown)}
 
 
 def _can_open(request: PageRequest, db: Connection, project: Project, file: Row) -> bool:

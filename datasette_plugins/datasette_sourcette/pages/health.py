@@ -1,8 +1,10 @@
 """How the code is doing: hotspots, violations of its rules, findings and trends."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from sqlite3 import Connection
 from typing import Any
 
@@ -10,6 +12,7 @@ from datasette_sourcette.page_request import PageRequest
 from datasette_sourcette.pages.overview import hot_files
 from datasette_sourcette.permissions import SOURCE
 from sourcette import SourcetteError, Table
+from sourcette.core.reporter import Collector
 from sourcette.queries import files
 from sourcette.queries.asking import Project
 from sourcette.queries.findings import duplicates, packages, unreferenced, untested
@@ -24,7 +27,8 @@ TABLES = (
 _HOTSPOTS = 15
 _ROWS_IN_BRIEF, _ROWS_PER_PAGE = 8, 200
 _MOST_FILES_FOR_ALL = 10_000
-"""In a larger project, a slow finding is worked out only when it is asked for."""
+"""In a larger project, a slow finding is worked out only when it is asked for. In a smaller one
+the JSON has it, and the page fetches it after it has appeared."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,20 @@ class _Finding:
     tables: tuple[str, ...]
     is_slow: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
+    rows: Callable[[Table], list[Row]] = list
+
+
+def _duplicate_groups(pairs: Table) -> list[Row]:
+    """Return a row for each group, with the least similarity of the pairs that join it."""
+    groups = [list(own) for _, own in groupby(pairs, key=itemgetter("group"))]
+    return [
+        {
+            "paths": sorted({pair[end] for pair in group for end in ("path", "other")}),
+            "similarity": min(pair["similarity"] for pair in group),
+            "lines": min(pair["lines"] for pair in group),
+        }
+        for group in groups
+    ]
 
 
 _FINDINGS = {
@@ -43,7 +61,7 @@ _FINDINGS = {
     "unimported": _Finding(packages.unimported_packages, ("packages", "imports")),
     "untested": _Finding(untested.untested, ("imports", "uses"), is_slow=True),
     "unreferenced": _Finding(unreferenced.unreferenced, ("nodes", "edges", "refs"), is_slow=True),
-    "duplicates": _Finding(duplicates.duplicates, (), is_slow=True),
+    "duplicates": _Finding(duplicates.duplicates, (), is_slow=True, rows=_duplicate_groups),
 }
 
 
@@ -55,10 +73,12 @@ def build(request: PageRequest) -> Row:
         if "finding" in request.arguments:
             name = request.choice("finding", *_FINDINGS)
             request.require(*_FINDINGS[name].tables)
-            found = _finding(request, project, name, _ROWS_PER_PAGE)
+            size = _ROWS_IN_BRIEF if request.flag("brief") else _ROWS_PER_PAGE
+            found = _finding(request, project, name, size)
             return {"project": project.name, "findings": {name: found}}
         is_small = files.totals(db, [project]).files <= _MOST_FILES_FOR_ALL
         page: Row = {"project": project.name, "hotspots": None, "trends": None, "findings": {}}
+        page["_fetches_slow_findings"] = is_small
         if request.sees("history"):
             page["hotspots"] = hot_files(request, db, project, _HOTSPOTS)
             page["_history_notices"] = history_notices(db, [project])
@@ -66,7 +86,7 @@ def build(request: PageRequest) -> Row:
             page |= _trends(request, db, project)
     for name, finding in _FINDINGS.items():
         if request.sees(*finding.tables):
-            is_wanted = is_small or not finding.is_slow
+            is_wanted = not finding.is_slow or (is_small and not request.html)
             page["findings"][name] = (
                 _finding(request, project, name, _ROWS_IN_BRIEF) if is_wanted else None
             )
@@ -79,17 +99,19 @@ def _finding(request: PageRequest, project: Project, name: str, limit: int) -> R
     if finding.query:
         table = request.quiet_index.ask(finding.query, project=project.name, **finding.options)
     else:
+        own = replace(request, reporter=Collector())
         try:
-            frame = request.quiet_index.check(project=project.name)
+            table = Table.of_frame(own.index.check(project=project.name))
         except SourcetteError as error:  # It has no rules, or they cannot be checked.
             return {"count": None, "rows": [], "notices": [str(error)], "next_offset": None}
-        table = Table(frame.schema, frame.rows())
+        table = table.replace(notices=own.reporter.notices)
+    rows = finding.rows(table)
     paging = request.paging(limit)
     return {
-        "count": len(table),
-        "rows": paging.of(list(table)),
+        "count": len(rows),
+        "rows": paging.of(rows),
         "notices": list(table.notices),
-        **paging.neighbours(len(table)),
+        **paging.neighbours(len(rows)),
     }
 
 

@@ -4,7 +4,8 @@
 the `callees` (for the lists that unfold).
 """
 
-from dataclasses import asdict
+import re
+from dataclasses import asdict, replace
 from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageError, PageRequest, Paging
@@ -27,6 +28,7 @@ _FIRST_CALLS = Paging(0, _CALLS_PER_PAGE)
 _MOST_LISTED = 200
 _MOST_USES_FOR_CALLERS = 3_000
 """With more, the callers are too slow to find for every visitor, and are a link away."""
+_INHERITS_DOC = re.compile(r"(?i)(<inheritdoc\s*/>|\{@inheritDoc\})?")
 
 
 def build(request: PageRequest) -> Row:
@@ -40,7 +42,7 @@ def build(request: PageRequest) -> Row:
             "project": project.name,
             "name": first.name,
             "certain": first.certain,
-            "definition": _described(request, first.definition),
+            "definition": _described(request, _with_inherited_doc(db, first.definition)),
             "others": [_described(request, each.definition) for each in meanings[1:_MOST_LISTED]],
             "_view": view,
         }
@@ -77,6 +79,15 @@ def _meanings(request: PageRequest, db: Connection, file: Row) -> list[Meaning]:
     return list(distinct.values())
 
 
+def _with_inherited_doc(db: Connection, definition: Definition) -> Definition:
+    """A method without a doc comment of its own shows that of the one that it overrides."""
+    if not _INHERITS_DOC.fullmatch(definition.doc or ""):
+        return definition
+    above = load_definitions(db, inheritance.overridden(db, [definition.id])).values()
+    docs = (each.doc for each in above if not _INHERITS_DOC.fullmatch(each.doc or ""))
+    return replace(definition, doc=next(docs, None))
+
+
 def _described(request: PageRequest, definition: Definition) -> Row:
     row = {key: value for key, value in asdict(definition).items() if key not in ("id", "file")}
     if not request.sees(SOURCE):
@@ -95,7 +106,10 @@ def _everything(request: PageRequest, db: Connection, project: Project, found: D
     page |= {
         "implementations": list(below.head(_MOST_LISTED)),
         "implementation_count": len(below),
-        "overrides": [_described(request, each) for each in above.values()],
+        "overrides": [
+            _described(request, each) | {"use_count": _use_count(db, each)}
+            for each in above.values()
+        ],
         "callers": None,
         "caller_count": None,
         **_calls(db, found, "callees", _FIRST_CALLS),
@@ -106,6 +120,10 @@ def _everything(request: PageRequest, db: Connection, project: Project, found: D
     if request.html and request.sees(SOURCE) and found.signature:
         page["_signature"] = snippet(found.signature, found.language)
     return page
+
+
+def _use_count(db: Connection, definition: Definition) -> int:
+    return sum(references.uses_by_file(db, [definition.id]).column("certain"))
 
 
 def _uses(request: PageRequest, db: Connection, project: Project, found: Definition) -> Row:
@@ -137,10 +155,14 @@ def _uses(request: PageRequest, db: Connection, project: Project, found: Definit
 
 
 def _calls(db: Connection, found: Definition, view: str, paging: Paging) -> Row:
-    """Return a page of the `callers` or the `callees`, and the number of all."""
+    """Return a page of the `callers` or the `callees`, and the number of all. Tests come last."""
     table = (calls.callers_of if view == "callers" else calls.callees_of)(db, [found.id])
+    rows = list(table)
+    if view == "callers":
+        tests = file_details.tests_among(db, found.project, table.column("path"))
+        rows.sort(key=lambda row: (not row["certain"], row["path"] in tests))
     return {
-        view: list(table.replace(rows=paging.of(table.rows))),
+        view: paging.of(rows),
         f"{view.removesuffix('s')}_count": len(table),
         f"_next_{view}": paging.neighbours(len(table))["next_offset"],
     }

@@ -10,7 +10,7 @@ from sourcette.core.decoding import decode
 from sourcette.queries.asking import Project, clean_path
 from sourcette.queries.graph import subsystems
 from sourcette.queries.rows import Row
-from sourcette.queries.tree import browsing
+from sourcette.queries.tree import browsing, project_map
 from sourcette.queries.tree.sources import Sources, changed_among
 
 TABLES = (SOURCE, "communities", "history", "skipped")
@@ -41,7 +41,9 @@ def _listing(request: PageRequest, db: Connection, project: Project, folder: Row
     entries = found[: paging.size]
     files = [(project.name, entry["path"]) for entry in entries if entry["kind"] == "file"]
     changed = changed_among(db, request.location, files)
+    of_folders = project_map.last_changes(db, project)
     for entry in entries:
+        entry["last_change"] = of_folders.get(entry["path"], entry["last_change"])
         entry["changed"] = (project.name, entry["path"]) in changed
         if not request.sees("history"):
             entry["commits"] = entry["last_change"] = None

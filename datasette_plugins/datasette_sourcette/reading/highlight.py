@@ -12,7 +12,7 @@ from pygments.util import ClassNotFound
 _LONGEST_LINE = 5_000
 """A lexer's patterns can take quadratic time over minified text, and cannot be interrupted."""
 
-# One letter each, because a long file has tens of thousands. pages.css gives the colours.
+# One letter each, because a long file has tens of thousands. source.css gives the colours.
 _CLASSES = {
     Comment.Preproc: "k", Comment.PreprocFile: "s", Comment: "c", Keyword.Type: "t",
     Keyword: "k", Operator.Word: "k", String.Doc: "c", String: "s", Number: "n",
@@ -42,8 +42,9 @@ def _class_of(token: Any) -> str:
     return _CLASSES.get(token) or (_class_of(token.parent) if token.parent else "")
 
 
-@lru_cache(maxsize=256)
-def _lexer(language: str | None, name: str) -> Any:
+@lru_cache(maxsize=1024)
+def lexer_for(language: str | None, name: str) -> Any:
+    """Return the lexer for a file, or None. The first for a language takes a while to make."""
     try:
         found = find_lexer_class_by_name("tsx" if name.endswith(".tsx") else language)
     except ClassNotFound:
@@ -53,7 +54,7 @@ def _lexer(language: str | None, name: str) -> Any:
 
 def find_colors(lines: list[str], language: str | None, name: str, seconds: float) -> Colors:
     """Return the colours of as many of `lines` as can be read in `seconds`."""
-    lexer = _lexer(language, name)
+    lexer = lexer_for(language, name)
     if not lexer or not lines or max(map(len, lines)) > _LONGEST_LINE:
         return Colors([])
     deadline = time.thread_time() + seconds

@@ -24,6 +24,20 @@ class Anchor(NamedTuple):
     address: str
     css_class: str = ""
 
+    def around(self, html: str) -> str:
+        styled = f' class="{self.css_class}"' if self.css_class else ""
+        return f'<a href="{escape(self.address)}"{styled}>{html}</a>'
+
+
+class Mark(NamedTuple):
+    """Part of a line that a search has matched, in characters from 0."""
+
+    start: int
+    end: int
+
+    def around(self, html: str) -> str:
+        return f"<mark>{html}</mark>"
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -51,11 +65,11 @@ class Listing:
 def list_lines(
     lines: Sequence[str], first: int, colors: Colors, anchors: Mapping[int, list[Anchor]]
 ) -> Listing:
-    """`anchors` go by line number. Those of one line are in order, and do not overlap."""
+    """`anchors` go by line number. Those of one line are in order."""
     html = []
     for position, text in enumerate(lines):
         its_colors = colors.lines[position] if position < len(colors.lines) else []
-        html.append(_line(text, its_colors, anchors.get(first + position, ())))
+        html.append(line_html(text, its_colors, anchors.get(first + position, ())))
     return Listing(first, html)
 
 
@@ -66,15 +80,14 @@ def snippet(code: str, language: str | None) -> Markup:
     return Markup("\n".join(list_lines(lines, 1, colors, {}).lines))
 
 
-def _line(text: str, colors: list[Color], anchors: Sequence[Anchor]) -> str:
+def line_html(text: str, colors: list[Color], spans: Sequence[Anchor | Mark]) -> str:
+    """Return one line. Its `spans` are in order; one that overlaps the one before is left out."""
     pieces, done = [], 0
-    for start, end, address, css_class in anchors:
-        styled = f' class="{css_class}"' if css_class else ""
-        pieces.append(_colored(text, colors, done, start))
-        pieces.append(
-            f'<a href="{escape(address)}"{styled}>{_colored(text, colors, start, end)}</a>'
-        )
-        done = end
+    for span in spans:
+        if done <= span.start < span.end:
+            pieces.append(_colored(text, colors, done, span.start))
+            pieces.append(span.around(_colored(text, colors, span.start, span.end)))
+            done = span.end
     return "".join(pieces) + _colored(text, colors, done, len(text))
 
 

@@ -24,6 +24,8 @@ _ID_PREFIX = "doc-"
 """Keeps a document's anchors apart from the page's own."""
 _FRONT_MATTER = re.compile(r"\A---\r?\n(.*?)\r?\n---\r?\n", re.DOTALL)
 _INLINE_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml)[;,]")
+_ALERT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
+"""How a quotation starts that GitHub shows as a box."""
 _LINK_SCHEMES = {"http", "https", "mailto"}
 _ATTRIBUTES = {
     "a": {"href", "title", "name", "id"},
@@ -83,6 +85,8 @@ def render_markdown(text: str, document: Document) -> Markup:
             anchor = re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-")  # As GitHub does.
             token.attrSet("id", f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor)
             seen[anchor] += 1
+        elif content.children and (alert := _ALERT.fullmatch(content.children[0].content)):
+            content.children[0].content = f"{alert[1].capitalize()}:"
     return sanitised(_parser.renderer.render(tokens, _parser.options, {}), document)
 
 

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import groupby
+from operator import attrgetter
 
 from datasette_sourcette.links import Links
 from datasette_sourcette.reading.listing import Anchor
@@ -17,7 +18,7 @@ from sourcette.queries.graph.references import FileLinks
 from sourcette.queries.rows import Row
 
 _DEFINED, _POSSIBLE = "d", "p"
-"""Classes of pages.css, which are short because there are thousands."""
+"""Classes of source.css, which are short because there are thousands."""
 
 
 def name_anchors(
@@ -59,7 +60,7 @@ def name_anchors(
             address = links.symbol(project, path, line, name, col)
             anchor = Anchor(start, start + len(name), address, _POSSIBLE)
         found[line].append(anchor)
-    return {line: _without_overlaps(anchors) for line, anchors in found.items()}
+    return {line: sorted(anchors, key=attrgetter("start")) for line, anchors in found.items()}
 
 
 def _start_of(name: str, line: str, col: int | None) -> int | None:
@@ -70,11 +71,3 @@ def _start_of(name: str, line: str, col: int | None) -> int | None:
     # An index of format 1 has no columns.
     found = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", line)
     return found.start() if found else None
-
-
-def _without_overlaps(anchors: list[Anchor]) -> list[Anchor]:
-    kept: list[Anchor] = []
-    for anchor in sorted(anchors, key=lambda anchor: anchor.start):
-        if not kept or anchor.start >= kept[-1].end:
-            kept.append(anchor)
-    return kept

@@ -6,9 +6,14 @@
     return new DOMParser().parseFromString(await response.text(), "text/html");
   }
 
-  // A slow part, such as a search's counts, is fetched after the page has appeared.
-  async function fetchLater(part) {
-    part.setAttribute("aria-busy", "true");
+  // Slow parts, such as a search's counts, are fetched after the page has appeared. They take turns,
+  // which leaves the server's threads to other visitors.
+  async function fetchLater(parts) {
+    for (const part of parts) part.setAttribute("aria-busy", "true");
+    for (const part of parts) await fetchPart(part);
+  }
+
+  async function fetchPart(part) {
     const page = await load(part.dataset.later).catch(() => null); // Without it the page is only less complete.
     part.removeAttribute("aria-busy");
     for (const id of [part.id, part.dataset.also]) {
@@ -68,7 +73,7 @@
     if (panel?.matches("details")) panel.open = true;
   }
 
-  document.querySelectorAll("[data-later]").forEach(fetchLater);
+  fetchLater(document.querySelectorAll("[data-later]"));
   document.querySelectorAll("#sc-progress[data-poll]").forEach(followSync);
   document.querySelectorAll("#sc-paths").forEach(completePaths);
   document.querySelectorAll(".sc-search").forEach(improveSearch);

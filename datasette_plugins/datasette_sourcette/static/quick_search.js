@@ -40,7 +40,7 @@
     const found = await fetch(address, { signal: asking.signal }).then((response) => response.json()).catch(() => null);
     if (!found || document.activeElement !== box) return;
     const files = (found.files ?? []).map((file) => [file.url, file.path.split("/").at(-1), file.path]);
-    const definitions = (found.definitions ?? []).map((each) => [each.url, each.qualified_name, `${each.kind} in ${each.path}`]);
+    const definitions = (found.definitions ?? []).map((each) => [each.url, each.qualified_name.split(".").slice(-2).join("."), `${each.kind} in ${each.path}`]);
     // What is called exactly that comes first.
     const fileFirst = found.files?.[0]?.closeness < 2 || found.definitions?.[0]?.match !== "exact";
     show(fileFirst ? [...files.slice(0, 5), ...definitions] : [...definitions, ...files.slice(0, 5)]);
@@ -73,7 +73,7 @@
     if (!wanted) return;
     event.preventDefault();
     event.stopPropagation();
-    box.focus();
+    box.focus({ preventScroll: true }); // pages.css brings it into view, so one keeps one's place.
     box.select();
   }, true);
 })();

@@ -1,106 +1,70 @@
-// The file page: a card over each linked name, colours for the rest of a long file, and wrapping.
+// The file page: where one is in it, marked lines, colours for the rest of a long file, and wrapping.
 (() => {
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const code = document.getElementById("sc-code");
 
+  const LINES = /^#L(\d+)(?:-L(\d+))?$/;
+
   // A preview has no lines, so a link to one is meant for the source.
   const preview = document.getElementById("sc-preview");
-  if (preview && /^#L\d+$/.test(location.hash)) location.replace(preview.dataset.source + location.hash);
+  if (preview && LINES.test(location.hash)) location.replace(preview.dataset.source + location.hash);
 
   // On a narrow screen, start at the middle of the local graph, where the file is.
   const local = document.querySelector(".sc-local")?.parentElement;
   if (local) local.scrollLeft = (local.scrollWidth - local.clientWidth) / 2;
 
+  function scrollToMiddle(list, item) {
+    const [outer, inner] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
+    if (inner.top < outer.top || inner.bottom > outer.bottom) list.scrollTop += inner.top - outer.top - outer.height / 2;
+  }
+
+  const ownEntry = document.querySelector(".sc-files [aria-current]");
+  if (ownEntry) scrollToMiddle(ownEntry.parentElement, ownEntry);
+
   if (!code) return;
+  const numberOf = (part) => Number(part.closest("div").id.slice(1));
 
-  // The card
+  // The definitions that hold the line being read, in the bar above the source and in the outline.
 
-  const card = element("div", { id: "sc-card", role: "tooltip", hidden: true });
-  code.closest(".sc").append(card);
-  const answers = new Map();
-  let named = null; // The link that the card is for.
-  let pause;
-
-  function addressOf(link) {
-    const before = new Range();
-    before.setStart(link.closest("code"), 0);
-    before.setEndBefore(link);
-    const address = new URL(code.dataset.symbol, location.href);
-    address.searchParams.set("line", link.closest("div").id.slice(1));
-    address.searchParams.set("col", [...before.toString()].length + 1);
-    address.searchParams.set("name", link.textContent);
-    return address.href;
-  }
-
-  function fill({ definition, certain, others }, address) {
-    const doubt = others.length ? `Possibly this, or ${others.length} more` : "Possibly this";
-    const usesAddress = address.replace("/symbol.json?", "/symbol?").replace("&view=definition", "");
-    const actions = element("p", { className: "sc-actions" });
-    actions.append(element("a", { href: definition.url, textContent: "Definition" }), element("a", { href: usesAddress, textContent: "Uses (u)" }));
-    card.replaceChildren(
-      ...(certain ? [] : [element("p", { className: "sc-muted", textContent: doubt })]),
-      element("pre", { textContent: definition.signature ?? definition.qualified_name }),
-      ...(definition.doc ? [element("p", { className: "sc-doc", textContent: definition.doc })] : []),
-      element("p", { className: "sc-where", textContent: `${definition.kind} in ${definition.path}${definition.line ? `:${definition.line}` : ""}` }),
-      actions,
-    );
-  }
-
-  async function show(link) {
-    clearTimeout(pause);
-    named?.removeAttribute("aria-describedby");
-    named = link;
-    const address = addressOf(link);
-    if (!answers.has(address)) answers.set(address, fetch(address).then((response) => response.json()).catch(() => ({})));
-    const answer = await answers.get(address);
-    if (named !== link) return;
-    if (!answer.definition) return hide();
-    fill(answer, address);
-    card.hidden = false;
-    link.setAttribute("aria-describedby", card.id);
-    const place = link.getBoundingClientRect();
-    const fitsBelow = place.bottom + card.offsetHeight < innerHeight || place.top < card.offsetHeight;
-    card.style.top = `${scrollY + (fitsBelow ? place.bottom : place.top - card.offsetHeight)}px`;
-    card.style.left = `${scrollX + Math.max(8, Math.min(place.left, document.documentElement.clientWidth - card.offsetWidth - 8))}px`;
-  }
-
-  function hide() {
-    clearTimeout(pause);
-    named?.removeAttribute("aria-describedby");
-    named = null;
-    card.hidden = true;
-  }
-
-  function soon(action) {
-    clearTimeout(pause);
-    pause = setTimeout(action, 250);
-  }
-
-  const nameAt = (event) => event.target.closest?.("#sc-code code a");
-  let touching = false;
-  addEventListener("pointerdown", (event) => (touching = event.pointerType === "touch"), true);
-  code.addEventListener("pointerover", (event) => {
-    const link = nameAt(event);
-    if (event.pointerType !== "touch") soon(link ? () => show(link) : hide);
+  const outline = [...document.querySelectorAll("[data-lines]")].map((item) => {
+    const [first, last] = item.dataset.lines.split(" ").map(Number);
+    return { item, first, last };
   });
-  code.addEventListener("pointerleave", (event) => event.pointerType === "touch" || soon(hide));
-  card.addEventListener("pointerenter", () => clearTimeout(pause));
-  card.addEventListener("pointerleave", (event) => event.pointerType === "touch" || soon(hide));
-  code.addEventListener("focusin", (event) => nameAt(event)?.matches(":focus-visible") && show(nameAt(event)));
-  code.addEventListener("focusout", (event) => card.contains(event.relatedTarget) || card.matches(":hover") || touching || hide());
-  // A finger cannot hover, so the first tap shows the card and the second follows the link.
-  document.addEventListener("click", (event) => {
-    const link = nameAt(event);
-    if (link && touching && link !== named) {
-      event.preventDefault();
-      show(link);
-    } else if (event.target.closest("a") || !card.contains(event.target)) hide();
+
+  function showEnclosing() {
+    // A line that an address names is scrolled to three tenths of the way down the window.
+    const line = document.elementFromPoint(code.getBoundingClientRect().left + 2, 0.3 * innerHeight + 10)?.closest("#sc-code div");
+    const number = line && scrollY ? numberOf(line) : 0;
+    const holding = outline.filter(({ first, last }) => first <= number && number <= last).map(({ item }) => item);
+    document.getElementById("sc-enclosing").textContent = holding.map((item) => ` › ${item.querySelector("a").textContent}`).join("");
+    const [before, innermost] = [document.querySelector("[data-lines][aria-current]"), holding.at(-1)];
+    if (before === innermost) return;
+    before?.removeAttribute("aria-current");
+    innermost?.setAttribute("aria-current", "location");
+    if (innermost && !innermost.parentElement.matches(":hover")) scrollToMiddle(innermost.parentElement, innermost);
+  }
+  addEventListener("scroll", showEnclosing, { passive: true });
+
+  // A click on a line's number marks it, and with Shift all the lines from the marked one.
+
+  function markRange() {
+    for (const line of code.querySelectorAll(".sc-marked")) line.classList.remove("sc-marked");
+    const [, first, last] = location.hash.match(LINES) ?? [];
+    if (!last) return [];
+    const lines = [...code.querySelectorAll("div")].filter((line) => numberOf(line) >= first && numberOf(line) <= last);
+    for (const line of lines) line.classList.add("sc-marked");
+    return lines;
+  }
+
+  code.addEventListener("click", (event) => {
+    const marked = location.hash.match(LINES);
+    if (!event.shiftKey || !marked || !event.target.matches("div > a")) return;
+    event.preventDefault();
+    const ends = [Number(marked[1]), numberOf(event.target)];
+    location.hash = `L${Math.min(...ends)}-L${Math.max(...ends)}`;
   });
-  addEventListener("keydown", ({ key, target, ctrlKey, metaKey }) => {
-    touching = false;
-    if (key === "Escape") hide();
-    if (key === "u" && !card.hidden && !ctrlKey && !metaKey && !target.matches("input")) card.querySelector(".sc-actions").lastElementChild.click();
-  });
+  addEventListener("hashchange", markRange);
+  markRange()[0]?.scrollIntoView();
 
   // The colours that the server had no time for. They go in as their lines come near the window.
 
@@ -109,14 +73,13 @@
     const { markup } = await fetch(code.dataset.colors).then((response) => response.json()).catch(() => ({}));
     code.removeAttribute("aria-busy");
     if (!markup) return;
-    const numberOf = (line) => Number(line.closest("div").id.slice(1));
     const first = numberOf(code.querySelector("code"));
     const observer = new IntersectionObserver((entries) => {
       for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
         observer.unobserve(target);
         for (const line of target.querySelectorAll("code")) {
           const colored = element("code", { innerHTML: markup[numberOf(line) - first] ?? "" });
-          const inUse = line.contains(named) || line.contains(document.activeElement);
+          const inUse = line.querySelector("[aria-describedby]") || line.contains(document.activeElement);
           if (!inUse && colored.textContent === line.textContent) line.replaceWith(colored);
         }
       }

@@ -15,7 +15,8 @@ const GraphViewer = (() => {
   const DEFINITION_RADII = [3.5, 8];
   const CROWD = 150; // With more nodes or edges than this, they are drawn more lightly.
   const PADDING = 45;
-  const LONGEST_LABEL = 36;
+  const NARROW = 600; // Pixels. On a narrower picture, labels are shorter and cover no node.
+  const [LONGEST_LABEL, LONGEST_NARROW_LABEL] = [36, 22];
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -41,7 +42,7 @@ const GraphViewer = (() => {
 
   function addNodes(graph, scene, width, height) {
     // Stored layouts are round and windows are not.
-    const shape = ((width - 170) / (height - 90)) * (extent(scene.nodes, "y") / extent(scene.nodes, "x"));
+    const shape = ((width - (width > NARROW ? 170 : 90)) / (height - 90)) * (extent(scene.nodes, "y") / extent(scene.nodes, "x"));
     const stretch = Math.min(Math.max(shape, 0.6), 2);
     const nodes = scene.nodes.map((node) => ({ ...node, x: node.x * stretch }));
     const pixelsPerUnit = Math.min((width - 2 * PADDING) / extent(nodes, "x"), (height - 2 * PADDING) / extent(nodes, "y"));
@@ -180,7 +181,8 @@ const GraphViewer = (() => {
     }
 
     #startLabels() {
-      this.#labelBoxes = [];
+      const { offsetLeft: left, offsetTop: top, offsetWidth, offsetHeight } = this.#container.querySelector(".viewer-zoom");
+      this.#labelBoxes = [{ left, top, right: left + offsetWidth, bottom: top + offsetHeight }]; // Nothing goes under the buttons.
       const obstacles = this.graph.filterNodes((key) => this.renderer.getNodeDisplayData(key)?.color !== FADED);
       this.#nodeBoxes = obstacles.map((key) => {
         const node = this.graph.getNodeAttributes(key);
@@ -200,14 +202,15 @@ const GraphViewer = (() => {
       const free = places.filter(
         (place) => place.left > 0 && place.right < room && !this.#labelBoxes.some((label) => overlap(label, place)));
       const clear = free.find((place) => !this.#nodeBoxes.some((node) => overlap(node, place)));
-      const mayCoverNodes = forceLabel || size > 9 || (this.graph.order < 40 && room > 600);
+      const mayCoverNodes = forceLabel || (room > NARROW && (size > 9 || this.graph.order < 40));
       return clear ?? (mayCoverNodes ? free[0] : null);
     }
 
     #drawLabel(context, node) {
       if (!node.label) return;
-      const cut = node.kind === "file" && node.label !== node.landmark ? `…${node.label.slice(1 - LONGEST_LABEL)}` : `${node.label.slice(0, LONGEST_LABEL - 1)}…`;
-      const text = node.label.length > LONGEST_LABEL ? cut : node.label;
+      const longest = this.#container.clientWidth > NARROW ? LONGEST_LABEL : LONGEST_NARROW_LABEL;
+      const cut = node.kind === "file" && node.label !== node.landmark ? `…${node.label.slice(1 - longest)}` : `${node.label.slice(0, longest - 1)}…`;
+      const text = node.label.length > longest ? cut : node.label;
       context.font = `${node.label === node.landmark ? "bold " : ""}12px system-ui, sans-serif`;
       const box = this.#placeLabel(node, context.measureText(text).width);
       if (!box) return;

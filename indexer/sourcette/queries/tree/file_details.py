@@ -1,5 +1,7 @@
 """What one file holds and touches: its definitions, its imports, and the files on either side."""
 
+import json
+from collections.abc import Iterable
 from sqlite3 import Connection
 
 from sourcette.queries.rows import Row, select
@@ -51,6 +53,13 @@ def first_callers(db: Connection, node: int, limit: int) -> tuple[list[Row], int
         " JOIN nodes n ON n.id = e.source ORDER BY path, line"
     )
     return select(db, sql, (node, limit)) if count else [], count
+
+
+def tests_among(db: Connection, project: str, paths: Iterable[str]) -> set[str]:
+    """Return those of a project's `paths` that are tests."""
+    sql = "SELECT f.path FROM json_each(?) CROSS JOIN files f ON project = ? AND f.path = value"
+    found = db.execute(f"{sql} WHERE is_test", (json.dumps(sorted(set(paths))), project))
+    return {path for (path,) in found}
 
 
 def imports(db: Connection, file_id: int) -> list[Row]:

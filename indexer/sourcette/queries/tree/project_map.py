@@ -94,6 +94,20 @@ def traits(db: Connection, project: Project, measure: str, trait: str) -> Mappin
     return of_files | {folder: _typical(values) for folder, values in weights.items()}
 
 
+@cached
+def last_changes(db: Connection, project: Project) -> Mapping[str, str]:
+    """Return for each folder the time of the last commit to a file that it holds now."""
+    sql = (
+        "SELECT directory, max(last_change) FROM history JOIN files USING (project, path)"
+        " WHERE project = :name GROUP BY directory"
+    )
+    latest: dict[str, str] = {}
+    for folder, time in _by_path(db, project, sql).items():
+        for holder in (folder, *_folders_above(folder)):
+            latest[holder] = max(time, latest.get(holder, time))
+    return latest
+
+
 def _typical(weights: Counter[Any]) -> Any:
     [(commonest, _)] = weights.most_common(1)
     if isinstance(commonest, str):
