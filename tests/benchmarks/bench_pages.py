@@ -114,7 +114,7 @@ def pages(index):
         ("a cycle", "-/cycles", {"cycle": 1}),
         ("cycles with types", "-/cycles", {"type_only": 1}),
         ("quick search", "-/search.json", {"q": "mutex_lock", "mode": "names"}),
-        *((page, f"-/{page}", {}) for page in ("cycles", "health", "history", "people")),
+        *((page, f"-/{page}", {}) for page in ("routes", "cycles", "health", "history", "people")),
         ("status", "-/status", {}),
         ("database", "", {}),
         ("table files", "files", {}),

@@ -10,7 +10,7 @@ PAGES = [
     "shop/-/search?q=price&mode=symbols", "shop/-/tree?path=shop",
     "shop/-/file?path=shop/money.py", "shop/-/graph", "shop/-/graph?path=shop/money.py&external=1",
     "shop/-/community", "shop/-/status", "-/code-search?q=price",
-    "shop/-/health", "shop/-/history", "shop/-/people", "shop/-/cycles?cycle=1",
+    "shop/-/routes", "shop/-/health", "shop/-/history", "shop/-/people", "shop/-/cycles?cycle=1",
     "shop/-/symbol?path=shop/money.py&name=format_price", "shop/-/file?path=README.md",
 ]  # fmt: skip
 
@@ -181,6 +181,14 @@ def test_health_fetches_its_slow_findings_or_links_to_them(tab, javascript):
     if not javascript:
         page.locator("#duplicates").get_by_role("link", name="Look for them").click()
     expect(page.locator("#duplicates tr")).to_contain_text("export_refunds.py")
+
+
+def test_a_route_leads_to_its_handler(tab):
+    page = tab(java_script_enabled=False)
+    page.goto("shop/-/overview")
+    page.get_by_role("link", name="HTTP routes").click()
+    page.get_by_role("link", name="quote", exact=True).click()
+    expect(page.locator(".sc-code :target")).to_contain_text("func quote")
 
 
 def test_blame_leads_to_a_commit_and_its_diff(tab):

@@ -9,7 +9,7 @@ PAGES = [
     "overview", "overview?by=churn", "overview?by=community&directory=shop", "search",
     "search?q=price&counts=1", "search?q=Cart&mode=symbols", "find", "find?q=retry", "tree",
     "tree?project=shop&path=shop/billing&sort=size", "file?project=shop&path=shop/money.py",
-    "graph", "graph?external=1", "graph?path=shop/money.py&q=tax", "community", "status",
+    "graph", "graph?external=1", "graph?path=shop/money.py&q=tax", "community", "status", "routes",
     "cycles", "cycles?cycle=1", "health", "history", "people", "search?q=price&mode=commits",
     "symbol?path=shop/money.py&name=format_price", "file?path=shop/money.py&view=blame",
 ]  # fmt: skip

@@ -47,7 +47,7 @@ def test_a_file_has_its_log_and_blame_and_a_commit_its_diff_without_secrets(site
     blame = site.json("/shop/-/file.json", path="shop/money.py", view="blame")["blame"]
     assert {run["sha"] for run in blame} == {commit["sha"] for commit in log}
     start = next(commit for commit in log if commit["subject"] == "Start")
-    text = site.html("/shop/-/commit", sha=start["sha"])
+    text = re.sub(r"<[^>]+>", "", site.html("/shop/-/commit", sha=start["sha"]))
     assert "def format_price" in text and ".env" in text and "hunter2" not in text
 
 
@@ -109,6 +109,17 @@ def test_an_import_of_a_whole_package_leads_to_its_folder(indexed, serve):
     files = {"go.mod": "module m\n", "lib/a.go": "package lib\n", "lib/b.go": "package lib\n"}
     site = serve(indexed(files | {"main.go": 'package main\n\nimport _ "m/lib"\n'}))
     assert 'path=lib">→ lib/</a>' in site.html("/index/-/file", path="main.go")
+
+
+def test_a_route_shows_with_its_file_its_handler_and_a_search_for_it(site):
+    [route] = site.json("/shop/-/routes.json", q="quote")["routes"]
+    path, line = route["handler_path"], route["handler_line"]
+    assert (route["method"], route["route"], route["handler_name"]) == ("GET", "/quote", "quote")
+    assert site.json("/shop/-/file.json", path=path)["routes"] == [route]
+    assert site.json("/shop/-/symbol.json", path=path, line=line, name="quote")["routes"] == [route]
+    assert site.json("/shop/-/symbol.json", path=path, name="New")["routes"] == []
+    for text, expected in ("/quo", [route]), ("GET /quote", [route]), ("PUT /quote", []):
+        assert site.json("/shop/-/search.json", q=text, mode="auto")["routes"] == expected
 
 
 def test_a_folder_has_the_time_of_its_last_commit(site):

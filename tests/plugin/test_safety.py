@@ -57,6 +57,7 @@ def test_closing_the_source_table_closes_all_source(shop, serve):
         ("history", "overview", "hotspots"),
         ("packages", "overview", "packages"),
         ("imports", "overview", "cycles"),
+        ("nodes", "overview", "routes"),
         ("communities", "overview", "communities"),
         ("sync_runs", "status", "runs"),
         ("skipped", "status", "skipped"),
@@ -75,6 +76,7 @@ def test_a_closed_table_is_left_out_of_a_page(shop, serve, table, page, key):
         ("history", ["commits", "commit_files", "authors", "owners", "commits_fts", "_commits"]),
         ("imports", ["uses", "_uses"]),
         ("edges", ["refs", "_refs"]),
+        ("nodes", ["refs", "routes"]),
         ("packages", ["declarations"]),
     ],
 )

@@ -21,7 +21,7 @@ FILES = {"a.py": "import b\n\ndef first():\n    b.second()\n", "b.py": "def seco
 VISITS = [
     "overview", "overview?by=churn", "overview?by=community", "search", "search?q=def&counts=1",
     "search?q=sec&mode=symbols", "find?q=second", "tree", "graph", "graph?external=1",
-    "community", "status", "cycles", "health", "history", "people",
+    "community", "status", "routes", "cycles", "health", "history", "people",
 ]  # fmt: skip
 
 

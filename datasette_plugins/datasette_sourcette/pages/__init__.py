@@ -7,5 +7,5 @@ and `templates/sourcette/NAME.html` renders all of them.
 
 NAMES = (
     "overview", "search", "find", "tree", "file", "raw", "symbol", "graph", "community", "cycles",
-    "health", "history", "commit", "people", "status",
+    "routes", "health", "history", "commit", "people", "status",
 )  # fmt: skip

@@ -5,6 +5,7 @@ from sqlite3 import Connection
 from datasette_sourcette.file_types import preview_kind
 from datasette_sourcette.links import LINES_PER_PAGE
 from datasette_sourcette.page_request import PageRequest, Redirect
+from datasette_sourcette.pages.routes import visible_routes
 from datasette_sourcette.permissions import SOURCE
 from datasette_sourcette.reading.highlight import find_colors
 from datasette_sourcette.reading.listing import Anchor, list_lines
@@ -25,7 +26,7 @@ from sourcette.queries.tree.sources import Source, Sources
 
 TABLES = (
     SOURCE, "nodes", "edges", "refs", "imports", "uses", "communities", "history", "commits",
-    "commit_files", "owners", "co_changes", "embeddings", "summaries",
+    "commit_files", "owners", "co_changes", "embeddings", "summaries", "routes",
 )  # fmt: skip
 _COLUMNS = (
     "project", "path", "name", "language", "mime_type", "size", "lines", "mtime_ms", "is_test",
@@ -56,6 +57,11 @@ def build(request: PageRequest) -> Row:
             **_neighbours(request, db, project, file),
             **_history(request, db, project, file),
             "summary": summary if request.sees("summaries") else None,
+            "routes": [
+                route
+                for route in visible_routes(request, db, project)
+                if file["path"] in (route["path"], route["handler_path"])
+            ],
             "related": _related(request, db, file),
             "_folder": _nearby(db, project, file) if request.html else None,
             "_colors": subsystems.colors(db, project) if request.sees("communities") else {},

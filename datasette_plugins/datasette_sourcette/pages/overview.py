@@ -5,6 +5,7 @@ from sqlite3 import Connection
 from datasette_sourcette.drawing import treemap
 from datasette_sourcette.page_request import PageError, PageRequest
 from datasette_sourcette.pages.community import listed
+from datasette_sourcette.pages.routes import visible_routes
 from datasette_sourcette.permissions import SOURCE
 from sourcette.queries import files
 from sourcette.queries.asking import Project, clean_path
@@ -19,7 +20,7 @@ from sourcette.queries.tree.description import description
 
 TABLES = (
     SOURCE, "communities", "imports", "uses", "history", "commits", "owners", "authors", "nodes",
-    "packages", "summaries", "coverage",
+    "packages", "summaries", "coverage", "routes",
 )  # fmt: skip
 _SHOWN = 10
 _CYCLES_SHOWN = 5
@@ -46,6 +47,7 @@ def build(request: PageRequest) -> Row:
                 **_structure(request, db, project),
                 **_history(request, db, project),
                 **_packages(request, db, project),
+                **_routes(request, db, project),
             }
     return page
 
@@ -133,6 +135,15 @@ def _history(request: PageRequest, db: Connection, project: Project) -> Row:
 def hot_files(request: PageRequest, db: Connection, project: Project, limit: int) -> list[Row]:
     rows = list(hotspots.hotspots(db, [project], limit=limit))
     return rows if request.sees("nodes") else [row | {"functions": []} for row in rows]
+
+
+def _routes(request: PageRequest, db: Connection, project: Project) -> Row:
+    """The shortest stand for the rest."""
+    if not request.sees("routes"):
+        return {"routes": None, "route_count": None}
+    routes = visible_routes(request, db, project)
+    shortest = sorted(routes, key=lambda row: (not row["complete"], row["route"].count("/")))
+    return {"routes": shortest[:_SHOWN], "route_count": len(routes)}
 
 
 def _packages(request: PageRequest, db: Connection, project: Project) -> Row:

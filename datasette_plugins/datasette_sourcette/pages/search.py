@@ -17,7 +17,7 @@ from sourcette.queries.rows import Row
 
 TABLES = (
     SOURCE, "nodes", "communities", "imports", "uses", "summaries", "history", "commits",
-    "commit_files",
+    "commit_files", "routes",
 )  # fmt: skip
 SECONDS = 5.0
 """How long a page may search for lines before it shows what it has and offers to go on."""
@@ -88,7 +88,7 @@ def _names(request: PageRequest, box: SearchBox, limit: int) -> Row:
 
 def _everything(request: PageRequest, box: SearchBox, size: int, seconds: float) -> Row:
     """Return the matching lines, with whatever else the text seems to ask for."""
-    page: Row = {"files": [], "definitions": [], "answers": []}
+    page: Row = {"files": [], "definitions": [], "routes": [], "answers": []}
     if request.sees(SOURCE):
         page |= _pattern_or_literal(request, box, size, seconds)
     else:
@@ -96,7 +96,8 @@ def _everything(request: PageRequest, box: SearchBox, size: int, seconds: float)
     if "cursor" in request.arguments or request.flag("counts"):
         return page
     page |= _names(request, box, _BESIDE_LINES)
-    found_nothing = not any(page.get(key) for key in ("matches", "files", "definitions"))
+    page["routes"] = stored.routes(request, box, _BESIDE_LINES)
+    found_nothing = not any(page.get(key) for key in ("matches", "files", "definitions", "routes"))
     wants_answers = box.is_question or (box.is_prose and found_nothing and " " in box.text.strip())
     if wants_answers and request.sees(SOURCE, "nodes", "summaries"):
         page["answers"] = stored.answers(request, box, _ANSWERS)

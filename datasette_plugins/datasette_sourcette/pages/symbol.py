@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageError, PageRequest, Paging
+from datasette_sourcette.pages.routes import visible_routes
 from datasette_sourcette.permissions import SOURCE
 from datasette_sourcette.reading.listing import snippet
 from sourcette.queries.asking import Project
@@ -19,7 +20,7 @@ from sourcette.queries.rows import Row
 from sourcette.queries.tree import file_details
 from sourcette.queries.tree.sources import changed_among
 
-TABLES = (SOURCE, "nodes", "edges", "refs")
+TABLES = (SOURCE, "nodes", "edges", "refs", "routes")
 _FILES_PER_PAGE = 100
 _USES_PER_PAGE = 1_000
 """A page ends with the file that takes it past this many."""
@@ -110,6 +111,9 @@ def _everything(request: PageRequest, db: Connection, project: Project, found: D
             _described(request, each) | {"use_count": _use_count(db, each)}
             for each in above.values()
         ],
+        "routes": [
+            route for route in visible_routes(request, db, project) if _is_handler(found, route)
+        ],
         "callers": None,
         "caller_count": None,
         **_calls(db, found, "callees", _FIRST_CALLS),
@@ -120,6 +124,14 @@ def _everything(request: PageRequest, db: Connection, project: Project, found: D
     if request.html and request.sees(SOURCE) and found.signature:
         page["_signature"] = snippet(found.signature, found.language)
     return page
+
+
+def _is_handler(definition: Definition, route: Row) -> bool:
+    """Overloads have one name, so the lines tell them apart."""
+    name, path = route["handler_name"], route["handler_path"]
+    if (name, path) != (definition.qualified_name, definition.path):
+        return False
+    return bool((definition.line or 0) <= route["handler_line"] <= (definition.end_line or 0))
 
 
 def _use_count(db: Connection, definition: Definition) -> int:

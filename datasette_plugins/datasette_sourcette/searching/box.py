@@ -14,6 +14,7 @@ FILTERS = (
 
 _NAME = re.compile(r"[\w$@#./:+~-]+")
 _PROSE = re.compile(r"\w[\w\s,.'’/-]*[?.!]?")
+_ROUTE = re.compile(r"(?:(?P<method>[A-Z]+) +)?(?P<route>/\S+)")
 _QUESTION_WORDS = re.compile(r"(?i)(how|where|what|why|which|when|who|does|can)\s+\w")
 
 
@@ -28,6 +29,12 @@ class SearchBox:
         """The text if it could be a path or a name. `total(` and `total()` stand for `total`."""
         name = self.text.strip().removesuffix(")").removesuffix("(")
         return name if _NAME.fullmatch(name) else None
+
+    @property
+    def route(self) -> tuple[str | None, str] | None:
+        """The method and the path, if the text is like `/cart/items` or `POST /cart`."""
+        found = _ROUTE.fullmatch(self.text.strip())
+        return (found["method"], found["route"]) if found else None
 
     @property
     def is_prose(self) -> bool:

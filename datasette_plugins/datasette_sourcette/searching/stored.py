@@ -13,6 +13,7 @@ from sourcette.core.decoding import decode
 from sourcette.core.strings.search_terms import parse_terms
 from sourcette.core.strings.units import counted
 from sourcette.queries.asking import list_projects
+from sourcette.queries.graph import routes as http
 from sourcette.queries.past import history
 from sourcette.queries.rows import Row
 from sourcette.queries.searches import ranked
@@ -76,6 +77,17 @@ def answers(request: PageRequest, box: SearchBox, limit: int) -> list[Row]:
         ranked.find, box.text, box.files, project=box.files.project, limit=limit
     )
     return list(found)
+
+
+def routes(request: PageRequest, box: SearchBox, limit: int) -> list[Row]:
+    """Return the HTTP routes that hold the text, the shortest first."""
+    if box.route is None or not request.sees("routes"):
+        return []
+    method, path = box.route
+    with request.index.connect() as db:
+        found = list(http.routes(db, list_projects(db, box.files.project), path))
+    wanted = [row for row in found if method is None or row["method"] in (method, "ANY")]
+    return sorted(wanted, key=lambda row: len(row["route"]))[:limit]
 
 
 def commits(request: PageRequest, box: SearchBox, limit: int) -> list[Row]:

@@ -79,6 +79,15 @@ DESCRIPTIONS: dict[str, tuple[str, dict[str, str]]] = {
         "type_only": "1 if only a type checker follows them",
         "deferred": "1 if none of them runs when the file loads",
     }),
+    "routes": ("One row for each HTTP method and path that a handler answers.", {
+        **_PROJECT,
+        "method": "GET, POST, …; ANY if the route takes all",
+        "route": "With its prefixes, and parameters as the framework writes them",
+        "complete": "0 if the code leaves a part open, which is then written as …",
+        "path": "The file that declares it",
+        "handler": "Its node; null if it is written in place, or not in the project",
+        "handler_name": "The handler's qualified name, or else what is written for it",
+    }),
     "coverage": ("How much of each language was read for definitions and references.", {
         **_PROJECT,
         "parsed": "Files that were parsed",

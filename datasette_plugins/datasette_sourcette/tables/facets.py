@@ -29,6 +29,7 @@ FACETS = {
     "edges": ("kind",),
     "imports": ("project", "external"),
     "packages": ("project", "ecosystem", "status"),
+    "routes": ("project", "method", "framework"),
     "communities": ("project",),
     "skipped": ("project", "stage", "reason"),
     "sync_runs": ("project", "trigger"),
