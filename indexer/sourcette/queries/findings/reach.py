@@ -30,7 +30,7 @@ from sourcette.store.source_code import IS_SOURCE, IS_TEST_CODE
 from sourcette.store.sources import Sources
 
 _BROWSER_DRIVERS = re.compile("playwright|cypress|selenium|puppeteer|capybara|webdriver|testcafe")
-_STARTS_PROCESSES = ("os/exec", "assert_cmd", "subprocess", "child_process", "node:child_process")
+_STARTS_PROCESSES = ("os/exec", "subprocess", "child_process", "node:child_process")
 _UNTYPED = ("ruby", "erb", "python", "php", "javascript", "lua")
 _MOST_NAMESAKES = 3
 """A name with more definitions, such as `get`, says nothing of where an unresolved use leads."""
@@ -198,6 +198,8 @@ class Reach:
             f" AND external AND target IN {_STARTS_PROCESSES}"
         )
         starters = [self._tests[id] for (id,) in self._rows(sql) if id in self._tests]
+        # Cargo builds a crate's programs for its tests, and `std::process` is imported as `std`.
+        starters += [test for test in self._tests.values() if test.language == "rust"]
         places = {(published.package_of(test.path), test.language) for test in starters}
         sql = "SELECT file FROM nodes WHERE id BETWEEN ? AND ? AND name = 'main' AND file NOT NULL"
         for (id,) in self._rows(sql) if places else ():

@@ -67,7 +67,7 @@ def folders(scope: Scope, files: pl.DataFrame, shares: pl.DataFrame) -> Iterator
 
     `shares` has the `files` by main folder. That such a one holds several subsystems is no news.
     """
-    directly = files.group_by("project", "folder", "community").agg(files=pl.len())
+    directly = files.group_by("project", "folder", "community").agg(files=pl.len().cast(int))
     if row := _most_split(directly.sort("community"), "folder", "community"):
         yield say(
             "The most divided folder is {}, whose own files are in {}.",
