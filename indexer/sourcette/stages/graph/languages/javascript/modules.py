@@ -18,6 +18,7 @@ from sourcette.stages.graph.facts import (
     TYPE_ONLY,
 )
 from sourcette.stages.graph.parsing.extractor import Extractor
+from sourcette.stages.graph.parsing.places import advanced
 from sourcette.stages.graph.parsing.walker import has_token, parts
 
 EXPORT = "="
@@ -27,6 +28,10 @@ _REFERENCE = re.compile(r"""///\s*<reference\s+path=["']([^"']+)""")
 _DOC_IMPORT = re.compile(
     rb"""@import\s[^@'"]*?\bfrom\s*["']([^"'\n]+)|[{<|\s]import\(["']([^"'\n]+)["']\)"""
 )
+
+
+def _type_only(node: Node) -> int:
+    return TYPE_ONLY if has_token(node, "type") else 0
 
 
 class Modules(Extractor):
@@ -53,13 +58,8 @@ class Modules(Extractor):
         if self.path.endswith(("js", "jsx")) and self.source.startswith(b"/**", start):
             for found in _DOC_IMPORT.finditer(self.source, start, node.end_byte):
                 group = 1 if found[1] else 2
-                before = self.source[start : found.start(group)]
-                row, byte = node.start_point
-                byte = (
-                    len(before) - before.rfind(b"\n") - 1 if b"\n" in before else byte + len(before)
-                )
-                specifier = found[group].decode("utf-8", "replace")
-                self.add_import((row + before.count(b"\n"), byte), specifier, flags=TYPE_ONLY)
+                point = advanced(node.start_point, self.source[start : found.start(group)])
+                self.add_import(point, found[group].decode("utf-8", "replace"), flags=TYPE_ONLY)
         return NOTHING
 
     def add_own_url(self, arguments: list[Node]) -> None:
@@ -72,7 +72,7 @@ class Modules(Extractor):
 
     def on_import_statement(self, node: Node, use: int) -> Expr:
         self.is_module |= self.scope is self.top
-        flags = TYPE_ONLY if has_token(node, "type") else 0
+        flags = _type_only(node)
         clause, source = self.child(node, 0), self.child(node, "source")
         if clause and clause.type == "import_require_clause":
             self._take(self.child(clause, "source"), self.child(clause, 0), "", flags, "require")
@@ -84,9 +84,9 @@ class Modules(Extractor):
             elif each.type == "namespace_import":
                 self._take(source, self.child(each, 0), "", flags)
             for specifier in parts(each) if each.type == "named_imports" else ():
-                name, own = self.child(specifier, "name"), has_token(specifier, "type")
+                name, own = self.child(specifier, "name"), _type_only(specifier)
                 local = self.child(specifier, "alias") or name
-                taken = self._take(source, local, self.unquoted(name), flags | own * TYPE_ONLY)
+                taken = self._take(source, local, self.unquoted(name), flags | own)
                 if local != name and self.text(name) != "default":
                     self.note_import(name, taken)
         if source and len(self.imports) == before:
@@ -150,7 +150,7 @@ class Modules(Extractor):
         self.decorate(position, decorators)
 
     def _pass_on(self, node: Node, source: Node) -> None:
-        specifier, flags = self.unquoted(source), TYPE_ONLY if has_token(node, "type") else 0
+        specifier, flags = self.unquoted(source), _type_only(node)
         first = self.child(node, 0)
         if first is None or first == source:
             self.add_import(source, specifier, EVERYTHING, flags=flags)
@@ -161,7 +161,7 @@ class Modules(Extractor):
             self.add_import(source, specifier, flags=flags)
         for each in parts(first) if first and first.type == "export_clause" else ():
             named, alias = self.child(each, "name"), self.child(each, "alias")
-            own = flags | (TYPE_ONLY if has_token(each, "type") else 0)
+            own = flags | _type_only(each)
             taken = self.add_import(source, specifier, self.unquoted(named), flags=own)
             self.bind(EXPORT + self.unquoted(alias or named), taken)
             self.note_import(named if self.text(named) != "default" else alias, taken)
@@ -180,13 +180,6 @@ class Modules(Extractor):
         if use >= TYPE:
             return self.add_import(first, self.unquoted(first), flags=TYPE_ONLY)
         return self.library("Promise", self.add_import(first, self.unquoted(first), flags=DEFERRED))
-
-    def is_imported(self, expr: Expr) -> bool:
-        """Tell whether an expression is a module, or a member of one."""
-        row = self.table[expr]
-        while row[0] == Op.MEMBER:
-            row = self.table[row[2]]
-        return bool(row[0] == Op.IMPORT)
 
     def mark_erased_imports(self) -> None:
         """TypeScript drops an import whose name is never used as a value."""

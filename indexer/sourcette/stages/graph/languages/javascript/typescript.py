@@ -66,6 +66,10 @@ class TypeScript(Modules):
         self.ambient_modules: list[int] = []
         """The positions of the namespaces that `declare module "name"` makes."""
 
+    @property
+    def is_typed(self) -> bool:
+        return "typescript" in self.grammar
+
     def exports(self) -> Iterator[Export]:
         yield from super().exports()
         for position in self.ambient_modules:

@@ -1,53 +1,40 @@
 """Kotlin's classes, objects, functions and properties, and the names that Java has for them."""
 
-import json
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import CALLED, NOTHING, UNKNOWN, Expr
 from sourcette.stages.graph.facts import EXTENSION, FILE, LOCAL, NAMESPACE, TYPES, dotted
-from sourcette.stages.graph.languages.jvm.extraction import EXPECTS, RENAMED, accessor_names
+from sourcette.stages.graph.languages.jvm.extraction import RENAMED, accessor_names
 from sourcette.stages.graph.languages.jvm.receivers import COMPANION, FACADE
+from sourcette.stages.graph.languages.kotlin.annotations import JVM_NAME, Annotations
 from sourcette.stages.graph.languages.kotlin.expressions import (
     TYPE_KINDS,
-    ExpressionReader,
     type_in,
 )
-from sourcette.stages.graph.languages.kotlin.syntax import GRAMMAR, Annotation, parsed
-from sourcette.stages.graph.parsing.comments import comment_above
+from sourcette.stages.graph.languages.kotlin.syntax import GRAMMAR, parsed
 from sourcette.stages.graph.parsing.extractor import Export
-from sourcette.stages.graph.parsing.headings import MAX_DECORATOR
 from sourcette.stages.graph.parsing.scopes import Function
 from sourcette.stages.graph.parsing.walker import has_token, parts
 from sourcette.stages.graph.paths import name_of
 
-_JVM_NAME = re.compile(r'@(?:(get|set|file):)?JvmName\((?:name = )?"([^"]+)"\)')
-_GAP = re.compile(rb"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.S)
 
-
-class Extraction(ExpressionReader):
+class Extraction(Annotations):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        self._annotations: deque[Annotation] = deque()
-        """Those that are not visited yet."""
         self._constructor_parameters: dict[str, Expr] = {}
         """Those of the present class that are no properties. Only initialisers see them."""
         self._renamed: list[int] = []
-        self._hidden: set[int] = set()
-        """The definitions that are deprecated as `HIDDEN`: no name can mean them."""
-        self._start: int | None = None
-        """Where the definition that is being added starts, with its annotations."""
         stem = name_of(path).rpartition(".")[0]
         self._facade = f"{stem[:1].upper()}{stem[1:]}Kt"
 
     def read(self, watched: bool = False) -> None:
         root, annotations = parsed(self.source, watched)
-        self._annotations.extend(annotations)
+        self.annotations.extend(annotations)
         for each in annotations:
-            renamed = each.target == b"file:" and _JVM_NAME.match(self._written(each))
+            renamed = each.target == b"file:" and JVM_NAME.match(self.written(each))
             self._facade = renamed[2] if renamed else self._facade
         self.walk(GRAMMAR, root)
         self.file_doc = self.leading_doc(root)
@@ -55,7 +42,7 @@ class Extraction(ExpressionReader):
 
     def on_source_file(self, node: Node, use: int) -> Expr:
         self.descend(node)
-        self._visit_annotations(len(self.source))
+        self.visit_annotations(len(self.source))
         return NOTHING
 
     def on_import(self, node: Node, use: int) -> Expr:
@@ -78,76 +65,6 @@ class Extraction(ExpressionReader):
     def is_exported(self, position: int, modifiers: Sequence[str]) -> bool:
         return "private" not in modifiers and "internal" not in modifiers
 
-    # Annotations, which `syntax` has taken out of the tree
-
-    def _written(self, annotation: Annotation) -> str:
-        text = self.source[annotation.start : annotation.end].decode("utf-8", "replace")
-        return " ".join(text.split())
-
-    def _visit_annotations(self, before: int) -> None:
-        while self._annotations and self._annotations[0].start < before:
-            self._visit_annotation(self._annotations.popleft().call)
-
-    def _visit_annotation(self, call: Node) -> None:
-        named = self.child(call, 0) if call.type == "call_expression" else call
-        self.type(named)
-        if named != call:
-            self.visit_rest(call, named)
-
-    def _declare(
-        self,
-        node: Node,
-        kind: str,
-        name_node: Node,
-        body: Node | None,
-        name: str = "",
-        owner: str = "",
-    ) -> int:
-        """Like `define`, with the annotations that stand before the definition's name."""
-        earlier: list[Annotation] = []
-        while self._annotations and self._annotations[0].start < name_node.start_byte:
-            earlier.append(self._annotations.popleft())
-        own: list[Annotation] = []
-        start = node.start_byte
-        for each in reversed(earlier):
-            if each.target != b"file:" and (
-                each.end > start or _GAP.fullmatch(self.source, each.end, start)
-            ):
-                own.insert(0, each)
-                start = min(start, each.start)
-            else:
-                self._visit_annotation(each.call)
-        self._start = start
-        position = self.define(node, kind, name_node, body, name=name, owner=owner)
-        for each in own:
-            self._visit_annotation(each.call)
-            if b"DeprecationLevel.HIDDEN" in self.source[each.start : each.end]:
-                self._hidden.add(position)
-        if own:
-            row = self.rows[position]
-            row.line -= self.source.count(b"\n", start, node.start_byte)
-            written = [self._written(each)[:MAX_DECORATOR] for each in own]
-            row.decorators = json.dumps(written, ensure_ascii=False)
-        self._start = None
-        if "expect" in (self.rows[position].modifiers or "").split():
-            self.notes[EXPECTS] = True
-        return position
-
-    def finish(self) -> None:
-        for position in self._hidden:
-            self.definitions[position].name += " (hidden)"
-
-    def doc(self, node: Node, body: Node | None) -> str | None:
-        return comment_above(self.source, self._start or node.start_byte, self.comment_marker)
-
-    def whole_text(self, node: Node, body: Node | None) -> bytes:
-        return self.source[self._start or node.start_byte : node.end_byte]
-
-    def _jvm_names(self, position: int) -> dict[str, str]:
-        """Return the names that `@JvmName` gives a definition, by the annotation's target."""
-        written = json.loads(self.rows[position].decorators or "[]")
-        return {found[1] or "": found[2] for each in written if (found := _JVM_NAME.match(each))}
-
     # Classes
 
     def type_parameter_parts(self, node: Node) -> Iterator[tuple[str, Sequence[Node]]]:
@@ -167,7 +84,7 @@ class Extraction(ExpressionReader):
         outer, receivers = self.scope, self.receivers
         if outer.shared and "inner" not in modifiers:
             self.receivers = [each for each in receivers if each[0] == COMPANION]
-        position = self._declare(node, "enum" if "enum" in modifiers else kind, name, body)
+        position = self.define_annotated(node, "enum" if "enum" in modifiers else kind, name, body)
         self._read_class(position, node, body)
         self.scope, self.receivers = outer, receivers
         return NOTHING
@@ -179,7 +96,9 @@ class Extraction(ExpressionReader):
         outer, receivers, body = self.scope, self.receivers, self.child(node, "class_body")
         keyword = next(each for each in node.children if each.type == "object")
         name = self.text(self.child(node, "name")) or COMPANION
-        position = self._declare(node, "class", self.child(node, "name") or keyword, body, name)
+        position = self.define_annotated(
+            node, "class", self.child(node, "name") or keyword, body, name
+        )
         self.aliases[outer.position, COMPANION] = self.definition(position)
         definition = self.definitions[position]
         qualified = definition.qualified_name
@@ -201,7 +120,7 @@ class Extraction(ExpressionReader):
         with self.receiving(definition.name, self.instance(self.definition(position))):
             for each in parts(body):
                 self.visit(each)
-            self._visit_annotations(node.end_byte)
+            self.visit_annotations(node.end_byte)
         if definition.kind == "interface" and has_token(node, "fun"):
             self._note_abstract_method(position, body)
         self._constructor_parameters = outer_parameters
@@ -222,7 +141,7 @@ class Extraction(ExpressionReader):
             default = self.child(each, -1) if has_token(each, "=") else None
             is_spread = "vararg" in self.text(self.child(each, "modifiers")).split()
             is_property = has_token(each, "val", "var")
-            field = self._declare(each, "field", name, default) if is_property else None
+            field = self.define_annotated(each, "field", name, default) if is_property else None
             self._enter_initialiser()
             type = self.type(declared)
             self.visit_expecting(default, type)
@@ -268,7 +187,7 @@ class Extraction(ExpressionReader):
     def on_secondary_constructor(self, node: Node, use: int) -> Expr:
         outer, body = self.scope, self.child(node, "block")
         keyword = next(each for each in node.children if each.type == "constructor")
-        position = self._declare(node, "function", keyword, body)
+        position = self.define_annotated(node, "function", keyword, body)
         self.function(position, self.child(node, "function_value_parameters"), None, body)
         delegation = self.child(self.child(node, "constructor_delegation_call"), "value_arguments")
         self.arguments(UNKNOWN, parts(delegation))
@@ -283,7 +202,7 @@ class Extraction(ExpressionReader):
         )
         if name is None:
             return self.descend(node)
-        position = self._declare(node, "field", name, name.next_sibling)
+        position = self.define_annotated(node, "field", name, name.next_sibling)
         self.definitions[position].type = enum = self.instance(outer.this)
         self.arguments(outer.this, parts(self.child(node, "value_arguments")))
         if body:
@@ -312,18 +231,20 @@ class Extraction(ExpressionReader):
         types = [each for each in parts(node) if each.type in TYPE_KINDS]
         extended = types[0] if types and types[0].start_byte < name.start_byte else None
         returns = types[-1] if types and types[-1] != extended else None
-        position = self._declare(node, "function", name, body, owner=self._owner_name(extended))
+        position = self.define_annotated(
+            node, "function", name, body, owner=self._owner_name(extended)
+        )
         definition = self.definitions[position]
         generics = self.type_parameters(self.child(node, "type_parameters"))
         self._extend(position, extended)
         with self.receiving(definition.name, definition.receiver):
             self.function(position, self.child(node, "function_value_parameters"), returns, body)
-            self._visit_annotations(node.end_byte)
+            self.visit_annotations(node.end_byte)
         if body and not returns and not has_token(body, "="):
             definition.type = self.library("Unit")
         definition.type_parameters = generics
         self.scope = outer
-        if renamed := self._jvm_names(position).get(""):
+        if renamed := self.jvm_names(position).get(""):
             self.add_accessor(renamed, position)
             self._renamed.append(position)
             self.notes[RENAMED] = self._renamed
@@ -382,7 +303,9 @@ class Extraction(ExpressionReader):
         extended = type_in(node)
         kind = "field" if self.kind_at(outer.position) in TYPES else "variable"
         head_end = equals or (one.next_named_sibling if one else None)
-        position = self._declare(node, kind, name, head_end, owner=self._owner_name(extended))
+        position = self.define_annotated(
+            node, kind, name, head_end, owner=self._owner_name(extended)
+        )
         definition, own_scope = self.definitions[position], self.scope
         definition.type_parameters = self.type_parameters(self.child(node, "type_parameters"))
         self._extend(position, extended)
@@ -420,7 +343,7 @@ class Extraction(ExpressionReader):
     on_setter = on_getter
 
     def _finish_property(self, position: int, type: Expr) -> None:
-        definition, renamed = self.definitions[position], self._jvm_names(position)
+        definition, renamed = self.definitions[position], self.jvm_names(position)
         definition.type = type
         getter, setter = accessor_names(definition.name)
         self.add_accessor(renamed.get("get", getter), position)

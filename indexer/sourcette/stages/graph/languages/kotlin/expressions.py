@@ -38,7 +38,11 @@ from sourcette.stages.graph.parsing.walker import (
 )
 
 TYPE_KINDS = (
-    *("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type"),
+    "user_type",
+    "nullable_type",
+    "function_type",
+    "parenthesized_type",
+    "non_nullable_type",
 )
 _EXITS = ("return_expression", "throw_expression")
 _JUMPS = (b"continue", b"break")
@@ -260,7 +264,7 @@ class ExpressionReader(JvmExtractor):
             tested = self.child(declared, 0)
         for entry in parts(node):
             if entry.type == "when_entry":
-                self._expectations[entry.id] = value
+                self.expect(entry, value)
                 self._subject = tested
                 values.append(self.visit(entry))
         self.scope = outer

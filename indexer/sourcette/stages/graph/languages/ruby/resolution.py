@@ -8,7 +8,7 @@ from sourcette.stages.graph.expressions import CALL, ELEMENT, INDEXED, VALUE
 from sourcette.stages.graph.facts import FILE, FUNCTIONS, NAMESPACE, STATIC, TYPES, VARIABLES
 from sourcette.stages.graph.languages.ruby import conventions
 from sourcette.stages.graph.languages.ruby.constants import Constants
-from sourcette.stages.graph.languages.ruby.extraction import CLASS_TEST
+from sourcette.stages.graph.languages.ruby.control import CLASS_TEST
 from sourcette.stages.graph.languages.ruby.macros import macro_key
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.names import remembered
