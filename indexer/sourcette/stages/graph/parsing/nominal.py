@@ -77,9 +77,7 @@ class NominalExtractor(NamespaceExtractor):
     def as_value(self, function: Expr, node: Node, since: int) -> Expr:
         """Let the type wanted of a function that is passed choose among its overloads."""
         if (at := self._site_of(function, since)) is not None:
-            point, _, name, kind, source = self.sites[at]
-            call = self.result(function, [self.expected(node)], (AS_VALUE,))
-            self.sites[at] = point, call, name, kind, source
+            self.redirect(at, self.result(function, [self.expected(node)], (AS_VALUE,)))
         return function
 
     def primary_constructor(self, position: int, function: Function) -> None:

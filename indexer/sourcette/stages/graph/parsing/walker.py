@@ -231,6 +231,7 @@ class Walker(Expressions):
         return expr
 
     def _site_of(self, expr: Expr, since: int) -> int | None:
+        """Return the index of the last use with this meaning, among those from `since` on."""
         while self.table[expr][0] in (Op.APPLIED, Op.INSTANCE):
             expr = self.table[expr][2]
         for at in range(len(self.sites) - 1, since - 1, -1):
@@ -244,10 +245,14 @@ class Walker(Expressions):
         """Visit a call's arguments. `since` is `len(self.sites)` from before its callee."""
         at = self._site_of(callee, since) if self.overloads else None
         result = self.result(callee, *self.arguments(callee, arguments))
-        if at is not None:
-            point, _, name, kind, source = self.sites[at]
-            self.sites[at] = point, result, name, kind, source
+        self.redirect(at, result)
         return result
+
+    def redirect(self, site: int | None, expr: Expr) -> None:
+        """Make a use that `_site_of` has found mean something else, such as the call around it."""
+        if site is not None:
+            point, _, name, kind, source = self.sites[site]
+            self.sites[site] = point, expr, name, kind, source
 
     def arguments(self, callee: Expr, nodes: Sequence[Node]) -> tuple[list[Expr], tuple[str, ...]]:
         """Visit arguments, and return their values and keywords."""

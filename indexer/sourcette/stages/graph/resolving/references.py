@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
-from sourcette.core.kinds.languages import language_of
-from sourcette.core.kinds.roles import file_roles
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.expressions import CALL, TYPE, Op, Row
 from sourcette.stages.graph.facts import (
@@ -19,7 +16,6 @@ from sourcette.stages.graph.facts import (
     TYPES,
     Sites,
 )
-from sourcette.stages.graph.paths import name_of
 from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.evaluation import Frame
 from sourcette.stages.graph.resolving.hierarchy import Edge, hierarchy_edges
@@ -213,7 +209,7 @@ class _Linker:
 
     def _within_reach(self, name: str, called: bool) -> Sequence[Value]:
         """Return the members of this name; if there are many, those in the files at hand."""
-        in_tests = _is_test(self.resolver.tree.path(self.file))
+        in_tests = self.resolver.is_test(self.file)
         everywhere, by_file = _members_named(self.resolver, name, called, in_tests)
         if len(everywhere) <= MAX_POSSIBLE:
             return everywhere
@@ -231,16 +227,10 @@ def _members_named(
 ) -> tuple[list[Value], dict[int, list[Value]]]:
     members = resolver.exported(keys.member_name(name))
     if not with_tests:
-        members = [each for each in members if not _is_test(resolver.tree.path(each.file))]
+        members = [each for each in members if not resolver.is_test(each.file)]
     if called:
         members = [each for each in members if each.kind != "field"] or members
     by_file: dict[int, list[Value]] = {}
     for each in members:
         by_file.setdefault(each.file, []).append(each)
     return members, by_file
-
-
-@lru_cache(20_000)
-def _is_test(path: str) -> bool:
-    language = language_of(name_of(path))
-    return file_roles(path, language.name if language else None).is_test

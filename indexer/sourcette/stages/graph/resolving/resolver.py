@@ -6,9 +6,11 @@ the methods whose defaults do not fit it. Nothing here knows of any one language
 """
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
+from sourcette.core.kinds.languages import language_of
+from sourcette.core.kinds.roles import file_roles
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.expressions import (
     CALL,
@@ -30,7 +32,8 @@ from sourcette.stages.graph.facts import (
     TYPES,
     VARIABLES,
 )
-from sourcette.stages.graph.resolving import callers, calls
+from sourcette.stages.graph.paths import name_of
+from sourcette.stages.graph.resolving import builds, callers, calls
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.evaluation import Frame
 from sourcette.stages.graph.resolving.generics import substitute
@@ -104,7 +107,17 @@ class Resolver(Names):
 
     def condition(self, file: int, position: int) -> str:
         """Return which builds have a definition, or a file."""
-        return ""
+        return str(self.tree.unit(file).notes.get("conditions", {}).get(str(position), ""))
+
+    def ordinary(self, definitions: Sequence[Value]) -> Value | None:
+        """Return the one of some namesakes that the most ordinary build has."""
+        if len(definitions) > 1:
+            variants = [(each, self.condition(each.file, each.position)) for each in definitions]
+            definitions = builds.ranked("", variants) or definitions
+        return definitions[0] if definitions else None
+
+    def is_test(self, file: int) -> bool:
+        return _is_test(self.tree.path(file))
 
     def can_reach(self, file: int, member: Value) -> bool:
         """Tell whether a file may use a member at all, so that it is a possible target there."""
@@ -506,3 +519,9 @@ class Resolver(Names):
         resolver._steps_left = self._steps_left - 1
         resolver._library_units = self._library_units
         return resolver
+
+
+@lru_cache(20_000)
+def _is_test(path: str) -> bool:
+    language = language_of(name_of(path))
+    return file_roles(path, language.name if language else None).is_test

@@ -228,9 +228,8 @@ class Resolution(Includes):
             return best
         # One outside its class only seems to take fewer arguments: its defaults are not known.
         candidates = self.overloads(function.with_arguments(()), call.receiver)
-        return [each for each in candidates if self._parameter_count(each, call) == call.given][
-            :1
-        ] or best
+        exact = [each for each in candidates if self._parameter_count(each, call) == call.given]
+        return exact[:1] or best
 
     def _parameter_count(self, function: Value, call: Call) -> int:
         definition = self.definition(function)

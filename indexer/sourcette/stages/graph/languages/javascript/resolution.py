@@ -16,6 +16,7 @@ from sourcette.stages.graph.languages.javascript.extraction import GLOBAL
 from sourcette.stages.graph.languages.javascript.modules import EXPORT, WHOLE
 from sourcette.stages.graph.languages.javascript.specifiers import Specifiers
 from sourcette.stages.graph.languages.javascript.typescript import AMBIENT
+from sourcette.stages.graph.resolving.closure import reachable
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.values import (
     EXTERNAL,
@@ -79,16 +80,12 @@ class Resolution(Specifiers):
     @remembered({})
     def _passed_on(self, file: int) -> dict[str, int]:
         """Return which file exports each name that `export *` brings in, however indirectly."""
-        waiting, seen = [file], {file}
+        modules = reachable([file], lambda each: [one.file for one in self.wildcards(each, FILE)])
         found: dict[str, int] = {}
-        for each in waiting:
-            for scope, name in self.tree.unit(each).aliases if each != file else ():
+        for each in modules[1:]:
+            for scope, name in self.tree.unit(each).aliases:
                 if scope == FILE:
                     found.setdefault(name, each)
-            for module in self.wildcards(each, FILE):
-                if module.file not in seen:
-                    seen.add(module.file)
-                    waiting.append(module.file)
         return found
 
     def outer(self, file: int, scope: int, name: str, use: int) -> Value | None:
@@ -112,10 +109,9 @@ class Resolution(Specifiers):
         others = [
             unit.value(at) for at in unit.members.get((definition.parent, definition.name), ())
         ]
-        if type.kind == "interface" and type in (
-            globals := self.exported(GLOBAL + definition.name)
-        ):
-            others = globals
+        declared = self.exported(GLOBAL + definition.name) if type.kind == "interface" else []
+        if type in declared:
+            others = declared
         return [type, *(each for each in others if each != type and each.kind in TYPES)]
 
     def in_type(self, holder: Value, name: str, use: int) -> Value | None:
@@ -168,9 +164,8 @@ class Resolution(Specifiers):
         return self.own(value.file, namespaces[0], name, use) if namespaces else None
 
     def missing(self, holder: Value, name: str) -> Value:
-        if holder.kind in ("record", "type") and (
-            any_member := self.member(holder, INDEXED, VALUE)
-        ):
+        may_be_indexed = holder.kind in ("record", "type")
+        if may_be_indexed and (any_member := self.member(holder, INDEXED, VALUE)):
             return held(self.content(any_member))
         return super().missing(holder, name)
 

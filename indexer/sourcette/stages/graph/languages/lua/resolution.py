@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from sourcette.core.kinds.roles import file_roles
 from sourcette.stages.graph.facts import FILE, TYPES, Import
 from sourcette.stages.graph.languages.lua.annotations import ANNOTATED
 from sourcette.stages.graph.languages.lua.extraction import INDEX, RETURNED, global_key
@@ -88,15 +87,12 @@ class Resolution(Resolver):
             return own[0]
         if name in _BUILT_IN or is_standard(name):
             return external(name)
-        found = [each for each in everywhere if not self._is_test(each.file)]
+        found = [each for each in everywhere if not self.is_test(each.file)]
         if found:
             return one_of(found)
-        if everywhere and self._is_test(file):
+        if everywhere and self.is_test(file):
             return doubted(everywhere)
         return external(name)
-
-    def _is_test(self, file: int) -> bool:
-        return file_roles(self.tree.path(file), "lua").is_test
 
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
         if name.startswith(ANNOTATED):

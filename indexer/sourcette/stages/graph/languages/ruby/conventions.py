@@ -2,6 +2,8 @@
 
 import re
 
+from sourcette.stages.graph.routes.inflection import singular
+
 ROOT = "::"
 """The name of the namespace that `::Name` starts from."""
 OF_CLASS = "self."
@@ -73,11 +75,6 @@ SENDS = _words("send __send__ public_send try try! method")
 _CALLBACK = re.compile(
     r"(?:(?:skip_|prepend_|append_)?(?:before|after|around)_\w+|validate|helper_method)"
 )
-_IRREGULAR = {"people": "person", "children": "child", "news": "news", "series": "series"}
-_PLURAL_ENDINGS = (
-    *((r"([^aeiou])ies$", r"\1y"), (r"(ss|x|ch|sh|status|alias)es$", r"\1")),
-    (r"([^s])s$", r"\1"),
-)
 
 
 def is_callback(macro: str) -> bool:
@@ -92,18 +89,8 @@ def gives_record(method: str) -> bool:
 def class_name(word: str, *, plural: bool = False) -> str:
     """Return `Admin::TimeEntry` for `admin/time_entry`, or for `admin/time_entries`."""
     if plural:
-        word = _singular(word)
+        word = singular(word)
     return "::".join(part.title().replace("_", "") for part in word.split("/"))
-
-
-def _singular(word: str) -> str:
-    start, underscore, last = word.rpartition("_")
-    if last in _IRREGULAR:
-        return start + underscore + _IRREGULAR[last]
-    for ending, replacement in _PLURAL_ENDINGS:
-        if re.search(ending, word):
-            return re.sub(ending, replacement, word)
-    return word
 
 
 def helper_name(path: str) -> str | None:

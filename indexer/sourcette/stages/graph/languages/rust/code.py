@@ -120,7 +120,10 @@ class Code(Types):
         outer, pattern = self.enter_block(), self.child(node, "pattern")
         guard = self.child(pattern, "condition")
         for each in parts(pattern):
-            self.visit(each) if each == guard else self.bind_pattern(each, self.expected(node))
+            if each == guard:
+                self.visit(each)
+            else:
+                self.bind_pattern(each, self.expected(node))
         value = self.visit(self.child(node, "value"))
         self.scope = outer
         return value
@@ -261,7 +264,7 @@ class Code(Types):
         name = detail[0] if op == Op.MEMBER else ""
         if name in ("from", "try_from") and arguments and self.sites[at][1] == callee:
             callee = self.special(f"{CONVERSION} {name}", holder[0], arguments[0])
-            self.sites[at] = (self.sites[at][0], callee, *self.sites[at][2:])
+            self.redirect(at, callee)
         elif name in _FILLERS and arguments:
             type = _FILLERS[name] if len(arguments) == 1 else "HashMap"
             self._learn(self.child(function, "value"), self.library(type, *arguments))

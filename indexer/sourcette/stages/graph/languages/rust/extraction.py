@@ -64,8 +64,8 @@ class Extraction(Macros):
         self._macros: dict[str, int] = {}
         self._unusual: set[tuple[int, str]] = set()
         """The aliases that an ordinary build does not have."""
-        self.notes |= {"conditions": self._conditions, "public": self._public}
         self._macro_use: list[int | str] = []
+        self.notes |= {"conditions": self._conditions, "public": self._public}
         self.notes |= {"macros": self._macros, "macro_use": self._macro_use}
 
     # Attributes and visibility

@@ -64,7 +64,7 @@ class Macros(Code):
             for found in _PLACEHOLDER.finditer(first_line):
                 name, point = found[1].decode(), (row, column + found.start(1))
                 constant = self.global_name(name, self.scope.lookup, CALL)
-                self.sites.append((point, constant, name, VALUE, self.scope.position))
+                self.note_at(point, constant, name, VALUE)
         return self.library("str")
 
     def _read_arguments(self, macro: str, tokens: Node) -> Expr:

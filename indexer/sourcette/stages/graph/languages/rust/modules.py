@@ -12,7 +12,6 @@ from sourcette.stages.graph.languages.rust.crates import Crates
 from sourcette.stages.graph.languages.rust.extraction import AS_MODULE
 from sourcette.stages.graph.languages.rust.types import KINDS, MACRO, PATH_WORDS
 from sourcette.stages.graph.manifests.cargo import is_standard
-from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.names import Target, remembered
 from sourcette.stages.graph.resolving.tree import Unit
 from sourcette.stages.graph.resolving.values import EXTERNAL, MODULE, UNBOUND, Value, external
@@ -281,16 +280,6 @@ class Modules(Crates):
         return self.ordinary(macros)
 
     # Conditional compilation
-
-    def condition(self, file: int, position: int) -> str:
-        return str(self.tree.unit(file).notes.get("conditions", {}).get(str(position), ""))
-
-    def ordinary(self, definitions: Sequence[Value]) -> Value | None:
-        """Return the one of some namesakes that the most ordinary build has."""
-        if len(definitions) > 1:
-            variants = [(each, self.condition(each.file, each.position)) for each in definitions]
-            definitions = builds.ranked("", variants) or definitions
-        return definitions[0] if definitions else None
 
     def variants(self, definition: Value) -> Sequence[Value]:
         if not self.condition(definition.file, definition.position):

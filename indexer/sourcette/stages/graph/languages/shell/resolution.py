@@ -7,6 +7,7 @@ from sourcette.stages.graph.expressions import CALL
 from sourcette.stages.graph.facts import EVERYTHING, FILE, Import
 from sourcette.stages.graph.languages.shell.extraction import ANCHORED
 from sourcette.stages.graph.paths import join, upwards
+from sourcette.stages.graph.resolving.closure import reachable
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.resolver import Resolver
 from sourcette.stages.graph.resolving.values import Value, doubted, external, one_of
@@ -48,12 +49,11 @@ class Resolution(Resolver):
     @remembered(frozenset())
     def _sourced(self, file: int, after: int) -> frozenset[int]:
         """Return the files that a script sources after the definition at a position."""
-        waiting, seen = self._sources(file, after), {file}
-        while waiting:
-            if (each := waiting.pop()) not in seen:
-                seen.add(each)
-                waiting += self._sources(each, FILE)
-        return frozenset(seen - {file})
+
+        def sourced_by(each: int) -> list[int]:
+            return [] if each == file else self._sources(each, FILE)
+
+        return frozenset(reachable(self._sources(file, after), sourced_by)) - {file}
 
     def _sources(self, file: int, after: int) -> list[int]:
         unit = self.tree.unit(file)

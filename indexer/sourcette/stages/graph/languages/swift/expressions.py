@@ -200,7 +200,7 @@ class Values(Extractor):
             return self._subscript(self.visit(callee), arguments.values)
         since, expected = len(self.sites), self.expected(node)
         if has_token(node, "?"):  # `onEnd?(x)` calls a property, though a method has its name.
-            function, name = self.visit(callee), ""
+            function, name = self.visit_as(callee, VALUE, CALL), ""
         else:
             function, name = self._callee(callee, arguments, expected)
         at = self._site_of(function, since)
@@ -209,9 +209,7 @@ class Values(Extractor):
         if is_initialiser:
             made = self.table[function][2]
         result = self._apply(function, arguments, made, expected)
-        if at is not None:
-            point, _, written, _, source = self.sites[at]
-            self.sites[at] = point, result, written, CALL, source
+        self.redirect(at, result)
         return self.instance(made) if is_initialiser else result
 
     def _subscript(self, whole: Expr, indexes: Sequence[Node | None]) -> Expr:
@@ -275,7 +273,7 @@ class Values(Extractor):
             self.note(node, function, name, CALL)
             return function, name
         if node.type != "navigation_expression" and not _is_implicit_member(node):
-            value = self.visit(node)
+            value = self.visit_as(node, VALUE, CALL)
             if node.type in ("array_literal", "dictionary_literal"):  # `[Item]()`
                 return self.function_type(value), ""
             return value, name

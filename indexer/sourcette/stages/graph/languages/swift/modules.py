@@ -6,7 +6,6 @@ count as one module without a name, in which only tests see tests.
 
 from collections.abc import Sequence
 
-from sourcette.core.kinds.roles import file_roles
 from sourcette.stages.graph.facts import PRIVATE, Import
 from sourcette.stages.graph.paths import folder_of, join, upwards
 from sourcette.stages.graph.resolving.names import Target, remembered
@@ -71,7 +70,7 @@ class Modules(Resolver):
             return False
         module = self.module(member.file)
         if module == self.module(file):
-            return module is not None or self._is_test(file) or not self._is_test(member.file)
+            return module is not None or self.is_test(file) or not self.is_test(member.file)
         if module is None:
             return False
         forms = [each.form for each in self.tree.unit(file).imports if each.specifier == module[0]]
@@ -79,7 +78,3 @@ class Modules(Resolver):
             return True
         is_seen = bool(forms) or member.kind in ("method", "field")  # Members need no import.
         return is_seen and member.position in self.tree.unit(member.file).notes["public"]
-
-    @remembered(False)
-    def _is_test(self, file: int) -> bool:
-        return file_roles(self.tree.path(file), "swift").is_test

@@ -13,8 +13,8 @@ from sourcette.stages.graph.languages.swift.declarations import alias_key
 from sourcette.stages.graph.languages.swift.expressions import CONSTRAINED, GIVING, METATYPE
 from sourcette.stages.graph.languages.swift.labels import split_name
 from sourcette.stages.graph.languages.swift.overloads import Overloads
-from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.calls import Call
+from sourcette.stages.graph.resolving.closure import reachable
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.values import (
     CALLABLE,
@@ -69,9 +69,6 @@ class Resolution(Overloads):
 
     # Conditional compilation
 
-    def condition(self, file: int, position: int) -> str:
-        return str(self.tree.unit(file).notes.get("conditions", {}).get(str(position), ""))
-
     def variants(self, definition: Value) -> Sequence[Value]:
         """Return the definitions in the branches of an `#if` that stand for one another."""
         if not self.condition(definition.file, definition.position):
@@ -90,8 +87,7 @@ class Resolution(Overloads):
     @remembered()
     def _most_ordinary(self, definition: Value) -> Value:
         variants = sorted(self.variants(definition), key=lambda each: each.position)
-        conditions = [(each, self.condition(each.file, each.position)) for each in variants]
-        return next(iter(builds.ranked("", conditions)), definition)
+        return self.ordinary(variants) or definition
 
     # Plain names
 
@@ -284,11 +280,10 @@ class Resolution(Overloads):
     def _spellings(self, type: Value) -> Sequence[str]:
         """Return the names under which a type may be extended: its own, and its aliases'."""
         name = type.name.rpartition(".")[2] if type.kind == EXTERNAL else self.definition(type).name
-        names = [name]
-        for each in names:
-            aliases = {self.definition(alias).name for alias in self.exported(alias_key(each))}
-            names += sorted(aliases.difference(names))
-        return names
+        return reachable([name], self._aliases_of)
+
+    def _aliases_of(self, type_name: str) -> list[str]:
+        return [self.definition(each).name for each in self.exported(alias_key(type_name))]
 
     @remembered(UNKNOWN)
     def owner(self, member: Value) -> Value:

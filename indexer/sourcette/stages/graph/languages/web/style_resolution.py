@@ -17,6 +17,7 @@ from sourcette.stages.graph.languages.web.styles import (
     style_key,
 )
 from sourcette.stages.graph.paths import join, upwards
+from sourcette.stages.graph.resolving.closure import reachable
 from sourcette.stages.graph.resolving.names import Target, remembered
 from sourcette.stages.graph.resolving.values import Value, doubted, external
 
@@ -112,9 +113,8 @@ class Styles(JavaScript):
     @remembered(())
     def _importers(self, file: int) -> Sequence[int]:
         """Return the sheets that `@import` this one, however indirectly."""
-        found = [file]
-        for each in found:
-            for other in self.exported(importer_key(self.tree.path(each))):
-                if other.file not in found and (SHARED, each) in self._loaded(other.file):
-                    found.append(other.file)
-        return found[1:]
+        return reachable([file], self._direct_importers)[1:]
+
+    def _direct_importers(self, file: int) -> list[int]:
+        named = self.exported(importer_key(self.tree.path(file)))
+        return [each.file for each in named if (SHARED, file) in self._loaded(each.file)]
