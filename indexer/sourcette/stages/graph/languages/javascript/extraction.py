@@ -248,6 +248,8 @@ class Extraction(Variables):
             return self._assign_to_module(node, right)
         if holder in _EXPORTS:
             self.is_module = True
+            if self.source.endswith(b"= void 0", 0, node.end_byte):
+                return NOTHING  # TypeScript's output announces its exports so, in one chain.
             value = self.exported_value(node, right, self.text(name), name)
             self.aliases.setdefault((FILE, EXPORT + self.text(name)), value)
             return value
