@@ -21,8 +21,8 @@ def by_main_folder(files: pl.DataFrame, main_folders: pl.DataFrame) -> pl.DataFr
         for above in _from_the_top(folder)[:-1]
     }
     places = files.select("project", "folder").rows()
-    titles = {place: _title(*place, opened) for place in set(places)}
-    return files.with_columns(folder=pl.Series([titles[place] for place in places], dtype=str))
+    titles = {(project, folder): _title(project, folder, opened) for project, folder in set(places)}
+    return files.with_columns(folder=pl.Series([titles[each] for each in places], dtype=pl.String))
 
 
 def _title(project: str, folder: str, opened: Collection[tuple[str, str]]) -> str:

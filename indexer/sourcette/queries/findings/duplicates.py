@@ -102,7 +102,7 @@ def _alike(packed: list[bytes], least: float) -> Iterator[tuple[int, int, float]
     )
     ranks = spread[inverse] * len(hashes) + inverse
     ends = np.cumsum([len(sketch) for sketch in sketches])
-    holders = defaultdict(list)
+    holders: dict[int, list[int]] = defaultdict(list)
     for position, own in enumerate(np.split(ranks, ends[:-1])):
         may_lack = len(own) - math.ceil(least * len(own) - 1e-9)
         rarest = np.sort(own)[: may_lack + 1].tolist()

@@ -75,7 +75,7 @@ class Mentions:
 def _own_mentions(content: bytes, definitions: list[Definition]) -> Iterator[bytes]:
     """Yield each definition's name as often as its own lines and the comment above have it."""
     lines = content.split(b"\n") if definitions else []
-    numbers = defaultdict(set)
+    numbers: dict[bytes, set[int]] = defaultdict(set)
     for name, _, line, length in definitions:
         first = (line or 1) - 1
         end = first + (length or 1)
