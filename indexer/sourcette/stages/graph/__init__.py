@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 VERSION = 2
 INPUTS = ("files",)
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def basis(project: Project, settings: Settings) -> str:
@@ -39,14 +40,19 @@ def basis(project: Project, settings: Settings) -> str:
 @cache
 def _program_checksum() -> int:
     """Sum up this stage's code and its grammars' versions, so that any mend reaches an index."""
-    paths = []
-    for folder, subfolders, names in os.walk(os.path.dirname(__file__)):
-        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
-        paths += [os.path.join(folder, name) for name in names]
-    checksum = zlib.crc32(" ".join(_installed_grammars()).encode())
-    for path in sorted(paths):
-        with open(path, "rb") as file:
-            checksum = zlib.crc32(file.read(), checksum)
+    grammars = zlib.crc32(" ".join(_installed_grammars()).encode())
+    return _folder_checksum(os.path.dirname(__file__), grammars)
+
+
+def _folder_checksum(folder: str, checksum: int) -> int:
+    """Every query waits for this, and `os.walk` with `open` takes twice as long."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_file():
+            file = os.open(entry.path, _READ_BYTES)
+            checksum = zlib.crc32(os.read(file, os.fstat(file).st_size), checksum)
+            os.close(file)
+        elif entry.is_dir() and entry.name != "__pycache__":
+            checksum = _folder_checksum(entry.path, checksum)
     return checksum
 
 
