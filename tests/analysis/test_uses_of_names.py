@@ -172,3 +172,59 @@ def test_stored_source_gives_the_same_answers_elsewhere(indexed, tmp_path):
     assert all(expected)
     assert [getattr(copy, question)(subject).rows() for question, subject in QUESTIONS] == expected
     assert copy.refs("Disk.save")["text"].null_count() == 0
+
+
+INHERITED = {
+    "shop/__init__.py": "from shop.people import User\n",
+    "shop/people.py": """\
+class Person:
+    email = ""
+    def greet(self): ...
+class Member(Person):
+    def greet(self): ...
+class Tagged:
+    email = None
+class User(Member): ...
+class Both(Person, Tagged): ...
+def welcome(user: User):
+    user.greet(); user.email
+""",
+    "other/people.py": "class Member:\n    email = 1\n",
+    "go/base.go": "package p\ntype Base struct{}\ntype Outer struct{ Base }\n",
+    "go/close.go": "package p\nfunc (b Base) Close() {}\n",
+    "far/base.go": "package q\ntype Base struct{}\nfunc (b Base) Close() {}\n",
+    "cs/A.cs": "namespace N; partial class Root {} class Leaf : Root {}",
+    "cs/more/B.cs": "namespace N; partial class Root { public void Run() {} }",
+    "lib/index.ts": "export { helper } from './deep/helper';",
+    "lib/deep/helper.ts": "export function helper() {}",
+}
+MEANT = {
+    "User.email": ["shop/people.py::Person.email"],
+    "User.greet": ["shop/people.py::Member.greet"],
+    "shop.people.User::greet": ["shop/people.py::Member.greet"],
+    "shop/people.py::User.email": ["shop/people.py::Person.email"],
+    "Both.email": ["shop/people.py::Person.email", "shop/people.py::Tagged.email"],
+    "Member.email": ["other/people.py::Member.email", "shop/people.py::Person.email"],
+    "Outer.Close": ["go/close.go::Base.Close"],
+    "Leaf.Run": ["cs/more/B.cs::N.Root.Run"],
+    "lib/index.ts::helper": ["lib/deep/helper.ts::helper"],
+    "lib.helper": ["lib/deep/helper.ts::helper"],
+    "shop/__init__.py::User": ["shop/people.py::User"],
+}
+
+
+def test_a_name_reaches_what_a_type_inherits_and_what_a_module_passes_on(indexed, capsys):
+    index = indexed(INHERITED, only=["graph"])
+    for name, expected in MEANT.items():
+        found = index.definition(name).select("path", "qualified_name").rows()
+        assert ["::".join(row) for row in found] == expected, name
+    assert index.refs("User.email")["line"].to_list() == [11]
+    assert "User.email is inherited, so this is about all of shop/" in capsys.readouterr().err
+    assert index.callers("User.greet")["caller"].to_list() == ["welcome"]
+    assert not index.impact("shop/people.py::User.greet").is_empty()
+    capsys.readouterr()
+    for own in ("Person.email", "shop/people.py::greet", "go/close.go::Close"):
+        index.refs(own)
+    assert "inherited" not in capsys.readouterr().err
+    with pytest.raises(SourcetteError, match="did you mean"):
+        index.refs("Tagged.greet")

@@ -167,3 +167,10 @@ def test_starting_datasette_loads_nothing_heavy():
 def test_the_ends_of_an_edge_are_named_and_linked(site):
     page = site.html("/shop/edges", kind="imports")
     assert re.search(r'<a href="/shop/nodes/(\d+)">shop/money.py</a>&nbsp;<em>\1</em>', page)
+
+
+def test_the_canned_callers_take_an_inherited_method(indexed, serve):
+    code = "class A:\n  def f(self): ...\nclass B(A): ...\ndef g():\n  B().f()\n"
+    site = serve(indexed({"a.py": code}, only=["graph"]))
+    found = site.json("/index/callers_of.json", _shape="array", name="B.f", path="")
+    assert [(row["caller"], row["callee"]) for row in found] == [("g", "A.f")]

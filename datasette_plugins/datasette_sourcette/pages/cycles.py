@@ -1,6 +1,5 @@
 """The cycles among files; or one of them, with its members and the lines to remove."""
 
-from dataclasses import asdict
 from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageError, PageRequest
@@ -63,7 +62,7 @@ def _asked_for(request: PageRequest, db: Connection, groups: list[Row]) -> Row |
 def _breaks(cuts: list[Cut]) -> list[Row]:
     """Return a row for each line to remove, as `Index.cycles` does."""
     return [
-        {key: value for key, value in asdict(cut).items() if key != "lines"} | {"line": line}
+        {key: value for key, value in cut.as_dict().items() if key != "lines"} | {"line": line}
         for cut in cuts
         for line in cut.lines
     ]

@@ -5,7 +5,7 @@ the `callees` (for the lists that unfold).
 """
 
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageError, PageRequest, Paging
@@ -90,7 +90,7 @@ def _with_inherited_doc(db: Connection, definition: Definition) -> Definition:
 
 
 def _described(request: PageRequest, definition: Definition) -> Row:
-    row = {key: value for key, value in asdict(definition).items() if key not in ("id", "file")}
+    row = {key: value for key, value in definition.as_dict().items() if key not in ("id", "file")}
     if not request.sees(SOURCE):
         row["signature"] = row["doc"] = None
     place = definition.project, definition.path, definition.line

@@ -73,11 +73,24 @@ where f.path = :path
 order by n.project, n.line;
 
 -- callers_of | Who calls this name, such as Cart.add? The path is optional | files nodes edges
-with callee as (
+with recursive holder (id, member) as (
+  select id, substr(:name, length(name) + 2) from nodes
+  where instr(:name, '.') and instr(:name, name || '.') = 1 and :path in ('', path)
+  union
+  select up.target, member from holder cross join edges up on up.source = id and up.kind = 'inherits'
+  where not exists (
+    select 1 from edges inside cross join nodes own on own.id = inside.target
+    where inside.source = holder.id and inside.kind = 'contains' and own.name = member
+  )
+), callee as (
+  select n.id, qualified_name from holder
+  cross join edges inside on inside.source = holder.id and inside.kind = 'contains'
+  cross join nodes n on n.id = inside.target and n.name = member
+  union
   select id, qualified_name from nodes
   where :path = '' and :name != '' and +file is not null
     and (name = :name or substr('.' || qualified_name, -length(:name) - 1) = '.' || :name)
-  union all
+  union
   select n.id, qualified_name from files f cross join nodes n on n.file = f.id
   where f.project in (select name from projects) and f.path = :path
     and (n.name = :name or substr('.' || qualified_name, -length(:name) - 1) = '.' || :name)

@@ -8,9 +8,9 @@ a function. Both count unless they are left out.
 """
 
 import json
-from dataclasses import dataclass
 from sqlite3 import Connection
 
+from sourcette.core.record import Record
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project, sql_limit
 from sourcette.queries.coverage import blind_spots
@@ -22,8 +22,7 @@ _GROUP = {"cycle": int, "size": int, "paths": list[str], "run_time_size": int}
 _BREAK = {"source": str, "target": str, "line": int, "type_only": bool, "deferred": bool}
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(Record):
     """A use of one file by another that must go."""
 
     source: str
@@ -34,8 +33,7 @@ class Cut:
     deferred: bool
 
 
-@dataclass(frozen=True)
-class Remedy:
+class Remedy(Record):
     example: list[str]
     """One short loop, which ends where it starts."""
     cuts: list[Cut]
@@ -80,11 +78,8 @@ def cycles(
     for project, number, size, paths, run_time_size in groups.rows:
         found = remedy(db, by_name[project], paths, type_only, deferred)
         breaks = [
-            dict(
-                zip(
-                    _BREAK, (cut.source, cut.target, line, cut.type_only, cut.deferred), strict=True
-                )
-            )
+            {"source": cut.source, "target": cut.target, "line": line}
+            | {"type_only": cut.type_only, "deferred": cut.deferred}
             for cut in found.cuts
             for line in cut.lines
         ]

@@ -1,15 +1,17 @@
 """Finding the definitions that a question names, by name or by a place in a file.
 
 A question can write `total`, `Cart.total`, `Cart::total`, `shop.cart.total`,
-`shop/cart.py::total`, `shop/cart.py:12` or `shop/cart.py:12:5`.
+`shop/cart.py::total`, `shop/cart.py:12` or `shop/cart.py:12:5`. A member may be inherited, and a
+module may only pass a name on: see `indirect_names`.
 """
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from sqlite3 import Connection
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.record import Record
+from sourcette.queries.graph.indirect_names import importers, members_of
 from sourcette.queries.lookup import AMONG, file_id, listed, unknown_path
 from sourcette.store.projects import Project
 from sourcette.store.selection import clean_path
@@ -17,8 +19,7 @@ from sourcette.store.selection import clean_path
 _PLACE = re.compile(r"(?P<path>.*?[^:]):(?P<line>[0-9]{1,9})(?::(?P<col>[0-9]{1,9}))?", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(Record):
     """A row of `nodes`. What an import statement names can also be a whole file."""
 
     id: int
@@ -35,8 +36,7 @@ class Definition:
     language: str | None
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Record):
     path: str
     line: int
     col: int | None = None
@@ -45,8 +45,7 @@ class Place:
         return f"{self.path}:{self.line}" + ("" if self.col is None else f":{self.col}")
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(Record):
     """What a name at some place stands for."""
 
     name: str
@@ -144,28 +143,41 @@ def _named(db: Connection, projects: list[Project], text: str) -> list[Definitio
     files = [file for project in projects if rest and (file := file_id(db, project, path))]
     if rest and not files and "/" in path:
         raise unknown_path(db, projects, path, "file")
-    wanted = (rest if files else text).replace("::", ".").removesuffix("()")
-    # Ruby and Javadoc write `Class#method`, while JavaScript's private names start with `#`.
-    wanted = re.sub(r"(?<=\w)#", ".", wanted)
-    sql = "SELECT id FROM nodes WHERE name = ? AND id BETWEEN ? AND ? AND +file IS NOT NULL"
-    name = wanted.rpartition(".")[2]
-    ids = [id for project in projects for (id,) in db.execute(sql, (name, *project.ids))]
-    namesakes = load_definitions(db, ids).values()
-    chosen = [
-        each
-        for each in namesakes
-        if (not files or each.file in files)
-        and any(full.endswith(f".{wanted}") for full in _full_names(each))
-    ]
+    wanted = _dotted(rest if files else text)
+    qualifier, _, name = wanted.rpartition(".")
+    qualifier_name = qualifier.rpartition(".")[2]
+    sql = "SELECT id FROM nodes WHERE name IN (?, ?) AND id BETWEEN ? AND ? AND +file IS NOT NULL"
+    rows = [db.execute(sql, (name, qualifier_name or name, *each.ids)) for each in projects]
+    loaded = load_definitions(db, (id for found in rows for (id,) in found))
+    namesakes = {id: each for id, each in loaded.items() if each.name == name}
+
+    def is_meant(file: int, path: str, qualified_name: str, dotted: str) -> bool:
+        return (not files or file in files) and _is_written_so(path, qualified_name, dotted)
+
+    chosen = set()
+    for id, each in loaded.items():
+        if id in namesakes and is_meant(each.file, each.path, each.qualified_name, wanted):
+            chosen.add(id)
+        elif qualifier and is_meant(each.file, each.path, each.qualified_name, qualifier):
+            chosen.update(members_of(db, id, namesakes))
     if not chosen:
-        raise _unknown_name(db, projects, text, namesakes)
-    return chosen
+        found = importers(db, namesakes)
+        chosen = {id for file, path, id in found if is_meant(file, path, name, wanted)}
+    if not chosen:
+        raise _unknown_name(db, projects, text, namesakes.values())
+    return [each for id, each in namesakes.items() if id in chosen]
 
 
-def _full_names(definition: Definition) -> list[str]:
-    """Return its dotted name as a member of its module, and as one of its folder."""
-    module, folder = definition.path.rpartition(".")[0], definition.path.rpartition("/")[0]
-    return [f".{scope.replace('/', '.')}.{definition.qualified_name}" for scope in (module, folder)]
+def _dotted(name: str) -> str:
+    """Ruby and Javadoc write `Class#method`, while JavaScript's private names start with `#`."""
+    return re.sub(r"(?<=\w)#", ".", name.replace("::", ".").removesuffix("()"))
+
+
+def _is_written_so(path: str, qualified_name: str, dotted: str) -> bool:
+    """Tell whether `dotted` ends a name as a member of its module, or as one of its folder."""
+    module, folder = path.rpartition(".")[0], path.rpartition("/")[0]
+    full_names = (f".{scope.replace('/', '.')}.{qualified_name}" for scope in (module, folder))
+    return any(full.endswith(f".{dotted}") for full in full_names)
 
 
 def _unknown_name(
@@ -201,8 +213,18 @@ def with_members(db: Connection, ids: Iterable[int]) -> list[int]:
 
 
 def ambiguity_notices(text: str, definitions: list[Definition]) -> list[str]:
-    """Say so if one name stands for several things. Overloads count as one."""
+    """Say so if a name stands for several things, or for another. Overloads count as one."""
     distinct = list(dict.fromkeys(f"{each.path}::{each.qualified_name}" for each in definitions))
-    if len(distinct) < 2:
-        return []
-    return [f"{text} stands for {len(distinct):,} definitions; choose one, as in {distinct[0]}"]
+    if len(distinct) > 1:
+        return [f"{text} stands for {len(distinct):,} definitions; choose one, as in {distinct[0]}"]
+    if distinct and not parse_place(text) and _is_inherited(text, definitions[0]):
+        return [f"{text} is inherited, so this is about all of {distinct[0]}"]
+    return []
+
+
+def _is_inherited(text: str, found: Definition) -> bool:
+    """Tell whether a member was asked for under the name of another type than its own."""
+    written = _dotted(text).split(".")[-2:]
+    own = found.qualified_name.split(".")[-2:]
+    is_bare = len(written) == 1 or text.endswith(f"{found.path}::{found.name}")
+    return found.kind in ("method", "field") and not is_bare and written != own

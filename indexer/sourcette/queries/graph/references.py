@@ -6,12 +6,12 @@ is unknown. Every list here puts those after the certain ones.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from sourcette.core.decoding import decode
+from sourcette.core.record import Record
 from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs
@@ -184,8 +184,7 @@ class Link(NamedTuple):
     target: int
 
 
-@dataclass(frozen=True)
-class FileLinks:
+class FileLinks(Record):
     links: list[Link]
     """In order of line and column. A name with several possible targets has a link for each."""
     targets: dict[int, Definition]
