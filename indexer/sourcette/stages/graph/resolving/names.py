@@ -83,6 +83,10 @@ class Names(ABC):
     def target(self, file: int, entry: Import) -> Target:
         """Return where an import leads."""
 
+    def package_ecosystem(self, file: int, package: str) -> str:
+        """Return the ecosystem whose manifests declare a package that a file imports."""
+        return self.ecosystem
+
     def loads(self, entry: Import) -> bool:
         """Tell whether an import loads its file, rather than only bringing names into scope."""
         return True

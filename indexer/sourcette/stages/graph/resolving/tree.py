@@ -106,6 +106,19 @@ class Tree:
     def first_file(self, *paths: str) -> int | None:
         return next(filter(None, map(self.file, paths)), None)
 
+    def files_named(self, name: str) -> Sequence[int]:
+        """Return the files with this name, in whichever folder, in order of path."""
+        self.memo.reads.add(keys.path_key(name))
+        return self._files_by_name.get(name, ())
+
+    @cached_property
+    def _files_by_name(self) -> dict[str, list[int]]:
+        sql = "SELECT name, id FROM files WHERE project = ? AND +kind = 'file' ORDER BY path"
+        found: dict[str, list[int]] = {}
+        for name, id in self.db.execute(sql, (self.project.name,)):
+            found.setdefault(name, []).append(id)
+        return found
+
     def is_folder(self, path: str) -> bool:
         self.memo.reads.add(keys.path_key(path))
         return not path or self._entry(path)[1] == "directory"

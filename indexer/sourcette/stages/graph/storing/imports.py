@@ -56,7 +56,7 @@ class Imports:
             type_only, deferred = bool(entry.flags & TYPE_ONLY), bool(entry.flags & DEFERRED)
             statement = _Statement(type_only, deferred, lines[position], position, entry.specifier)
             target = resolver.target(file, entry)
-            for id in self._ids(resolver, target):
+            for id in self._ids(resolver, file, target):
                 statements[id] = min(statement, statements.get(id, statement))
                 if isinstance(target, str):
                     packages[id] = target
@@ -68,9 +68,10 @@ class Imports:
             rows[id] = ImportRow(name, id in packages, line, specifier, type_only, deferred)
         return rows
 
-    def _ids(self, resolver: Resolver, target: Target) -> Iterable[int]:
+    def _ids(self, resolver: Resolver, file: int, target: Target) -> Iterable[int]:
         if isinstance(target, str):
-            return [self._packages.id(resolver.ecosystem, target)] if target else []
+            ecosystem = resolver.package_ecosystem(file, target)
+            return [self._packages.id(ecosystem, target)] if target else []
         if len(target) <= 1 or resolver.textual:  # What a file sees is followed row by row.
             return target
         return [self._group(tuple(target))]

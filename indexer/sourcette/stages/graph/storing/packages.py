@@ -95,6 +95,7 @@ class Packages:
         db, ids = self._run.db, self._run.project.ids
         sql = "SELECT DISTINCT ecosystem FROM _facts WHERE file BETWEEN ? AND ? AND ecosystem > ''"
         names = {name for (name,) in db.execute(sql, ids)} | tree.manifest_paths.keys()
+        names |= {ecosystem for ecosystem, _, _ in self._ids}  # One language may import another's.
         found = {name: tree.manifests(name) for name in sorted(names)}
         sql = "SELECT path, reason FROM skipped WHERE node BETWEEN ? AND ? ORDER BY 1, 2"
         for path, reason in db.execute(sql, ids):
