@@ -11,6 +11,9 @@ CASES = {
     "java": "class C { void f(int a, int b) { while (a) if (a && b) g(); else if (b) g(); } }",
     "typescript": "function f(a, b) { for (const x of a) { if (x && b) g(); else if (b) g(); } }",
     "swift": "func f(a: T, b: T) { for x in a { if x && b { g() } else if b { g() } } }",
+    "dart": "void f(a, b) { for (var x in a) { if (x && b) g(); else if (b) g(); } }",
+    "scala": "def f(a: T, b: T) = for (x <- a) { if (x && b) g() else if (b) g() }",
+    "objective-c": "void f(id a, int b) { for (id x in a) if (x && b) [x g]; else if (b) g(); }",
     "csharp": "class C { void f(int a, int b) { while (a) if (a && b) g(); else if (b) g(); } }",
 }
 

@@ -19,7 +19,7 @@ from trees import REPOSITORY
 
 PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 REQUIREMENTS = [Requirement(text) for text in PROJECT["dependencies"]]
-OPTIONAL = {"numba", "onnxruntime", "pyre2", "pystemmer"}
+OPTIONAL = {"numba", "onnxruntime", "pyre2", "pystemmer", "tree-sitter-dart"}
 PURE_PYTHON_WITHOUT_A_WHEEL = "mime"
 
 
@@ -97,7 +97,7 @@ def package_index():
         ("Intel Mac", "3.14", {"numba", "onnxruntime", "pyre2"}),
         ("Windows", "3.11", set()),
         ("Windows", "3.15", {"onnxruntime", "pystemmer"}),
-        ("Windows on Arm", "3.13", {"pyre2"}),
+        ("Windows on Arm", "3.13", {"pyre2", "tree-sitter-dart"}),
     ],
 )
 def test_every_dependency_has_a_wheel(package_index, name, python, lacks):

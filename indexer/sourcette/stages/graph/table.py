@@ -30,6 +30,7 @@ LANGUAGES = {
     # Name in core/kinds/languages.py: module in languages/, ecosystem
     "python": ("python", "python"),
     "jupyter": ("python", "python"),
+    "objective-c": ("objc", "c"),  # First, as its resolver extends C's.
     "c": ("c", "c"),
     "cpp": ("c", "c"),
     "html": ("web", "npm"),  # First, as its resolver extends JavaScript's.
@@ -43,6 +44,7 @@ LANGUAGES = {
     "typescript": ("javascript", "npm"),
     "go": ("go", "go"),
     "rust": ("rust", "cargo"),
+    "scala": ("scala", "jvm"),  # First, as its resolver extends that of Java and Kotlin.
     "java": ("java", "jvm"),
     "kotlin": ("kotlin", "jvm"),
     "csharp": ("csharp", "dotnet"),
@@ -54,6 +56,7 @@ LANGUAGES = {
     "lua": ("lua", "lua"),
     "shell": ("shell", "shell"),
     "swift": ("swift", "swift"),
+    "dart": ("dart", "dart"),
 }
 """The languages of one ecosystem can refer to each other's definitions."""
 

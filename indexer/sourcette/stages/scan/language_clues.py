@@ -25,7 +25,10 @@ _INTERPRETERS = {
 
 # Each clue starts with a newline, not `^`, which lets `re` skip ahead instead of trying each byte.
 _XML = rb"\A\s*<\?xml\b"
-_OBJECTIVE_C = rb'\n(?:@(?:interface|implementation|protocol|class|import)\s|#import\s*["<])'
+_OBJECTIVE_C = (
+    rb'\n(?:@(?:interface|implementation|protocol|class|import)\s|#import\s*["<]'
+    rb"|#include <(?:Foundation|UIKit|AppKit|Cocoa)/|typedef NS_(?:ENUM|OPTIONS)\b)"
+)
 _CPP = (
     rb"\n[ \t]*+(?:template\s*<|(?:inline )?namespace(?: [\w:]+)?\s*\{|using namespace \w+[\w:]*;"
     rb"|class \w[\w ]*\s*(?:\{|:\s*(?:public|private|protected|virtual) )|enum class \w"

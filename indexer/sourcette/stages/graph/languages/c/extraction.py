@@ -49,7 +49,7 @@ PROTOTYPE, LINKED = "prototype", "linked "
 that other files reach through one."""
 FOREIGN = "foreign"
 """Starts the key of a header or a function that only an unusual platform gets."""
-SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".m", ".mm")
 
 _INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*(["<])([^">\n]+)[">]')
 _CONSTANT = re.compile(rb"\n#define[ \t]++\w++[ \t][^\n\\/]*+(?:/\*[^\n*]*+\*/[ \t\r]*+)?(?=\n)")
