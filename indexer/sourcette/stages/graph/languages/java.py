@@ -1,4 +1,8 @@
-"""Java. It resolves together with Kotlin, in `jvm`."""
+"""Java. It resolves together with Kotlin, in `jvm`.
+
+An anonymous class with members is named like `<anonymous Runnable>`. A record's accessor, and a
+getter or setter that Lombok generates, refers to the field.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -2,6 +2,14 @@
 
 No macro is expanded. `preparation` hides from the parser what would derail it, `extraction` reads
 declarations, `code` reads expressions, and `tokens` picks names out of what is not parsed.
+
+A name means a definition in the file, in a header that it includes however indirectly, or, through
+a declaration that it sees, one with external linkage. A prototype has no node. Of several
+definitions, the one whose path suits the file's platform is taken, and then the nearest.
+
+Every branch of `#if` counts but `#if 0`, so a fallback such as `#ifndef PATH_MAX` is taken for the
+definition. A function whose name only a macro makes, as `SYSCALL_DEFINE2` does, has no node;
+GoogleTest's `TEST` is the exception. Argument-dependent lookup is not followed.
 """
 
 from sourcette.stages.graph.languages.c.extraction import Extraction

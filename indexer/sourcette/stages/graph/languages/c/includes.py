@@ -1,4 +1,9 @@
-"""Where a C or C++ include leads, and all that a file sees through its includes."""
+"""Where a C or C++ include leads, and all that a file sees through its includes.
+
+It is looked for beside the file, if quoted; in the folders of its compile command; in those that
+the build files above it name; in `include` or `inc` above it; in the folders above it; and in any
+one `include` folder that has it. If several have it, it leads nowhere.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache

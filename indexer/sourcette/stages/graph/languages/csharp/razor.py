@@ -3,6 +3,9 @@
 As Razor's own compiler does, this writes a class around a file's code. That is read as C#, and
 each place in it is then moved back to where its code stands in the file. The class's namespace
 depends on the project file, so only the resolver knows it.
+
+A component's parameter counts as code only after `@`, or if it is a callback or a lambda. Of tag
+helpers only `asp-for` is followed, and partial views are not.
 """
 
 import re

@@ -1,4 +1,11 @@
-"""From a module specifier to a file, by the rules of Node.js and of TypeScript."""
+"""From a module specifier to a file, by the rules of Node.js and of TypeScript.
+
+A relative one names a file, or else a folder's `main` or index; in TypeScript `./a.js` names its
+source. Any other goes through `paths`, `baseUrl`, a bundler's aliases, the `imports` map, and then
+the `exports` or `main` of the package itself, a workspace member or a `file:` link. An entry that
+is not built is traced to its source by `outDir` and `rootDir`, or else looked for in `src` and the
+package's own folder.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,9 @@
-"""From the dotted name of a Python module to its file."""
+"""From the dotted name of a Python module to its file.
+
+An import leads to the deepest module on its path, so a submodule comes before its package's
+`__init__.py`. The roots are the folders above the file that are not packages, their `src`, the
+roots of each distribution in the project, and the project itself if it is a package.
+"""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,9 @@
-"""What a Rails view can reach: helpers, its controller's variables, and other views."""
+"""What a Rails view can reach: helpers, its controller's variables, and other views.
+
+A plain call means a method of the folder's helper, of `ApplicationHelper`, of `helper_method`, or
+of the only other helper that has it. `render` with a literal name is a deferred import. A
+partial's locals and `render @record` are not followed.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,8 @@
-"""Vue's single-file components, with `<script setup>` or with options."""
+"""Vue's single-file components, with `<script setup>` or with options.
+
+Props, data and methods in options are members of the component. A tag without an import means what
+`app.component` registers, or what Nuxt or unplugin-vue-components finds in `components/`.
+"""
 
 import re
 from collections.abc import Iterator
