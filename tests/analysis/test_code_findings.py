@@ -76,6 +76,7 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
         pytest.param(
             {
                 "tool.sh": 'export PAGER=cat\ncmd_start() { :; }\n"cmd_$1"\n',
+                "schema.sql": "CREATE TABLE pets (id int);\n",
                 "game.lua": "function on_tick() end\nlocal function forgotten() end\n",
                 "worker.ex": "defmodule Worker do\n  def handle_info(_, s), do: s\nend\n",
             },

@@ -101,6 +101,7 @@ def _candidates(db: Connection, project: Project) -> list[_Candidate]:
         " AND modifiers IS NOT 'component'"  # It is a whole file, which a path can load.
         # Any program may read a script's variables, and `cmd_$1` may call its functions.
         " AND language <> 'shell'"
+        " AND language <> 'sql'"  # Programs name its tables in strings.
         # A style sheet's variable may be there to set one of a library's.
         " AND NOT (n.kind = 'variable' AND language IN ('scss', 'less', 'vue', 'svelte', 'astro')"
         "  AND substr(n.name, 1, 1) IN ('$', '@'))"

@@ -29,7 +29,7 @@ from sourcette.store.sources import Sources
 _COLUMNS = {
     "path": str, "lines": int, "community": str, "tested": bool, "reached": bool, "users": int,
 }  # fmt: skip
-_HAS_FUNCTIONS = f"""language NOT IN {(*sorted(NOT_PROGRAMS), "shell")} AND EXISTS (
+_HAS_FUNCTIONS = f"""language NOT IN {(*sorted(NOT_PROGRAMS), "shell", "sql")} AND EXISTS (
     SELECT 1 FROM nodes n WHERE file = files.id AND kind IN ('function', 'method') AND NOT EXISTS (
         SELECT 1 FROM edges CROSS JOIN nodes owner ON owner.id = source
         WHERE target = n.id AND edges.kind = 'contains' AND (

@@ -56,6 +56,7 @@ LANGUAGES = {
     "lua": ("lua", "lua"),
     "shell": ("shell", "shell"),
     "swift": ("swift", "swift"),
+    "sql": ("sql", "sql"),
     "dart": ("dart", "dart"),
 }
 """The languages of one ecosystem can refer to each other's definitions."""
