@@ -27,9 +27,10 @@ class Record:
         setattr(cls, "__match_args__", cls._fields)  # noqa: B010
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        own = self.__dict__
-        own.update(zip(self._fields, values, strict=False), **named)
+        # A walk makes several for each file, and passing `strict` would add a third to the time.
+        self.__dict__.update(zip(self._fields, values))  # noqa: B905
         if named or len(values) != len(self._fields):
+            self.__dict__.update(named)
             wrong = [name for name in named if name not in self._fields]
             wrong += [name for name in self._fields if not hasattr(self, name)]
             if wrong or len(values) > len(self._fields):

@@ -24,9 +24,16 @@ NO_RIPGREP = (
     "ripgrep was not found, so RE2 confirms matches: it is slower, and its \\w and \\b are ASCII "
     "only; install ripgrep to fix both"
 )
-_FILE_COST = 16_000
-"""Opening a file takes ripgrep as long as searching this many bytes."""
-_FIRST_BATCH, _SPLIT_FROM, _LARGEST_BATCH = 300_000, 3_000_000, 60_000_000
+_FILE_COST = 32_000
+"""Opening a file takes ripgrep as long as searching this many bytes. Work is counted in those."""
+_SMALLEST_SHARE = 4_000_000
+"""Less work than this does not repay starting another ripgrep."""
+_LARGEST_BATCH = 100_000_000
+_FIRST_HURRIED_BATCH, _LARGEST_HURRIED_BATCH = 600_000, 30_000_000
+_OUTPUT_ON_DISK_FROM = 100_000_000
+"""Bytes to search. The output of a batch with fewer is kept in memory."""
+_OWN_FLAGS = ("--no-mmap", "-j1", "--no-ignore")
+"""No ignore rule applies to a named file, so the last only spares reading git's settings."""
 _ARGUMENT_BYTES = 24_000 if os.name == "nt" else 500_000
 _INLINE_PATTERN_BYTES = _ARGUMENT_BYTES // 5
 _ALWAYS_CHECKED = 300
@@ -88,16 +95,19 @@ def confirm(
             from sourcette.search.regex.fallback import search_with_re2
 
             return search_with_re2(request, batch, cwd, cancel)
-        mute = [] if batch else ["--quiet"] * (request.last("json") is None)
-        command, feed = command_line(ripgrep.program, request, "--no-mmap", "-j1", *mute)
-        large = sum(sizes[first:end]) > _LARGEST_BATCH
+        mute = [] if batch or request.last("json") else ["--quiet"]
+        command, feed = command_line(ripgrep.program, request, *_OWN_FLAGS, *mute)
+        large = sum(sizes[first:end]) > _OUTPUT_ON_DISK_FROM
         job = Process(command + (batch or [_EMPTY_FILE]), cwd, large=large, feed=feed)
         if cancel:
             cancel.on_cancel(job.kill)
         return job
 
     spans = _spans(names, sizes, ripgrep.workers, hurry)
-    in_flight = 1 if ripgrep.program is None else ripgrep.workers + (not hurry)
+    # With two batches for each core, no core stands idle while a slow one is waited for.
+    in_flight = ripgrep.workers if hurry else 2 * ripgrep.workers
+    if ripgrep.program is None:
+        in_flight = 1  # RE2 works in this thread.
     running: list[tuple[int, Job]] = []
     try:
         while True:
@@ -149,19 +159,28 @@ def _file_errors(status: int, errors: bytes, names: list[bytes]) -> bytes:
 def _spans(
     names: list[bytes], sizes: list[int], workers: int, hurry: bool
 ) -> Iterator[tuple[int, int]]:
-    """Cut the candidates into runs of about equal work."""
+    """Cut the candidates into runs of about equal work, or with `hurry` of growing work."""
     work = list(accumulate([size + _FILE_COST for size in sizes], initial=0))
-    rounds = work[-1] // (workers * _LARGEST_BATCH) + 1
-    even = max(_SPLIT_FROM // 2, work[-1] // (workers * rounds) + 1)
-    target = _FIRST_BATCH if hurry else even if work[-1] > _SPLIT_FROM else _SPLIT_FROM + 1
+    target = _FIRST_HURRIED_BATCH if hurry else _even_share(work[-1], workers)
     first = 0
     while True:
         end = min(len(names), bisect_left(work, work[first] + target))
-        while end - first > 1 and sum(map(len, names[first:end])) + 9 * (end - first) > (
-            _ARGUMENT_BYTES
-        ):
+        while end - first > 1 and _argument_bytes(names[first:end]) > _ARGUMENT_BYTES:
             end = (first + end) // 2
         yield first, end
         if end == len(names):
             return
-        first, target = end, min(2 * target, _LARGEST_BATCH // 3) if hurry else target
+        first = end
+        if hurry:
+            target = min(2 * target, _LARGEST_HURRIED_BATCH)
+
+
+def _even_share(work: int, workers: int) -> int:
+    """Return the work of one batch, so that each core gets as many batches as the others."""
+    rounds = work // (workers * _LARGEST_BATCH) + 1
+    count = min(workers * rounds, work // _SMALLEST_SHARE)
+    return work // max(count, 1) + 1
+
+
+def _argument_bytes(names: list[bytes]) -> int:
+    return sum(map(len, names)) + 9 * len(names)  # Each also takes a NUL and a pointer.

@@ -83,7 +83,7 @@ def follow_declarations(run: Run) -> Declarations:
         with run.transaction():
             run.db.execute(
                 "UPDATE _entries SET state = 'unread'"
-                " WHERE id BETWEEN ? AND ? AND state NOT IN ('directory', 'secret')",
+                " WHERE id BETWEEN ? AND ? AND state NOT IN ('directory', 'secret', 'unread')",
                 run.project.ids,
             )
             run.remember("declarations", digest)

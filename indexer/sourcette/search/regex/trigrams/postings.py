@@ -17,7 +17,9 @@ _MOST_HASHES = 48
 """Of one literal. Past these, another read costs more than the files that it could spare."""
 _WEAK = 0.6
 """A trigram that keeps more than this share of the documents."""
+_ENOUGH_HASHES = 6
 _FEW = 4
+"""Documents. ripgrep reads so few sooner than another trigram rules them out."""
 _SEARCHES_BEFORE_CACHING = 2
 _searches = count()
 
@@ -54,9 +56,12 @@ def matching_files(db: Connection, query: Query, ids: tuple[int, int]) -> list[i
 
 
 def _with_literal(segment: Segment, keys: list[int], hashes: list[int], documents: int) -> int:
-    """Try the rarest trigrams while they tell much, then signatures, then the other trigrams."""
+    """Try the rarest trigrams while they tell much, then signatures, then the other trigrams.
+
+    A long literal starts with the signatures, which then leave few documents by themselves.
+    """
     waiting = keys[::-1]
-    while waiting and documents:
+    while waiting and documents and len(hashes) < _ENOUGH_HASHES:
         before, documents = documents, documents & segment.with_trigram(waiting.pop())
         if len(hashes) > 2 and documents.bit_count() > _WEAK * before.bit_count():
             break

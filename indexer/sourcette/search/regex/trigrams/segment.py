@@ -23,7 +23,7 @@ moving away is its tombstone. A dead one can only add a candidate.
 
 from __future__ import annotations
 
-from itertools import compress
+from itertools import accumulate
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
@@ -36,7 +36,8 @@ if TYPE_CHECKING:
 PAGE_BYTES = 4050
 GROUPS = 4096
 MAX_DOCUMENTS = 32_000
-_FLAGS = bytes.maketrans(b"01", b"\0\1")
+_ROW_MASK = (1 << ROW_BITS) - 1
+_MOST_READ_ONE_BY_ONE = 32
 
 
 class BuiltSegment(Record):
@@ -131,33 +132,31 @@ class Segment:
     def with_grams(self, hashes: list[int], documents: int) -> int:
         """Return those of `documents` whose signatures have every one of these 5-grams."""
         table = memoryview(self._classes).cast("I")
-        classes = []
-        first = bits = 0
-        for width, count in zip(table[::2], table[1::2], strict=True):
-            if first + count > self._documents:
-                raise DamagedSegment
-            if members := documents >> first & (1 << count) - 1:
-                classes.append([members, width, count, first, bits])
-            first, bits = first + count, bits + width * count
-        size = bits + 7 >> 3
-        signatures = self._length - (size << STRIPE_BITS)
-        for value in hashes:
-            if not classes:
-                break
-            stripe = self._read(signatures + size * (value >> ROW_BITS), size)
-            low = value & (1 << ROW_BITS) - 1
-            for entry in classes:
-                _, width, count, _, base = entry
-                at = base + (low * width >> ROW_BITS) * count
-                row = int.from_bytes(stripe[at >> 3 : at + count + 7 >> 3], "little")
-                entry[0] &= row >> (at & 7)
-            classes = [entry for entry in classes if entry[0]]
-        return sum(entry[0] << entry[3] for entry in classes)
+        classes = list(zip(table[::2], table[1::2], strict=True))
+        if sum(table[1::2]) > self._documents:
+            raise DamagedSegment
+        stripe_bytes = sum([width * count for width, count in classes]) + 7 >> 3
+        signatures = self._length - (stripe_bytes << STRIPE_BITS)
+        found = first_document = first_bit = 0
+        for width, count in classes:
+            members = documents >> first_document & (1 << count) - 1
+            for value in hashes:
+                if not members:
+                    break
+                stripe = signatures + stripe_bytes * (value >> ROW_BITS)
+                bit = first_bit + ((value & _ROW_MASK) * width >> ROW_BITS) * count
+                row = self._read(stripe + (bit >> 3), (bit & 7) + count + 7 >> 3)
+                members &= int.from_bytes(row, "little") >> (bit & 7)
+            found |= members << first_document
+            first_document, first_bit = first_document + count, first_bit + width * count
+        return found
 
     def file_ids(self, documents: int) -> list[int]:
-        if documents.bit_count() > 64:
+        if documents.bit_count() > _MOST_READ_ONE_BY_ONE:
             ids = memoryview(self._read(0, 8 * self._documents)).cast("q")
-            return list(compress(ids, bin(documents)[:1:-1].encode().translate(_FLAGS)))
+            # Split at its ones, the set in binary has the length of each gap between members.
+            gaps = bin(documents)[:1:-1].split("1")[:-1]
+            return [ids[n + skipped] for n, skipped in enumerate(accumulate(map(len, gaps)))]
         found = []
         while documents:
             last = documents.bit_length() - 1
