@@ -10,6 +10,7 @@ from sourcette.stages.graph.expressions import CALL, UNKNOWN, VALUE, Expr
 from sourcette.stages.graph.facts import DEFERRED, EVERYTHING, FILE
 from sourcette.stages.graph.languages.shell.words import ROOT, Words
 from sourcette.stages.graph.parsing.extractor import Extractor
+from sourcette.stages.graph.parsing.grammars import parse
 from sourcette.stages.graph.parsing.places import advanced
 from sourcette.stages.graph.parsing.walker import has_token, parts
 from sourcette.stages.graph.paths import folder_of
@@ -21,6 +22,7 @@ _WRAPPERS = ("exec", "command", "builtin", "env", "sudo", "nohup")
 """They run the program that follows them, and never a function."""
 _INTERPRETER = re.compile(r"(?:.*/)?(?:(?:ba|da|k|z)?sh|python[\d.]*|node|ruby|perl|php|lua)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
+_TEST_COMMAND = re.compile(rb"(?<![^\s;&|(!])\[(?= )")
 _DIRECTIVE = re.compile(rb"#\s*shellcheck\s.*\bsource=(\S+)")
 _READ_OPTIONS_WITH_VALUE = re.compile(r"-\w*[dinNptu]")
 
@@ -43,6 +45,12 @@ class Extraction(Extractor):
         self._working_folder: str | None = ""
         """Empty until the script changes it, and None once it is not known."""
         self._defined_before: list[int] = []
+
+    def walk(self, grammar: str, root: Node) -> None:
+        """The grammar fails on `[ "$a" "$test" b ]`, which is sound if `[` is a plain command."""
+        if root.has_error:
+            root = parse(grammar, _TEST_COMMAND.sub(b"t", self.source), watched=False).root_node
+        super().walk(grammar, root)
 
     def finish(self) -> None:
         self.notes["defined_before"] = self._defined_before  # How many, for each import.
