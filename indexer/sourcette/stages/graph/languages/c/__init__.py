@@ -1,7 +1,8 @@
 """C and C++, which include one another's headers and link together.
 
-No macro is expanded. `preparation` hides from the parser what would derail it, `extraction` reads
-declarations, `code` reads expressions, and `tokens` picks names out of what is not parsed.
+No macro is expanded. `preparation` hides from the parser what would derail it, `code` reads
+expressions, `scanning` and `tokens` what is not parsed, `directives` the preprocessor's lines, and
+`extraction` declarations.
 
 A name means a definition in the file, in a header that it includes however indirectly, or, through
 a declaration that it sees, one with external linkage. A prototype has no node. Of several

@@ -1,8 +1,4 @@
-"""The declarations of C and C++, and the directives of their preprocessor.
-
-An *outline* is what is read of plain C in a very large project. It has no fields and no
-constants, and its bodies are not parsed: `tokens` finds their calls, structs and own names.
-"""
+"""The declarations of C and C++: functions, types, variables and prototypes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,14 +15,12 @@ from sourcette.stages.graph.facts import (
     VARIADIC,
     dotted,
 )
-from sourcette.stages.graph.languages.c import tokens
-from sourcette.stages.graph.languages.c.code import SCOPE, TAG, Code, declared
-from sourcette.stages.graph.languages.c.platforms import is_for_other_platform
+from sourcette.stages.graph.languages.c.code import SCOPE, declared
+from sourcette.stages.graph.languages.c.directives import NOT_NAMES, Directives
 from sourcette.stages.graph.languages.c.preparation import (
     MACRO,
     Span,
     as_plain_statements,
-    code_only,
     export_macros,
     hollowed,
     misplaced_conditionals,
@@ -39,10 +33,8 @@ from sourcette.stages.graph.languages.c.preparation import (
 from sourcette.stages.graph.parsing.extractor import Export
 from sourcette.stages.graph.parsing.grammars import load_grammar, parse
 from sourcette.stages.graph.parsing.headings import MAX_SIGNATURE
-from sourcette.stages.graph.parsing.places import Point
 from sourcette.stages.graph.parsing.scopes import Scope
 from sourcette.stages.graph.parsing.walker import has_token, parts
-from sourcette.stages.graph.paths import name_of
 
 PROTOTYPE, LINKED = "prototype", "linked "
 """Kinds of export: a declaration, and the start of the kind of a definition in a source file
@@ -58,14 +50,12 @@ _CPP_IN_HEADER = re.compile(
 )
 _COMMENT = re.compile(rb"/\*.*?(?:\*/|\Z)|(?<!:)//[^\n]*", re.S)
 _NAME = re.compile(rb"\w+")
-_NOT_NAMES = frozenset({"if", "for", "while", "switch", "void", "int", "bool", ""})
 _TYPE_KINDS = {"struct_specifier": "struct", "union_specifier": "struct", "enum_specifier": "enum"}
 _MODIFIERS = (b"static", b"extern", b"virtual", b"inline", b"constexpr")
 _TEST_MACROS = ("TEST", "TEST_F", "TEST_P", "TYPED_TEST")
-_USES = {"call": (CALL, CALL), "tag": (TAG, TYPE), "value": (VALUE, VALUE)}
 
 
-class Extraction(Code):
+class Extraction(Directives):
     overloads = True
 
     def __init__(self, path: str, source: bytes) -> None:
@@ -75,15 +65,8 @@ class Extraction(Code):
             not path.endswith(".h") or _CPP_IN_HEADER.search(b"\n" + self._text)
         )
         self.grammar = "tree_sitter_cpp.language" if self.is_cpp else "tree_sitter_c.language"
-        self._blocks: dict[int, tuple[bytes, bytes]] = {}
         self._hidden_macros: list[Span] = []
-        self._foreign_depth = 0
-        """How many of the `#if` around the present node are for an unusual platform."""
-        self._foreign: dict[str, None] = {}
-        """The files that are included, and the names that are declared, inside such an `#if`."""
         self._prototypes: dict[str, None] = {}
-        self._own_names: set[bytes] = set()
-        """The functions and variables so far, which an outline looks for in bodies."""
 
     def pieces(self) -> Iterator[tuple[str, bytes]]:
         self.outline = self.outline and not self.is_cpp
@@ -91,7 +74,7 @@ class Extraction(Code):
             self.notes["cpp"] = True
         else:
             text = _CONSTANT.sub(b"\n", self._text) if self.outline else self._text
-            self._text, self._blocks = hollowed(text, everything=self.outline)
+            self._text, self.blocks = hollowed(text, everything=self.outline)
         source = without_long_macro_bodies(without_attributes(self._text))
         self._hidden_macros = [] if self.outline else export_macros(source)
         yield self.grammar, without(source, self._hidden_macros)
@@ -114,7 +97,7 @@ class Extraction(Code):
                 root = parse(grammar, without(prepared, spans), watched=False).root_node
         attributes = (_NAME.match(self.source, start) for start, _ in self._hidden_macros)
         names = [(found.start(), found[0]) for found in attributes if found]
-        self._note_all(self.source, (0, 0), names, VALUE, VALUE)
+        self.note_all(self.source, (0, 0), names, VALUE, VALUE)
         super().walk(grammar, root)
 
     # Headings
@@ -141,7 +124,7 @@ class Extraction(Code):
     def whole_text(self, node: Node, body: Node | None) -> bytes:
         if macro := MACRO.match(self.source, node.start_byte):
             return macro[0]
-        block = self._blocks.get(body.start_byte) if body else None
+        block = self.blocks.get(body.start_byte) if body else None
         return super().whole_text(node, body) + (block[0] if block else b"")
 
     # Functions
@@ -155,16 +138,16 @@ class Extraction(Code):
         parameters, returns = self.child(around, "parameters"), self.child(node, "type")
         if last in _TEST_MACROS and not returns and len(arguments := parts(parameters)) == 2:
             owner, last, parameters = [self.text(arguments[0])], self.text(arguments[1]), None
-        if last in _NOT_NAMES:
+        if last in NOT_NAMES:
             return NOTHING
         receiver = self._owner(name, owner)
         position = self.define(
             node, "function", name, body, name=last, owner=".".join(owner), receiver=receiver
         )
         if self.outline:
-            self._own_names.add(last.encode())
+            self.own_names.add(last.encode())
             self.rows[position].parameters = self._count(parameters)
-            self._scan(node, name, body)
+            self.scan(node, name, body)
         else:
             self.function(position, parameters, self._trailing(around) or returns, None)
             self.definitions[position].type_parameters = self._template_parameters(outer)
@@ -197,7 +180,7 @@ class Extraction(Code):
         """A macro with a block after it defines nothing that we can name."""
         outer = self.enter_block()
         if self.outline:
-            self._scan(node, node, body)
+            self.scan(node, node, body)
         else:
             self.visit(self.child(node, "type"), CALL)
             self._read_statements(body)
@@ -205,7 +188,7 @@ class Extraction(Code):
         return NOTHING
 
     def on_compound_statement(self, node: Node, use: int) -> Expr:
-        if node.start_byte in self._blocks and self.source is self._text:
+        if node.start_byte in self.blocks and self.source is self._text:
             return self._read_macro_block(node, node)
         outer = self.enter_block()
         self.descend(node)
@@ -215,7 +198,7 @@ class Extraction(Code):
     def _read_statements(self, body: Node | None) -> None:
         """Parse a body that was kept from the parser, on its own and in its true place."""
         is_hollow = body and self.source is self._text
-        block = self._blocks.get(body.start_byte) if body and is_hollow else None
+        block = self.blocks.get(body.start_byte) if body and is_hollow else None
         if body is None or block is None:
             self.visit(body)
             return
@@ -228,101 +211,6 @@ class Extraction(Code):
         self.descend(parser.parse(as_plain_statements(self.source)).root_node)
         self.source = self._text
         self._expectations.clear()
-
-    def _scan(self, node: Node, name: Node, body: Node | None) -> None:
-        """Read a definition for an outline, from the text of its head and its body."""
-        head = self.source[node.start_byte : body.start_byte if body else node.end_byte]
-        if b"struct " in head and not node.type.endswith("_specifier"):
-            self._note_all(head, node.start_point, tokens.tags(code_only(head)), TAG, TYPE)
-        if body is None:
-            return
-        block, at = self._blocks.get(body.start_byte), body.start_point
-        code = block[1] if block else code_only(self.source[body.start_byte : body.end_byte])
-        self._note_all(code, at, tokens.tags(code), TAG, TYPE)
-        if body.type in ("field_declaration_list", "enumerator_list"):
-            return
-        words, parameters = (
-            tokens.words(code),
-            tokens.words(head[name.end_byte - node.start_byte :]),
-        )
-        values = tokens.mentions(code, self._own_names.intersection(words).difference(parameters))
-        self._note_all(code, at, tokens.calls(code, parameters), CALL, CALL)
-        if body.type == "initializer_list":
-            values = list({*values, *tokens.table_entries(code)})
-        elif self.scope.position != FILE:
-            measures = self.scope.measures
-            measures.complexity, measures.nesting = tokens.measures(code, words)
-        self._note_all(code, at, values, VALUE, VALUE)
-
-    def _note_all(
-        self, code: bytes, start: Point, found: tokens.Found, use: int, kind: int
-    ) -> None:
-        """Note names by their offsets in some code, which begins at `start`."""
-        if not found:
-            return
-        row, line_start, counted, source = start[0], -start[1], 0, self.scope.position
-        for offset, word in sorted(found):
-            if breaks := code.count(b"\n", counted, offset):
-                row, line_start = row + breaks, code.rfind(b"\n", counted, offset) + 1
-            counted, name = offset, word.decode()
-            expr = self.add((Op.NAME, (name, FILE, use)))
-            self.sites.append(((row, offset - line_start), expr, name, kind, source))
-
-    # Macros
-
-    def on_preproc_def(self, node: Node, use: int) -> Expr:
-        outer, name, parameters = (
-            self.scope,
-            self.child(node, "name"),
-            self.child(node, "parameters"),
-        )
-        found = MACRO.match(self.source, node.start_byte)
-        if not name or not found or self.text(name) in _NOT_NAMES:
-            return NOTHING
-        if not parameters and (self.outline or self._is_include_guard(node, found[1])):
-            return NOTHING
-        self.scope = self.top  # A macro belongs to no scope.
-        row = self.rows[self.define(node, "macro", name)]
-        row.end_line = row.line + found[0].rstrip(b" \t\n\\").count(b"\n")
-        head = parameters or name
-        if parameters:
-            row.signature = " ".join(f"#define {row.name}{self.text(head)}".split())
-        hidden = tokens.words(self.source[name.start_byte : head.end_byte])
-        code, start = code_only(found[1]), head.end_point
-        if self.outline:
-            self._note_all(code, start, tokens.calls(code, hidden), CALL, CALL)
-        else:
-            names = list(tokens.all_names(code, hidden))
-            for way, (use, kind) in _USES.items():
-                self._note_all(
-                    code, start, [each[:2] for each in names if each[2] == way], use, kind
-                )
-        self.scope = outer
-        return NOTHING
-
-    on_preproc_function_def = on_preproc_def
-
-    def _is_include_guard(self, macro: Node, body: bytes) -> bool:
-        test = f"#ifndef {self.text(self.child(macro, 'name'))}\n".encode()
-        return body.strip() in (b"", b"1") and self.source.endswith(test, 0, macro.start_byte)
-
-    def on_preproc_if(self, node: Node, use: int) -> Expr:
-        condition = self.child(node, "condition") or self.child(node, "name")
-        if not self.outline:
-            self.visit(condition)
-        other = self.child(node, "alternative")
-        is_foreign = is_for_other_platform(self.text(condition), has_token(node, "#ifndef"))
-        self._foreign_depth += is_foreign
-        self.visit_rest(node, condition, other)
-        self._foreign_depth -= is_foreign
-        return self.visit(other)
-
-    def on_preproc_include(self, node: Node, use: int) -> Expr:
-        if self._foreign_depth:
-            self._foreign[name_of(self.text(self.child(node, "path"))[1:-1])] = None
-        return NOTHING
-
-    on_preproc_ifdef = on_preproc_elif = on_preproc_if
 
     # Types
 
@@ -343,7 +231,7 @@ class Extraction(Code):
         self.definitions[position].receiver = receiver
         self.definitions[position].type_parameters = self._template_parameters(outer)
         if self.outline:
-            self._scan(node, name, body)
+            self.scan(node, name, body)
         else:
             self.visit_rest(node, name)
         self.scope = outer
@@ -362,7 +250,7 @@ class Extraction(Code):
     def _read_nameless(self, node: Node, body: Node) -> Expr:
         """Its members belong to what is around it: a typedef, a variable, or another type."""
         if self.outline:
-            self._scan(node, node, body)
+            self.scan(node, node, body)
             return UNKNOWN
         if not self.scope.shared and node.type != "enum_specifier":
             outer = self.enter_block()
@@ -384,11 +272,7 @@ class Extraction(Code):
             self.visit(value)
             self.scope = outer
             around = outer.parent
-            if (
-                around
-                and self.kind_at(outer.position) == "enum"
-                and not self._is_scoped(outer.position)
-            ):
+            if around and self._shares_constants(outer.position):
                 self.scope = around
                 self.bind(self.text(name), self.definition(position))
                 self.scope = outer
@@ -396,8 +280,10 @@ class Extraction(Code):
             self.set_local(self.text(name), UNKNOWN)
         return NOTHING
 
-    def _is_scoped(self, enum: int) -> bool:
-        return self.rows[enum].signature.startswith(("enum class", "enum struct"))
+    def _shares_constants(self, position: int) -> bool:
+        if self.kind_at(position) != "enum":
+            return False
+        return not self.rows[position].signature.startswith(("enum class", "enum struct"))
 
     def on_base_class_clause(self, node: Node, use: int) -> Expr:
         for each in parts(node):
@@ -414,7 +300,7 @@ class Extraction(Code):
             self._declare_tag(tag)
         for each in declarators:
             name, _ = declared(each)
-            if name and self.text(name) not in _NOT_NAMES:
+            if name and self.text(name) not in NOT_NAMES:
                 position = self.define(node, "type", name, body)
                 self.scope.lookup, self.scope.this = outer.lookup, outer.this
                 if written and written.type == "enum_specifier":
@@ -492,15 +378,15 @@ class Extraction(Code):
             self.function(position, self.child(declarator, "parameters"), returns, None)
             del self.measures[position]
         elif self.outline:
-            self._scan(node, name, None)
+            self.scan(node, name, None)
         else:
             self.type(returns)
             self.visit_declarator(declarator)
         self.scope = outer
         if name.type == "identifier" and self.kind_at(outer.position) not in TYPES:
             self._prototypes[self._qualified(self.text(name))] = None
-            if self._foreign_depth:
-                self._foreign[self.text(name)] = None
+            if self.foreign_depth:
+                self.foreign[self.text(name)] = None
 
     def _read_variable(self, node: Node, declarator: Node, name: Node, type: Expr | None) -> None:
         outer, written = self.scope, self.child(node, "type")
@@ -516,8 +402,8 @@ class Extraction(Code):
             node, kind, name, value, name=last, owner=".".join(owner), receiver=receiver
         )
         if self.outline:
-            self._own_names.add(last.encode())
-            self._scan(node, name, value)
+            self.own_names.add(last.encode())
+            self.scan(node, name, value)
         else:
             type = self.type(written) if type is None else type
             self.visit_declarator(declarator)
@@ -545,7 +431,7 @@ class Extraction(Code):
             yield "<" + f"/{self.path}".rpartition("/include/")[2], FILE, "file"
         for name in self._prototypes:
             yield name, FILE, PROTOTYPE
-        for name in self._foreign:
+        for name in self.foreign:
             yield f"{FOREIGN} {name}", FILE, "file"
         for (scope, name), meaning in self.aliases.items():
             op, position = self.table[meaning][:2]
