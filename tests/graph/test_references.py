@@ -5,7 +5,7 @@ import json
 import pytest
 
 from sourcette.stages.graph import table
-from sourcette.stages.graph.parsing.files import definitions_in
+from sourcette.stages.graph.parsing.files import definitions_in, extract
 from sourcette.stages.graph.resolving.references import MAX_POSSIBLE
 
 
@@ -110,3 +110,14 @@ def test_rules_that_fail_on_one_file_cost_that_file_alone(graph_of, monkeypatch)
     graph = graph_of({"a.py": "def f(): f()", "b.py": "import a\na.f()"})
     assert [row[:2] for row in graph.skipped()] == [("a.py", "names not resolved")]
     assert graph.edges("calls") == {"b.py -> a.py:f"}
+
+
+@pytest.mark.parametrize(
+    ("language", "path", "text", "rows"),
+    [
+        ("python", "a.py", "a = 1\nb = = 2\nc = 3\n", {1}),
+        ("typescript", "a.ts", "const a = await load<typeof import('./a')>();\n", set()),
+    ],
+)
+def test_the_lines_in_syntax_errors_are_known(language, path, text, rows):
+    assert extract(path, language, text.encode()).error_rows == rows

@@ -4,6 +4,7 @@ A function or class that is a value is a definition if something gives it a name
 field, an export, or a member of a named object or of a prototype.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
@@ -28,6 +29,7 @@ from sourcette.stages.graph.languages.javascript.typescript import TYPE_RULES
 from sourcette.stages.graph.languages.javascript.variables import TRANSPARENT, Variables
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.extractor import Export
+from sourcette.stages.graph.parsing.places import blanked
 from sourcette.stages.graph.parsing.walker import (
     QUALIFIER,
     Proof,
@@ -40,6 +42,8 @@ from sourcette.stages.graph.parsing.walker import (
 GLOBAL = "global "
 """Starts the name under which a declaration file exports what needs no import."""
 _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_statement")
+_MODULE_TYPE = re.compile(rb"""<typeof import\(["'][^"'\n]*["']\)>(?=\()""")
+"""A type argument that the grammar cannot read, as in `importOriginal<typeof import("a")>()`."""
 _EXPORTS = ("exports", "module.exports")
 _call = rules.call("function", "arguments", "type_arguments")
 
@@ -106,6 +110,9 @@ class Extraction(Variables):
     def read(self, watched: bool = False) -> None:
         self.infers_parameters = not self.is_typed
         super().read(watched)
+
+    def pieces(self) -> Iterator[tuple[str, bytes]]:
+        yield self.grammar, _MODULE_TYPE.sub(lambda found: blanked(found[0]), self.source)
 
     def finish(self) -> None:
         if self.is_typed:
