@@ -548,7 +548,8 @@ class Index:
         A path is a file, a folder or `path::name`. `since` adds the definitions that differ from
         that git revision. `depth` is the most steps from file to file. `project` says where the
         change is. Columns: project, path, distance (0 for a changed file), via (what it
-        depends on), is_test (a test to run), score (at most 1), reason.
+        depends on), is_test (a test to run), score (at most 1), reason, is_likely (for a test:
+        it is likely to matter, and not merely within reach).
         """
         from sourcette.queries.impact import impact
 

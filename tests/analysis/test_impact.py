@@ -159,6 +159,31 @@ def test_a_test_that_changes_with_a_file_is_found_and_ranked(tmp_path):
     assert reached["score"].is_sorted(descending=True)
 
 
+def test_likely_tests_are_told_from_those_merely_within_reach(indexed, command):
+    own = "from money import rounded\ndef test_rounded(): rounded(1)\n"
+    index = indexed(SHOP | {"tests/test_money.py": own}, only=["graph"])
+    assert index.impact("money.py::rounded").select("path", "is_likely").sort("path").rows() == [
+        ("cart.py", None),
+        ("money.py", None),
+        ("tests/test_money.py", True),
+        ("tests/test_sum.py", False),
+    ]
+    assert command("impact", "money.py::rounded", "--likely").out == "tests/test_money.py\n"
+    last = command("impact", "money.py::rounded").out.splitlines()[-1]
+    assert last == "The change may also reach 1 unlikely test; --tests lists all 2."
+
+
+@pytest.mark.parametrize(("changed", "first"), [("rounded", "a"), ("shown", "b")])
+def test_a_test_that_speaks_of_what_changes_comes_first(indexed, changed, first):
+    files = {
+        "money.py": MONEY,
+        "cart.py": "import money\ndef total(): money.shown(money.rounded(1))\n",
+        "tests/test_a.py": "from cart import total\ndef test_is_rounded(): total()\n",
+        "tests/test_b.py": "from cart import total\ndef test_is_shown(): total()\n",
+    }
+    assert to_run(indexed(files, only=["graph"]), f"money.py::{changed}")[0].endswith(f"{first}.py")
+
+
 def test_a_change_that_reaches_too_far_goes_on_file_by_file(indexed, notices, monkeypatch):
     index = indexed(SHOP, only=["graph"])
     monkeypatch.setattr("sourcette.queries.impact.steps._MOST_REFERENCES", 0)
@@ -213,7 +238,7 @@ def test_a_changed_document_has_no_top_level_code(tmp_path):
 def test_the_command_shows_the_likeliest_and_lists_every_test_on_request(indexed, command):
     indexed(SHOP, only=["graph"])
     lines = command("impact", "money.py", "--limit", "1").out.splitlines()
-    assert lines[0] == "1.000  money.py  changed" and "Tests to run:" in lines
-    assert lines[-1] == "and 3 less likely; --tests lists them all"
+    assert lines[0] == "1.000  money.py  changed" and "Likely tests:" in lines
+    assert lines[-1] == "and 3 more; --likely lists them"
     tests = command("impact", "money.py", "--tests").out.split()
     assert sorted(tests) == sorted(path for path in SHOP if path.startswith("tests/"))

@@ -41,16 +41,22 @@ def measure_find(replay):
 
 def measure_impact(replay):
     _, tests = replay.code_files()
-    in_three, anywhere, share = [], [], []
+    in_three, in_likely, anywhere, likely_share, share = [], [], [], [], []
     for change in replay.changes():
         if change.tests:
-            named = [path for path in replay.index.impact(*change.sources)["path"] if path in tests]
+            rows = replay.index.impact(*change.sources).select("path", "is_likely").rows()
+            named = [path for path, _ in rows if path in tests]
+            likely = {path for path, is_likely in rows if is_likely} & tests
             in_three.append(bool(change.tests.intersection(named[:3])))
+            in_likely.append(bool(change.tests & likely))
             anywhere.append(bool(change.tests.intersection(named)))
+            likely_share.append(len(likely) / len(tests))
             share.append(len(named) / len(tests))
     return {
         "changes_with_tests": len(share),
         "test_in_three": mean(in_three),
+        "test_likely": mean(in_likely),
+        "likely_share": mean(likely_share),
         "test_listed": mean(anywhere),
         "share_of_suite": mean(share),
     }

@@ -9,11 +9,12 @@ with weights that were fitted to the others. The weights printed last, fitted to
 
 import argparse
 import statistics
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from harness import WORK, print_table
-from replay import REPOSITORIES, Replay
+from replay import MORE_REPOSITORIES, REPOSITORIES, Replay
 from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
@@ -28,15 +29,20 @@ PENALTY = 0.003
 def questions(replay):
     """Return, for each commit with a test, the signs of each candidate and whether it changed."""
     _, tests = replay.code_files()
-    asked = []
-    with replay.index.connect() as db:
-        projects = list_projects(db)
-        for commit in filter(lambda commit: commit.tests, replay.changes()):
-            change = Change()
-            for path in commit.sources:
+
+    @cache
+    def candidates_of(*paths):
+        with replay.index.connect() as db:
+            projects, change = list_projects(db), Change()
+            for path in paths:
                 change.add_subject(db, projects, path)
             reached = Spread(db, change, None).run()
-            found = [c for c in candidates(db, projects, change, reached) if c.test.path in tests]
+            return [c for c in candidates(db, projects, change, reached) if c.test.path in tests]
+
+    asked = []
+    for commit in replay.changes():
+        if commit.tests:
+            found = candidates_of(*commit.sources)
             signs = np.array([c.signs for c in found]).reshape(-1, len(Signs._fields))
             asked.append((signs, np.array([c.test.path in commit.tests for c in found], bool)))
     return asked
@@ -76,7 +82,7 @@ def in_three(weights, asked):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("checkouts", type=Path, help="the folder that holds the repositories")
-    parser.add_argument("names", nargs="*", default=REPOSITORIES)
+    parser.add_argument("names", nargs="*", default=(*REPOSITORIES, *MORE_REPOSITORIES))
     parser.add_argument("--keep", default=WORK / "replay", help="where checkouts and indexes stay")
     parser.add_argument("--indexes", help="another folder for the indexes")
     given = parser.parse_args()
@@ -84,11 +90,13 @@ def main():
         name: questions(Replay(given.checkouts / name, given.keep, indexes=given.indexes))
         for name in given.names
     }
+    asked = {name: commits for name, commits in asked.items() if commits}
     scores = {
         name: in_three(fit([asked[other] for other in asked if other != name]), asked[name])
         for name in asked
     }
-    scores["**Mean**"] = statistics.fmean(scores.values())
+    quoted = [scores[name] for name in REPOSITORIES if name in scores]
+    scores["**Mean of the six**"] = statistics.fmean(quoted or [0])
     rows = [[name, f"{score:.3f}"] for name, score in scores.items()]
     print_table("Each repository, left out of the fit", ["Repository", "test_in_three"], rows)
     weights = fit(asked.values()).round(1)

@@ -15,6 +15,8 @@ from sourcette import Index
 
 REPOSITORIES = ("excalidraw", "caddy", "gson", "datasette", "redmine", "vikunja")
 """Those whose mean is quoted."""
+MORE_REPOSITORIES = ("okhttp", "ripgrep", "Alamofire", "jellyfin")
+"""Weights are fitted to these too."""
 
 CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|swift|vue|svelte|c|cc|cpp|h)$")
 TEST = re.compile(r"(^|/)test_[^/]*\.py$|[._](test|spec)\.\w+$|(Tests?|IT)\.\w+$")

@@ -62,7 +62,7 @@ def impact(
     found = index.ask(reach, subjects, since or None, depth, tests_only, project=project)
 
     def line(row: Row) -> str:
-        test = "test  " if row["is_test"] else ""
+        test = {None: "", True: "likely test  ", False: "unlikely test  "}[row["is_likely"]]
         place = index.place(row["project"], row["path"])
         return f"{place}  {row['score']:.2f}  {test}{one_line(row['reason'])}"
 

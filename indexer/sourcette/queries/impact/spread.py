@@ -31,8 +31,8 @@ class Reached(NamedTuple):
     via: str | None
     """The affected file on which it depends most."""
     reason: str
-    focus: float = 0.0
-    """For a test: the scores of the affected things that it names, shared with other such tests."""
+    is_direct: bool = False
+    """It certainly uses something that changes."""
 
 
 class Spread:
@@ -121,7 +121,7 @@ class Spread:
             for step in steps:
                 if step.file != own_file:
                     arrivals[step.file].append((score * step.weight, node, step))
-        focus, reached = self._focus(arrivals), {}
+        reached = {}
         for id, found in arrivals.items():
             project, path, _ = self._steps.file(id)
             best = max(score for score, _, _ in found)
@@ -131,21 +131,10 @@ class Spread:
                 if score == best
             )
             distance = 1 + min(self._distances[node] for _, node, _ in found)
-            reached[id] = Reached(project, path, best, distance, via, reason, focus.get(id, 0.0))
+            is_direct = any(scores[node] == 1 and step.is_sure for _, node, step in found)
+            reached[id] = Reached(project, path, best, distance, via, reason, is_direct)
         return reached
 
     def _via(self, node: int, seen_from: str) -> str:
         project, path, _ = self._steps.file(self._steps.file_of[node])
         return path if project == seen_from else f"{project}:{path}"
-
-    def _focus(self, arrivals: dict[int, list[tuple[float, int, Step]]]) -> dict[int, float]:
-        users: dict[int, dict[int, float]] = defaultdict(dict)
-        for file, found in arrivals.items():
-            if self._steps.file(file).is_test:
-                for score, node, _ in found:
-                    users[node][file] = max(score, users[node].get(file, 0))
-        shares = defaultdict(list)
-        for tests in users.values():
-            for test, score in tests.items():
-                shares[test].append(score / len(tests))
-        return {test: math.fsum(own) for test, own in shares.items()}

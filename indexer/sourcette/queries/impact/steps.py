@@ -71,6 +71,11 @@ class Step(NamedTuple):
     named: int | None = None
     """What a reference names: the affected node, or a method that this overrides."""
 
+    @property
+    def is_sure(self) -> bool:
+        """Tell a real use from one that is only possible, or only an import."""
+        return self.weight > _POSSIBLE
+
 
 class _Node(NamedTuple):
     id: int
@@ -116,7 +121,7 @@ class Steps:
         """Look up the steps from each of these nodes."""
         rows = self._db.execute(
             "SELECT id, coalesce(file, id), kind, name, qualified_name,"
-            " (SELECT source FROM edges e WHERE target = n.id AND e.kind = 'contains'),"
+            " (SELECT source FROM _edges e WHERE target = n.id AND e.kind = 'contains'),"
             f" coalesce(decorators, '[]') <> '[]' FROM nodes n WHERE id {AMONG}",
             (listed(id for id in ids if id not in self.leaving),),
         ).fetchall()
@@ -157,7 +162,7 @@ class Steps:
 
     def _add_references(self, nodes: list[_Node]) -> None:
         methods = listed(node.id for node in nodes if node.kind == "method")
-        sql = f"SELECT DISTINCT source FROM edges WHERE source {AMONG} AND kind = 'overrides'"
+        sql = f"SELECT DISTINCT source FROM _edges WHERE source {AMONG} AND kind = 'overrides'"
         bases = {id: overridden(self._db, [id]) for (id,) in self._db.execute(sql, (methods,))}
         every_base = {base for each in bases.values() for base in each}
         # The more methods a call can mean, the less likely it is to mean any one of them.
@@ -209,7 +214,7 @@ class Steps:
         if self.file(file).project in self._coarse:
             sql += (
                 " UNION SELECT coalesce(a.file, a.id) FROM nodes b"
-                " CROSS JOIN edges ON target = b.id AND edges.kind IN ('calls', 'inherits')"
+                " CROSS JOIN _edges e ON target = b.id AND e.kind IN ('calls', 'inherits')"
                 " CROSS JOIN nodes a ON a.id = source WHERE b.file = ?1"
             )
         else:  # Possible references, and calls of a method that one here overrides, are no uses.
@@ -217,7 +222,7 @@ class Steps:
                 " UNION SELECT r.file FROM nodes n CROSS JOIN _refs r ON r.target = n.id"
                 " WHERE n.file = ?1 AND r.file <> ?1"
                 " UNION SELECT base.file FROM nodes n"
-                " CROSS JOIN edges e ON e.source = n.id AND e.kind = 'overrides'"
+                " CROSS JOIN _edges e ON e.source = n.id AND e.kind = 'overrides'"
                 " CROSS JOIN nodes base ON base.id = e.target WHERE n.file = ?1"
             )
         reason = f"uses {self.file(file).path}"
@@ -236,7 +241,7 @@ def _to_container(node: _Node, references: list[Step]) -> list[Step]:
     if node.container is None:
         return []
     step = Step(node.container, node.file, _TO_CONTAINER)
-    is_named = any(each.node != node.id and each.weight > _POSSIBLE for each in references)
+    is_named = any(each.node != node.id and each.is_sure for each in references)
     if node.container == node.file:
         if node.name == "init" and not is_named:  # Go runs it when the package is loaded.
             return [step]

@@ -7,9 +7,10 @@ from sourcette.core.decoding import decode
 from sourcette.core.reporter import Collector, Reporter
 from sourcette.core.table import Table
 from sourcette.queries.asking import FileFilter, needs, sql_limit
-from sourcette.queries.graph.definitions import load_definitions
+from sourcette.queries.graph.definitions import load_definitions, with_members
 from sourcette.queries.graph.references import occurrences, unseen_uses
-from sourcette.queries.impact import impact
+from sourcette.queries.impact import reach_of
+from sourcette.queries.impact.change import Change
 from sourcette.queries.searches.ranked import FIND_STAGES, only_name
 from sourcette.store.cache import Snapshot
 from sourcette.store.projects import Project
@@ -42,7 +43,6 @@ def task_context(
 
     chosen = chosen.replace(project=only_name(projects))
     hits = find(snapshot, task, chosen, sql_limit(limit), reporter, definitions=True)
-    # Of the many tests that can reach a definition, those with the task's words come first.
     near = find(snapshot, f"{task} tests", FileFilter(chosen.project), _FILES_ON_TOPIC, Collector())
     on_topic = [hit.file.path for hit in near]
     sources, by_name = Sources(db, snapshot.location), {each.name: each for each in projects}
@@ -62,18 +62,23 @@ def task_context(
         ]
         tests = [use["path"] for use in uses if use["is_test"] and use["certain"]]
         if len(rows) < _DEFINITIONS_WITH_IMPACT:
-            subject = f"{path}::{found.qualified_name}"
-            likely = impact(db, [project], [subject], tests_only=True, location=snapshot.location)
-            tests = [row["path"] for row in likely if row["project"] == project.name] or tests
+            tests = _likeliest_tests(db, project, found.node) or tests
+        # Of the many tests that can reach a definition, those with the task's words come first.
+        with_words = [test for test in on_topic if test in tests][: _MAX_TESTS - 1]
+        tests = list(dict.fromkeys([*with_words, *tests]))
         place = (project.name, path, found.qualified_name, found.kind, found.line, found.end_line)
-        tests = list(
-            dict.fromkeys([*[t for t in on_topic if t in tests][: _MAX_TESTS - 1], *tests])
-        )
         line = hit.passage.best_line or found.line
         rows.append((*place, line, hit.passage.text, lines, users, tests[:_MAX_TESTS]))
         nodes.append(found.node)
     notices = unseen_uses(db, projects, list(load_definitions(db, nodes[:1]).values()))
     return Table(_COLUMNS, rows, notices)
+
+
+def _likeliest_tests(db: Connection, project: Project, node: int) -> list[str]:
+    change = Change()
+    change.add_nodes(db, with_members(db, [node]))
+    reached = reach_of(db, [project], change, None)
+    return [row["path"] for row in reached if row["is_test"] and row["project"] == project.name]
 
 
 def _first_uses(db: Connection, node: int) -> list[dict[str, Any]]:
