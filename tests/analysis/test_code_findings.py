@@ -108,6 +108,21 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
         ),
         pytest.param(
             {
+                "A.scala": "object A {\n  private implicit def widen(x: Int): Long = x\n"
+                "  private def forgotten = 1\n  println(new Task { def perform() = 1 })\n}\n"
+            },
+            id="what Scala finds by its type, or an outside trait asks for",
+        ),
+        pytest.param(
+            {
+                "pubspec.yaml": "name: app\npublish_to: none\n",
+                "lib/main.dart": "extension Loud on String { int get volume => 1; }\n"
+                "void forgotten() {}\nvoid main() => 'a'.volume;\n",
+            },
+            id="a Dart extension is used through its members",
+        ),
+        pytest.param(
+            {
                 "go.mod": "module example.com/app\n",
                 "main.go": "package main\nfunc main() {}\n",
                 "lib/lib.go": "package lib\n// forgotten is documented.\nfunc forgotten() {}\n"

@@ -36,6 +36,7 @@ _COLUMNS = {
 }  # fmt: skip
 _TYPES = ("class", "interface", "struct", "enum", "trait", "type")
 _OVERRIDES = re.compile(r"\b(override|virtual|abstract|open|extern|native|external)\b")
+_CHOSEN_BY_TYPE = re.compile(r"\b(implicit|given)\b")
 _IMPLICIT_INTERFACES = ("go", "rust")
 """A method's own text does not say whether an interface from elsewhere asks for it."""
 _EXPORTS_BY_FILE = ("javascript", "typescript")
@@ -152,7 +153,7 @@ class _Judge:
     def _is_called_unnamed(self, candidate: _Candidate) -> bool:
         if entry_kind(candidate.path, candidate.qualified_name):
             return True
-        if _may_register(candidate.decorators):
+        if _may_register(candidate.decorators) or _CHOSEN_BY_TYPE.search(candidate.modifiers):
             return True
         if candidate.kind in ("class", "struct"):
             return bool(json.loads(candidate.bases))
