@@ -34,3 +34,9 @@ def test_a_callback_is_a_function_of_its_own_unless_that_would_hide_complex_code
         measured("typescript", f"function f() {{ return wrap((x) => {{ {MANY_BRANCHES} }}); }}")[0]
         == 12
     )
+
+
+def test_an_indented_block_ends_before_the_next_comment():
+    source = b"object A:\n  def f =\n    g()\n\n  /** Next. */\n  def g() = 1\n"
+    rows = definitions_in("a.scala", "scala", source)
+    assert [(each.line, each.end_line) for each in rows] == [(1, 6), (2, 3), (6, 6)]

@@ -16,7 +16,9 @@ def plainName(symbol: Symbol)(using Context) = symbol.name.toString.stripSuffix(
 
 def kindOf(symbol: Symbol)(using Context) =
   if symbol.is(Package) then "other"
-  else if !symbol.span.exists || symbol.source.content.isEmpty then "external"
+  else if !symbol.span.exists || symbol.source.content.isEmpty then
+    // What is in no library either is a stand-in that the compiler has made after an error.
+    if symbol.topLevelClass.associatedFile == null || symbol.info.isError then "other" else "external"
   else if symbol.is(Module) || symbol.isClass then "type"
   else if symbol.is(Param) || symbol.is(Synthetic) then "local"
   else if symbol.is(Method) then if symbol.owner.isClass then "method" else "function"

@@ -21,7 +21,14 @@ from sourcette.stages.graph.resolving.evaluation import Frame
 from sourcette.stages.graph.resolving.hierarchy import Edge, hierarchy_edges
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.resolver import Resolver
-from sourcette.stages.graph.resolving.values import CHOICE, DOUBTED, UNBOUND, UNKNOWN, Value
+from sourcette.stages.graph.resolving.values import (
+    CALLED_BY_NAME,
+    CHOICE,
+    DOUBTED,
+    UNBOUND,
+    UNKNOWN,
+    Value,
+)
 
 MAX_POSSIBLE = 5
 """A use that could mean more definitions than this says too little to be worth recording."""
@@ -128,7 +135,7 @@ class _Linker:
 
     def _add_certain(self, sites: Sites, target: Value) -> None:
         expr, name, kind, places, scopes = sites
-        links = self.links
+        links, kind = self.links, CALL if target.name == CALLED_BY_NAME else kind
         alias = "" if self.resolver.tree.node_name(target.node) == name else name
         if name:
             links.references.append(Reference(target.node, alias, kind, True, places, scopes))

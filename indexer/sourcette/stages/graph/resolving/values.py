@@ -34,6 +34,8 @@ CHOICE: Final = "choice"
 """A name that may mean several definitions. Its arguments are the candidates."""
 DOUBTED: Final = "doubted"
 """The role of a `CHOICE` that may also mean none of its candidates."""
+CALLED_BY_NAME: Final = "called by name"
+"""As the name of a function's value: it runs though no brackets follow, so this use is a call."""
 
 _MAX_ALTERNATIVES = 40
 _new = tuple.__new__

@@ -25,6 +25,9 @@ from sourcette.stages.graph.resolving.values import (
     space,
 )
 
+_LOOKUPS = ("read", "watch", "of", "get", "find")
+"""Flutter's packages give an object by its type under these names, as in `context.read<Cart>()`."""
+
 
 class Resolution(Libraries):
     libraries = ("dart.dart",)
@@ -151,6 +154,8 @@ class Resolution(Libraries):
 
     def extension_on(self, file: int, receiver: Value, name: str, use: int) -> Value | None:
         """The extension on the most specific type wins. If several are as close, each may."""
+        if receiver.kind == EXTERNAL and not receiver.role and receiver.name[:1].isupper():
+            return None  # That is a class, and no value.
         best = super().extension_on(file, receiver, name, use)
         if best is None or not best.file:
             return best
@@ -186,4 +191,6 @@ class Resolution(Libraries):
 
     def external_result(self, callee: Value, call: Call) -> Value:
         """What starts with a capital is a class."""
+        if callee.name in _LOOKUPS and len(callee.arguments) == 1:
+            return callee.arguments[0]
         return self.instance(callee) if callee.name[:1].isupper() and not callee.role else UNKNOWN

@@ -39,7 +39,10 @@ class Headers(CResolution):
         if name.endswith("-Swift.h"):  # The compiler writes it.
             return []
         stem = name.removesuffix(".h")
-        return module or (stem if stem in self._named_by_pods("declares") else name)
+        pods = self._named_by_pods("declares")
+        if is_module or module in pods or module[:1].isupper():
+            return module
+        return stem if stem in pods else name
 
     def _by_name(self, file: int, name: str, module: str) -> list[int]:
         found = [Value("file", each) for each in self.tree.files_named(name_of(name))]

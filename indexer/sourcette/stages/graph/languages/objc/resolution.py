@@ -24,6 +24,7 @@ from sourcette.stages.graph.languages.objc.messages import (
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.values import (
+    CALLED_BY_NAME,
     EXTERNAL,
     INSTANCE,
     INTERSECTION,
@@ -35,8 +36,6 @@ from sourcette.stages.graph.resolving.values import (
     held,
 )
 
-_AS_PROPERTY = "property"
-"""As a value's name: a method that is called with a dot."""
 _CLASSES = ("class", "interface")
 _PREFIXED = re.compile(r"(?:set)?[A-Za-z]{2,4}_")
 """Categories start their selectors so, in order that no class of Apple's has them too."""
@@ -105,14 +104,14 @@ class Resolution(Headers):
         holder = self.expanded(holder) if holder.kind == "type" and holder.role else holder
         holders = self._holders(holder)
         if found := self._sent(file, holder, name, use):
-            return found._replace(name=_AS_PROPERTY) if use == VALUE else found
+            return found._replace(name=CALLED_BY_NAME) if use == VALUE else found
         if use == ACCESSOR:
             return held(UNKNOWN)
         if not holders:
             return super().access(file, holder, name, use)
         if any(each.kind == EXTERNAL for each in holders) and (added := self._added(name, use)):
             if _PREFIXED.match(name) and len(added) == 1:
-                return added[0]._replace(name=_AS_PROPERTY) if use == VALUE else added[0]
+                return added[0]._replace(name=CALLED_BY_NAME) if use == VALUE else added[0]
             return doubted(added)
         return held(UNKNOWN)
 
@@ -161,7 +160,7 @@ class Resolution(Headers):
         return super().member(value, name, use)
 
     def content(self, value: Value) -> Value:
-        if value.kind == "method" and value.name == _AS_PROPERTY:
+        if value.kind == "method" and value.name == CALLED_BY_NAME:
             return self.signature(value)[0]
         return super().content(value)
 

@@ -1,5 +1,6 @@
 """Scala's packages, classes, objects, functions, values, givens and extensions."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 
@@ -37,6 +38,15 @@ def _of_kind(node: Node | None, *kinds: str) -> list[Node]:
     return [each for each in parts(node) if each.type in kinds]
 
 
+def _last_token(node: Node) -> Node:
+    """An indented block reaches to the next definition, over blank lines and its comment."""
+    while inner := [e for e in node.children if not e.is_extra and e.end_byte > e.start_byte]:
+        if node.type.endswith("string"):
+            break
+        node = inner[-1]
+    return node
+
+
 def _is_implicit(parameters: Node) -> bool:
     return has_token(parameters, "implicit", "using")
 
@@ -61,6 +71,9 @@ class Extraction(ExpressionReader):
         keywords = [each.type for each in node.children if each.type in ("case", "given")]
         return [*written.split(), *keywords], _of_kind(node, "annotation")
 
+    def whole_text(self, node: Node, body: Node | None) -> bytes:
+        return self.source[node.start_byte : _last_token(node).end_byte]
+
     def is_exported(self, position: int, modifiers: Sequence[str]) -> bool:
         return not any(each.startswith("private") for each in modifiers)
 
@@ -69,6 +82,7 @@ class Extraction(ExpressionReader):
     ) -> int:
         """Like `define`. What is private in a package is so to the package, not the file."""
         position = self.define(node, kind, name_node, body, name=name)
+        self.rows[position].end_line = _last_token(node).end_point[0] + 1
         definition = self.definitions[position]
         if self.kind_at(definition.parent) not in TYPES:
             definition.flags &= ~PRIVATE
@@ -215,12 +229,14 @@ class Extraction(ExpressionReader):
             made = self.visit_as(first, TYPE, CALL)
             lists = [self.arguments(made, parts(each)) for each in given]
             return self.constructed(made, *lists[0]) if lists else self.instance(made)
-        bases = [self.instance(self.visit_as(each, TYPE, CALL)) for each in self._supertypes(node)]
+        named = {e: self.instance(self.visit_as(e, TYPE, CALL)) for e in self._supertypes(node)}
+        bases = list(named.values())
         if not parts(body) or body is None:
             return bases[0] if len(bases) == 1 else self.all_of(reversed(bases))
         base_name = re.split(r"[\[(\s]", self.text(first))[0] if bases else "object"
         position = self.define_anonymous(node, body, base_name)
         self.definitions[position].bases = bases
+        self.rows[position].bases = json.dumps(list(map(self.text, named)), ensure_ascii=False)
         self._read_template(position, body)
         self.scope = outer
         return self.instance(self.definition(position))
@@ -270,10 +286,10 @@ class Extraction(ExpressionReader):
         lists = _of_kind(node, "parameters")
         explicit = [each for each in lists if not _is_implicit(each)]
         returns, body = self.child(node, "return_type"), self.child(node, "body")
-        self.function(position, next(iter(explicit), None), returns, body)
         further = {
             each: self._further_parameters(each) for each in lists if each not in explicit[:1]
         }
+        self.function(position, next(iter(explicit), None), returns, body)
         for each in reversed(explicit[1:]):
             definition.type = self.function_type(definition.type, further[each])
             definition.flags |= CURRIED

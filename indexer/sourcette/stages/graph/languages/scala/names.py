@@ -9,7 +9,17 @@ from typing import ClassVar, Final, NamedTuple
 
 from tree_sitter import Node
 
-from sourcette.stages.graph.expressions import DECLARED, NOTHING, TYPE, UNKNOWN, VALUE, Expr, Op
+from sourcette.stages.graph.expressions import (
+    CALL,
+    DECLARED,
+    NOTHING,
+    TYPE,
+    UNKNOWN,
+    VALUE,
+    Expr,
+    Expressions,
+    Op,
+)
 from sourcette.stages.graph.facts import EVERYTHING, IMPORT
 from sourcette.stages.graph.parsing import rules
 from sourcette.stages.graph.parsing.nominal import NominalExtractor
@@ -139,11 +149,12 @@ class NameReader(NominalExtractor):
             return self.super_of(self.scope.this)
         lookup, kind = (VALUE, TYPE) if use == QUALIFIER else (use, use)
         expr, is_reference = self._meaning(name, lookup)
-        if is_reference:
-            self.note(node, expr, name, kind)
         op, position = self.table[expr][:2]
-        is_called = op == Op.DEFINITION and self.definitions[position].flags & PARAMETERLESS
-        return self.result(expr) if is_called and lookup == VALUE else expr
+        takes_none = op == Op.DEFINITION and self.definitions[position].flags & PARAMETERLESS
+        is_called = takes_none and lookup == VALUE
+        if is_reference:
+            self.note(node, expr, name, CALL if is_called else kind)
+        return self.result(expr) if is_called else expr
 
     on_operator_identifier = on_identifier
 
@@ -214,7 +225,7 @@ class NameReader(NominalExtractor):
         sides = [self.type(self.child(node, "left")), self.type(self.child(node, "right"))]
         match self.text(operator):
             case "|":
-                return self.either(sides)
+                return Expressions.either(self, sides)  # A union, and not what its sides share.
             case "&":
                 return self.all_of(sides)
             case "<:":

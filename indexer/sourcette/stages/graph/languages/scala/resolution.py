@@ -35,19 +35,19 @@ from sourcette.stages.graph.resolving.generics import is_generic, substitute, un
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.values import (
     CALLABLE,
+    CALLED_BY_NAME,
     EXTERNAL,
     INSTANCE,
     INTERSECTION,
     PARAMETER,
     TUPLE,
+    UNION,
     UNKNOWN,
     Value,
     external,
     held,
 )
 
-_UNCALLED = "uncalled"
-"""As a value's name: a function that is called by being named."""
 _BUILT_IN = re.compile(r"[-+*/%&|^<>]=?|[=!]=|&&|\|\||\+\+=?|<<|>>>?|:\+|\+:|:::?|->")
 """The operators that Scala's own types have, though the outline leaves them out."""
 _OBJECT = "module"
@@ -70,7 +70,7 @@ class Resolution(Scopes):
             return found
         beside = self.namesakes(found._replace(name=""))
         plain = next((each for each in beside if not self.definition(each).required), None)
-        return plain._replace(name=_UNCALLED) if plain else found
+        return plain._replace(name=CALLED_BY_NAME) if plain else found
 
     def suited(self, values: list[Value], use: int) -> list[Value]:
         if not values or not self.is_scala(values[0].file):
@@ -157,7 +157,7 @@ class Resolution(Scopes):
         return found[::-1] if self.is_scala(type.file) else found
 
     def content(self, value: Value) -> Value:
-        if value.name != _UNCALLED or value.kind not in FUNCTIONS:
+        if value.name != CALLED_BY_NAME or value.kind not in FUNCTIONS:
             return super().content(value)
         return self._returned(value._replace(name=""), _NO_ARGUMENTS)
 
@@ -172,6 +172,12 @@ class Resolution(Scopes):
         return passed[0] if passed else found
 
     # Extensions
+
+    def suitability(self, given: Value, wanted: Value) -> int:
+        """A value fits a union if it fits one of its sides."""
+        if wanted.kind != UNION:
+            return super().suitability(given, wanted)
+        return max(UNSURE, *(self.suitability(given, each) for each in wanted.arguments))
 
     def extensions(self, file: int, name: str, use: int) -> Sequence[Value]:
         """Scala and Kotlin do not see each other's."""
@@ -231,16 +237,22 @@ class Resolution(Scopes):
 
     def best_overloads(self, function: Value, call: Call) -> Sequence[Value]:
         """An implicit conversion can make any argument fit, so a misfit rules nothing out."""
-        function = function._replace(name="") if function.name == _UNCALLED else function
+        function = function._replace(name="") if function.name == CALLED_BY_NAME else function
         if not self.is_scala(call.file):
             return super().best_overloads(function, call)
         if best := self.applicable(function, call):
             return best
         group = next(filter(None, self.candidates(function, call)), ())
         taking = [each for each in group if overloads.takes(self, each, call)]
-        if taking or len(group) > 1:
-            return self.distinct(taking or group)
-        return [function]
+        if taking:
+            return self.distinct(taking)
+        definition = self.definition(function)
+        is_outside = call.given < definition.required or self._may_inherit_from_outside(
+            function, call
+        )
+        if is_outside and not definition.flags & PARAMETERLESS:
+            return []
+        return self.distinct(group) or [function]
 
     def result(self, callee: Value, call: Call) -> Value:
         if not self.is_scala(call.file):
