@@ -16,10 +16,16 @@ const GraphViewer = (() => {
   const CROWD = 150; // With more nodes or edges than this, they are drawn more lightly.
   const PADDING = 45;
   const NARROW = 600; // Pixels. On a narrower picture, labels are shorter and cover no node.
-  const [LONGEST_LABEL, LONGEST_NARROW_LABEL] = [36, 22];
+  const LABEL_LENGTHS = [36, 22]; // Characters. A label is cut to the second if the first finds no room.
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+  // A path's end tells most, and a name's start.
+  function shortened({ kind, label, landmark }, length) {
+    if (label.length <= length) return label;
+    return kind === "file" && label !== landmark ? `…${label.slice(1 - length)}` : `${label.slice(0, length - 1)}…`;
+  }
 
   function range(points, axis) {
     const values = points.map((point) => point[axis]);
@@ -42,7 +48,8 @@ const GraphViewer = (() => {
 
   function addNodes(graph, scene, width, height) {
     // Stored layouts are round and windows are not.
-    const shape = ((width - (width > NARROW ? 170 : 90)) / (height - 90)) * (extent(scene.nodes, "y") / extent(scene.nodes, "x"));
+    const roomForLabels = width <= NARROW ? 90 : scene.level === "definitions" ? 400 : 170;
+    const shape = ((width - roomForLabels) / (height - 90)) * (extent(scene.nodes, "y") / extent(scene.nodes, "x"));
     const stretch = Math.min(Math.max(shape, 0.6), 2);
     const nodes = scene.nodes.map((node) => ({ ...node, x: node.x * stretch }));
     const pixelsPerUnit = Math.min((width - 2 * PADDING) / extent(nodes, "x"), (height - 2 * PADDING) / extent(nodes, "y"));
@@ -191,31 +198,33 @@ const GraphViewer = (() => {
       });
     }
 
-    // A label goes wherever round its node it covers no other label and, if it can, no node.
+    // A label goes wherever round its node it covers no other label and no node. Only those that
+    // must show, and those of the hubs of a crowd, may cover nodes.
     #placeLabel({ x, y, size, forceLabel }, width) {
       const room = this.#container.clientWidth;
       const box = (left, middle) => ({ left: left - 2, top: middle - 7, right: left + width + 2, bottom: middle + 7 });
       const [right, left] = [box(x + size + 4, y), box(x - size - 4 - width, y)];
       const [below, above] = [box(x - width / 2, y + size + 9), box(x - width / 2, y - size - 9)];
       const sides = this.#level === "definitions" && x < room / 2 - 1 ? [left, right] : [right, left];
-      const places = size > 13 ? [below, above, ...sides] : [...sides, below, above];
+      const corners = [y - size - 7, y + size + 7].flatMap((middle) => [box(x, middle), box(x - width, middle)]);
+      const places = [...(size > 13 ? [below, above, ...sides] : [...sides, below, above]), ...corners];
       const free = places.filter(
         (place) => place.left > 0 && place.right < room && !this.#labelBoxes.some((label) => overlap(label, place)));
       const clear = free.find((place) => !this.#nodeBoxes.some((node) => overlap(node, place)));
-      const mayCoverNodes = forceLabel || (room > NARROW && (size > 9 || this.graph.order < 40));
+      const mayCoverNodes = forceLabel || (room > NARROW && size > 9 && this.graph.order > CROWD);
       return clear ?? (mayCoverNodes ? free[0] : null);
     }
 
     #drawLabel(context, node) {
       if (!node.label) return;
-      const longest = this.#container.clientWidth > NARROW ? LONGEST_LABEL : LONGEST_NARROW_LABEL;
-      const cut = node.kind === "file" && node.label !== node.landmark ? `…${node.label.slice(1 - longest)}` : `${node.label.slice(0, longest - 1)}…`;
-      const text = node.label.length > longest ? cut : node.label;
       context.font = `${node.label === node.landmark ? "bold " : ""}12px system-ui, sans-serif`;
-      const box = this.#placeLabel(node, context.measureText(text).width);
-      if (!box) return;
-      this.#labelBoxes.push(box);
-      this.#write(context, text, box.left + 2, box.top + 11, 3.5);
+      for (const length of LABEL_LENGTHS.slice(this.#container.clientWidth > NARROW ? 0 : 1)) {
+        const text = shortened(node, length);
+        const box = this.#placeLabel(node, context.measureText(text).width);
+        if (!box) continue;
+        this.#labelBoxes.push(box);
+        return this.#write(context, text, box.left + 2, box.top + 11, 3.5);
+      }
     }
 
     #drawHover(context, node) {
