@@ -1,16 +1,27 @@
 """The HTTP routes of a project, with their handlers."""
 
+import re
+from collections.abc import Iterator
 from sqlite3 import Connection
 
 from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs
+from sourcette.queries.coverage import blind_spots
 from sourcette.store.projects import Project
 
 _COLUMNS = {
     "project": str, "method": str, "route": str, "complete": bool, "path": str, "line": int,
     "framework": str, "handler_name": str, "handler_path": str, "handler_line": int,
 }  # fmt: skip
+_UNREAD = re.compile(
+    r"(?i)tornado|sanic|falcon|pyramid|bottle|litestar|django-ninja|grape|hanami|roda|warp|poem"
+    r"|salvo|tide|elysia|@adonisjs/core|@remix-run/node|@react-router/dev|tsoa|routing-controllers"
+    r"|Carter|FastEndpoints|hummingbird|cakephp/cakephp|yiisoft/yii2|codeigniter4/framework"
+    r"|github\.com/(beego/beego|kataras/iris|julienschmidt/httprouter|emicklei/go-restful).*"
+    r"|io\.javalin:javalin|io\.vertx:vertx-web|org\.http4s:http4s-dsl|.*:(akka|pekko)-http"
+)
+"""Packages that serve routes, but are not in `stages/graph/routes/frameworks.py`."""
 
 
 @needs("graph")
@@ -33,9 +44,19 @@ def routes(db: Connection, projects: list[Project], pattern: str | None = None) 
         )
     ]
     table = Table(_COLUMNS, rows)
-    notices = []
+    notices = [*blind_spots(db, projects), *_unread_frameworks(db, projects)]
     if unsettled := table.column("complete").count(0):
-        notices.append(
-            f"in {counted(unsettled, 'route')}, … stands for a part that the code does not settle"
-        )
+        among = counted(unsettled, "route")
+        notices.append(f"in {among}, … stands for a part that the code does not settle")
     return table.replace(notices=notices)
+
+
+def _unread_frameworks(db: Connection, projects: list[Project]) -> Iterator[str]:
+    for project in projects:
+        rows = db.execute(
+            "SELECT DISTINCT package FROM declarations WHERE project = ? AND scope = 'runtime'"
+            " AND usage <> 'unused' ORDER BY package",
+            (project.name,),
+        )
+        if unread := [name for (name,) in rows if _UNREAD.fullmatch(name)]:
+            yield f"{project.name} uses {' and '.join(unread)}, whose routes are not read"

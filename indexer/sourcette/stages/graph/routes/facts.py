@@ -73,6 +73,8 @@ class Router:
     """Those of its routes that name none."""
     controller: Symbol | None = None
     """The class of those of its handlers that are only a method's name."""
+    exceptions: Sequence[str] = ()
+    """The paths that do not get the prefix. One may end in a wildcard."""
 
 
 @dataclass

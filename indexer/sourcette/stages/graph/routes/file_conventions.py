@@ -3,48 +3,73 @@
 import re
 from dataclasses import dataclass
 
-from sourcette.stages.graph.routes.facts import VERBS
+from sourcette.stages.graph.routes.facts import ANY, VERBS
 
 
 @dataclass(frozen=True)
-class Convention:
+class RouteFiles:
+    path: str
+    """Matched against the path from the folder of `package.json`. Its group `route` is the route,
+    and its group `method`, if any, the method."""
+    method: str = ""
+    """If empty, the file has a route for each method that it exports a handler for."""
+    no_segment: str = r"/\([^/]*\)(?=/|$)|/index$"
+    """What only arranges files, and is no part of the route."""
+
+
+@dataclass(frozen=True)
+class FileRouting:
     framework: str
     package: str
     """The files count if their `package.json` declares this."""
-    path: str
-    """Matched against the path from that manifest's folder. Its group `route` is the route, and
-    its group `method`, if any, the method."""
-    method: str = ""
-    """If empty, the file has a route for each method that it exports a handler for."""
+    settings: str
+    """The name of its file of settings, without the extension."""
+    base: str
+    """The setting that puts a prefix before all routes."""
+    files: tuple[RouteFiles, ...]
+    """The first that fits a file counts."""
 
 
-_SCRIPT = r"\.[cm]?[jt]s"
-_COMPONENT = r"\.([cm]?[jt]sx?|mdx)"
+_SCRIPT = r"\.[cm]?[jt]sx?"
+_PAGE = r"\.([cm]?[jt]sx?|mdx)"
 _VERB = r"(\.(?P<method>get|head|post|put|patch|delete|options))?"
+_GROUPS = r"/\([^/]*\)(?=/|$)"
 
-CONVENTIONS = (
-    Convention("next", "next", rf"(src/)?app(?P<route>(/[^_/][^/]*)*)/route{_SCRIPT}x?"),
-    Convention("next", "next", rf"(src/)?app(?P<route>(/[^_/@][^/]*)*)/page{_COMPONENT}", "GET"),
-    Convention("next", "next", rf"(src/)?pages(?P<route>/api(/.+)?){_SCRIPT}x?", "ANY"),
-    Convention("next", "next", rf"(src/)?pages(?P<route>(/[^_/][^/]*)+){_COMPONENT}", "GET"),
-    Convention("sveltekit", "@sveltejs/kit", rf"src/routes(?P<route>.*)/\+server{_SCRIPT}"),
-    Convention(
-        "sveltekit", "@sveltejs/kit", r"src/routes(?P<route>.*)/\+page(@.*)?\.svelte", "GET"
-    ),
-    Convention("sveltekit", "@sveltejs/kit", rf"src/routes(?P<route>.*)/\+page\.server{_SCRIPT}"),
-    Convention("nuxt", "nuxt", rf"server(?P<route>/api/.+?){_VERB}{_SCRIPT}", "ANY"),
-    Convention("nuxt", "nuxt", rf"server/routes(?P<route>/.+?){_VERB}{_SCRIPT}", "ANY"),
-    Convention("nuxt", "nuxt", r"(app/|src/)?pages(?P<route>/.+)\.vue", "GET"),
-    Convention("astro", "astro", r"src/pages(?P<route>(/[^_/][^/]*)+)\.(astro|mdx?)", "GET"),
-    Convention("astro", "astro", rf"src/pages(?P<route>(/[^_/][^/]*)+){_SCRIPT}"),
-)
+FILE_ROUTINGS = (
+    FileRouting("next", "next", "next.config", "basePath", (
+        RouteFiles(rf"(src/)?app(?P<route>(/[^_/][^/]*)*)/route{_SCRIPT}", "", _GROUPS),
+        # Slots (`@a`) and intercepting folders (`(.)a`) show in the routes of others.
+        RouteFiles(rf"(src/)?app(?P<route>(/(?!\(\.)[^_/@][^/]*)*)/page{_PAGE}", "GET", _GROUPS),
+        RouteFiles(rf"(src/)?pages(?P<route>/api(/.+)?){_SCRIPT}", ANY, "/index$"),
+        RouteFiles(rf"(src/)?pages(?P<route>(/[^_/][^/]*)+){_PAGE}", "GET", "/index$"),
+    )),
+    FileRouting("sveltekit", "@sveltejs/kit", "svelte.config", "base", (
+        RouteFiles(rf"src/routes(?P<route>.*)/\+(page\.)?server{_SCRIPT}", "", _GROUPS),
+        RouteFiles(r"src/routes(?P<route>.*)/\+page(@.*)?\.svelte", "GET", _GROUPS),
+    )),
+    FileRouting("nuxt", "nuxt", "nuxt.config", "baseURL", (
+        RouteFiles(rf"server(?P<route>/api/.+?){_VERB}{_SCRIPT}", ANY),
+        RouteFiles(rf"server/routes(?P<route>/.+?){_VERB}{_SCRIPT}", ANY),
+        RouteFiles(r"(app/|src/)?pages(?P<route>/.+)\.vue", "GET"),
+    )),
+    FileRouting("astro", "astro", "astro.config", "base", (
+        RouteFiles(r"src/pages(?P<route>(/[^_/][^/]*)+)\.(astro|mdx?)", "GET", "/index$"),
+        RouteFiles(rf"src/pages(?P<route>(/[^_/][^/]*)+){_SCRIPT}", "", "/index$"),
+    )),
+)  # fmt: skip
 
 EXPORTED_HANDLERS = {verb: verb for verb in VERBS} | {"actions": "POST"}
 """The names of exports that are handlers, with their methods."""
 
-_MODULE = re.compile(rf"(^|/)(app/(.*/)?route|\+server|\+page\.server|src/pages/.*){_SCRIPT}x?$")
+_MODULE = re.compile(rf"(^|/)(app/(.*/)?route|\+server|\+page\.server|src/pages/.*){_SCRIPT}$")
 
 
 def is_route_module(path: str) -> bool:
     """Tell whether a file's exports may be handlers."""
     return bool(_MODULE.search(path))
+
+
+def routing_set_by(path: str) -> FileRouting | None:
+    """Return the framework whose settings are in this file."""
+    stem = path.rpartition("/")[2].rpartition(".")[0]
+    return next((each for each in FILE_ROUTINGS if each.settings == stem), None)

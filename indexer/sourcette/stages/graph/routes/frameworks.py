@@ -25,6 +25,8 @@ from sourcette.stages.graph.routes.rules import (
     Resource,
     Serves,
     SetsPattern,
+    SetsPrefix,
+    Unsettles,
 )
 
 
@@ -45,7 +47,7 @@ _PYTHON = (
         types="Blueprint", application_types="Flask", rules=(
         Creates("Flask|Quart"),
         Creates("Blueprint", PART, prefix=("url_prefix",)),
-        Creates("Api", PART, prefix=("prefix",)),
+        Creates("Api", PART, prefix=("prefix",), parent=(0, "app")),
         Handles(f"route|{_LOWER}", (0, "rule"), (), ("methods",), default="GET"),
         Handles("add_url_rule", (0, "rule"), (2, "view_func"), ("methods",), default="GET"),
         Handles("add_resource", (1,), (0,)),
@@ -99,15 +101,17 @@ _JAVASCRIPT = (
         Creates("[fF]astify"),
         Handles(f"{_LOWER}|all", handler=("handler", -1)),
         Handles("route", ("url", "path"), ("handler",), ("method",)),
-        Groups("register", ("prefix",), needs_body=True),
+        Groups("register", ("prefix", "dir"), needs_body=True),
     )),
     Framework(
         "koa", _module("koa", "koa-router", "@koa/router"),
         types="Router", keeps_slash=False, rules=(
         Creates("Koa"),
         Creates("(Koa)?Router", PART, prefix=("prefix",)),
+        SetsPrefix("prefix"),
     )),
-    Framework("hono", _module("hono", "@hono/zod-openapi"), types="Hono", keeps_slash=False, rules=(
+    Framework(
+        "hono", _module("hono", "@hono/zod-openapi"), types="Hono", keeps_slash=False, rules=(
         Creates("(OpenAPI)?Hono"),
         Handles("on", (1,), methods=(0,)),
         Groups("basePath"),
@@ -120,7 +124,8 @@ _JAVASCRIPT = (
     Framework("nestjs", _module("@nestjs/(common|core)"), keeps_slash=False, rules=(
         Marks(f"{_TITLE}|All|Sse"),
         Prefixes("Controller", ("path", 0)),
-        PrefixesAll("setGlobalPrefix"),
+        PrefixesAll("setGlobalPrefix", exceptions=("exclude",)),
+        Unsettles(r"enableVersioning|RouterModule\.\w+"),
     )),
 )  # fmt: skip
 
@@ -135,7 +140,7 @@ _GO = (
     )),
     Framework(
         "echo", '"github.com/labstack/echo',
-        types=r"echo\.Group", application_types=r"echo\.Echo", rules=(
+        types=r"echo\.Group", application_types=r"echo\.Echo", concatenates=True, rules=(
         Creates(r"echo\.New(WithConfig)?"),
         Handles(f"{_UPPER}|Any", handler=(1,)),
         Handles("Add|Match", (1,), (2,), (0,)),
@@ -167,7 +172,12 @@ _GO = (
         Groups("Methods", (), methods=(0, 1, 2, 3)),
         Groups("Path(Prefix)?"),
     )),
-    Framework("huma", '"github.com/danielgtaylor/huma', types=r"huma\.API", rules=()),
+    Framework("huma", '"github.com/danielgtaylor/huma', types=r"huma\.API", rules=(
+        Handles("Register", ("Path",), methods=("Method",), router=(0,)),
+        Handles(rf"huma\.({_TITLE})", (1,), (2,), router=(0,)),
+        Creates(r"huma\.NewGroup", PART, prefix=(1,), parent=(0,)),
+        Creates(r"huma(go|chi|gin|echo|mux|fiber)\.New", PART, parent=(0,)),
+    )),
     Framework(
         "net/http", r"\bhttp\.(Handle(Func)?\(|(New)?ServeMux|StripPrefix)",
         application_types=r"http\.ServeMux", facade="http", file_standing=APPLICATION, rules=(
@@ -179,10 +189,11 @@ _GO = (
 
 _JVM = (
     Framework(
-        "spring", r"\bspringframework\.web\.bind\.annotation\b",
+        "spring", r"\bspringframework\.web\.bind\.annotation\b|\baddPathPrefix\(",
         clients="FeignClient", rules=(
         Marks(f"({_TITLE}|Request)Mapping", methods=("method",)),
         Prefixes("RequestMapping"),
+        Unsettles("addPathPrefix"),
     )),
     Framework(
         "jax-rs", r"\b(javax|jakarta)\.ws\.rs\b",
@@ -291,9 +302,10 @@ _RUST = (
         Mounts("service|route"),
         Groups("configure", (), needs_body=True),
     )),
-    Framework("rocket", r"\brocket\b", keeps_slash=False, rules=(
+    Framework("rocket", r"\b(rocket\b|routes!)", keeps_slash=False, rules=(
         Creates(r"rocket\.(build|custom|ignite)"),
         Handles(_LOWER, handler=()),
+        Creates("routes!", PART, child=(0,)),
         Mounts("mount"),
     )),
 )  # fmt: skip

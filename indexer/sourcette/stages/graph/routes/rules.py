@@ -28,6 +28,8 @@ class Creates(Rule):
     prefix: Where = ()
     child: Where = ()
     """A router that the new one holds under the prefix, as in `StripPrefix("/api", mux)`."""
+    parent: Where = ()
+    """A router that the new one is mounted on, as in `Api(app)`."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Handles(Rule):
     is_fresh: bool = False
     """It is called on no router, and gives a new one that has just this route."""
     may_lack_path: bool = False
+    router: Where = ()
+    """If given, the router is this argument and not the receiver."""
 
 
 @dataclass(frozen=True)
@@ -149,6 +153,17 @@ class PrefixesAll(Rule):
     """`app.setGlobalPrefix("api")`, or an annotation. It holds for all the marked classes."""
 
     path: Where = (0, "value")
+    exceptions: Where = ()
+
+
+@dataclass(frozen=True)
+class Unsettles(Rule):
+    """`app.enableVersioning()`. It gives the marked classes prefixes that are not followed."""
+
+
+@dataclass(frozen=True)
+class SetsPrefix(Rule):
+    """`router.prefix("/x")`. It gives its receiver a prefix."""
 
 
 @dataclass(frozen=True)

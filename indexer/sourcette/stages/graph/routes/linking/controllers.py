@@ -48,8 +48,10 @@ class Controllers:
         if framework == "asp.net":
             yield from self._dotnet_parts(self._symbols.node(controller), prefixes, path, route)
             return
-        for serving in self._routers.shared_servings(framework, controller):
-            yield from ([*serving.prefixes, prefix, path] for prefix in prefixes or [""])
+        for prefix in prefixes or [""]:
+            own = join(framework, [prefix, path])
+            for shared in self._routers.shared_prefixes(framework, controller, own):
+                yield [shared, prefix, path]
 
     def _dotnet_parts(
         self, controller: Node, prefixes: Sequence[str], path: str, route: Route

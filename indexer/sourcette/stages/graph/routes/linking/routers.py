@@ -6,6 +6,7 @@ for each way up to one that has no parent.
 """
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -26,6 +27,8 @@ from sourcette.stages.graph.routes.facts import (
     Route,
     Router,
     Symbol,
+    Text,
+    of_kind,
 )
 from sourcette.stages.graph.routes.linking.symbols import Symbols, shared_depth
 
@@ -56,10 +59,12 @@ class _Parent(NamedTuple):
     replaces: bool = False
 
 
-def _gives_prefix(fact: Fact) -> bool:
-    is_mount = isinstance(fact, Mount) and fact.parent.kind != SHARED
-    prefix = fact.prefix if isinstance(fact, Router | Mount) else ()
-    return (is_mount or isinstance(fact, Router)) and any(part not in ("", "/") for part in prefix)
+def _is_among(route: str, patterns: Sequence[str]) -> bool:
+    for pattern in patterns:
+        start, *wildcard = re.split(r"[*({]", pattern.strip("/"))
+        if route.strip("/") == start or (wildcard and route.strip("/").startswith(start)):
+            return True
+    return False
 
 
 class Routers:
@@ -68,13 +73,13 @@ class Routers:
     ) -> None:
         """`applications` are the folders that have a manifest."""
         self._symbols, self._applications = symbols, set(applications)
-        self._facts = [(file, fact) for file, found in facts.items() for fact in found]
+        self._facts = facts
         self._merged: dict[Key, Key] = {}
         self._own: dict[Key, list[tuple[int, Router]]] = defaultdict(list)
         self._parents: dict[Key, list[_Parent]] = defaultdict(list)
         self._servings: dict[Key, list[Serving]] = {}
         self._prefixed: set[str] = set()
-        """The extensions of the files in which a router gets a prefix."""
+        """The languages in which a router gets a prefix."""
         self._merge()
         self._connect()
 
@@ -101,48 +106,76 @@ class Routers:
             self._merged[second] = first
 
     def _merge(self) -> None:
-        for file, fact in self._facts:
-            if isinstance(fact, Alias):
-                self._unite(self.key(file, fact.first), self.key(file, fact.second))
-        declared = [
-            (f, fact.symbol) for f, fact in self._facts if isinstance(fact, Router | Parameter)
-        ]
-        routers = {self.key(file, symbol) for file, symbol in declared}
+        for file, alias in of_kind(self._facts, Alias):
+            self._unite(self.key(file, alias.first), self.key(file, alias.second))
+        routers = {self.key(file, each.parent) for file, each in of_kind(self._facts, Mount)}
+        routers |= {self.key(file, each.symbol) for file, each in of_kind(self._facts, Router)}
+        routers |= {self.key(file, each.symbol) for file, each in of_kind(self._facts, Parameter)}
         # Which functions return routers is settled before any result is merged.
-        sources = [
-            (
-                file,
-                fact.symbol,
-                fact.function if self.key(file, fact.function) in routers else fact.otherwise,
-            )
-            for file, fact in self._facts
-            if isinstance(fact, Result)
-        ]
+        sources = []
+        for file, each in of_kind(self._facts, Result):
+            returns_router = self.key(file, each.function) in routers
+            is_doubtful = not routers.isdisjoint(self._possible(file, each.function))
+            source = each.function if returns_router or is_doubtful else each.otherwise
+            sources.append((file, each.symbol, source))
         for file, result, source in sources:
             self._unite(self.key(file, source), self.key(file, result))
 
     def _connect(self) -> None:
-        for file, fact in self._facts:
-            if isinstance(fact, Router):
-                self._own[self.key(file, fact.symbol)].append((file, fact))
-            if _gives_prefix(fact):
-                self._prefixed.add(self._extension(file))
-        for file, fact in self._facts:
-            if isinstance(fact, Mount):
-                prefix = self._symbols.text(file, fact.prefix)
-                parent = _Parent(self.key(file, fact.parent), prefix, fact.replaces)
-                self._add_parent(self.key(file, fact.child), parent)
-            elif isinstance(fact, Route) and (served := self.served_by(file, fact)):
-                self._add_parent(served, _Parent(self.key(file, fact.router)))
+        for file, router in of_kind(self._facts, Router):
+            self._own[self.key(file, router.symbol)].append((file, router))
+            self._note_prefix(file, router.prefix)
+        for file, mount in of_kind(self._facts, Mount):
+            prefix = self._symbols.text(file, mount.prefix)
+            parent = _Parent(self.key(file, mount.parent), prefix, mount.replaces)
+            self._add_parent(self.key(file, mount.child), parent)
+            if mount.parent.kind != SHARED:
+                self._note_prefix(file, mount.prefix)
+        for file, route in of_kind(self._facts, Route):
+            if served := self.served_by(file, route):
+                self._add_parent(served, _Parent(self.key(file, route.router)))
         mounted = set(self._parents)
         for parameter, argument in self._passed():
             if parameter in mounted:  # The function mounts what it is given.
                 self._add_parent(argument, _Parent(parameter))
             else:
                 self._add_parent(parameter, _Parent(argument))
+        self._connect_doubtful()
 
-    def _extension(self, file: int) -> str:
-        return posixpath.splitext(self._symbols.node(file).path)[1]
+    def _connect_doubtful(self) -> None:
+        """Deal with the names that may mean any of several routers.
+
+        If such a name is mounted, it is not settled where each of them is served. If they are
+        all applications that nothing mounts, it does not matter which is meant.
+        """
+        named = [(file, each.second) for file, each in of_kind(self._facts, Alias)]
+        named += [(file, each.child) for file, each in of_kind(self._facts, Mount)]
+        named += [(file, each.function) for file, each in of_kind(self._facts, Result)]
+        named += [(file, each.router) for file, each in of_kind(self._facts, Route)]
+        for file, symbol in dict.fromkeys(named):
+            key, targets = self.key(file, symbol), self._possible(file, symbol)
+            if mounts := [each for each in self._parents.get(key, ()) if each.prefix.strip("/")]:
+                for target in targets:
+                    self._add_parent(target, _Parent(mounts[0].key, UNSETTLED))
+            elif targets and all(map(self._is_free_application, targets)):
+                self._add_parent(key, _Parent(targets[0]))
+
+    def _possible(self, file: int, symbol: Symbol) -> list[Key]:
+        return list(map(self._root, self._symbols.possible(file, symbol)))
+
+    def _is_free_application(self, key: Key) -> bool:
+        standings = [each.standing for _, each in self._own.get(key, ())]
+        return APPLICATION in standings and not self._parents.get(key)
+
+    def _note_prefix(self, file: int, prefix: Text) -> None:
+        if any(part not in ("", "/") for part in prefix):
+            self._prefixed.add(self._language(file))
+
+    def _language(self, file: int) -> str:
+        """TypeScript counts as JavaScript."""
+        return re.sub(
+            r"\.[cm]?[jt]sx?$", ".js", posixpath.splitext(self._symbols.node(file).path)[1]
+        )
 
     def _add_parent(self, child: Key, parent: _Parent) -> None:
         if child != parent.key or parent.prefix:
@@ -151,19 +184,17 @@ class Routers:
     def _passed(self) -> Iterator[tuple[Key, Key]]:
         """Yield each parameter with each router that is passed for it, also by an interface."""
         parameters: dict[tuple[Key, int], list[Key]] = defaultdict(list)
-        for file, fact in self._facts:
-            if isinstance(fact, Parameter):
-                function = self.key(file, fact.function)
-                parameters[function, fact.position].append(self.key(file, fact.symbol))
-        for file, fact in self._facts:
-            if isinstance(fact, Argument):
-                functions = [self.key(file, fact.function)]
-                if node := self._symbols.find(file, fact.function):
-                    others = [*self._symbols.overriders(node), self._constructor(node)]
-                    functions += [self._root(each) for each in others if each]
-                for function in functions:
-                    for parameter in parameters.get((function, fact.position), ()):
-                        yield parameter, self.key(file, fact.symbol)
+        for file, each in of_kind(self._facts, Parameter):
+            function = self.key(file, each.function)
+            parameters[function, each.position].append(self.key(file, each.symbol))
+        for file, argument in of_kind(self._facts, Argument):
+            functions = [self.key(file, argument.function)]
+            if node := self._symbols.find(file, argument.function):
+                others = [*self._symbols.overriders(node), self._constructor(node)]
+                functions += [self._root(each) for each in others if each]
+            for function in functions:
+                for parameter in parameters.get((function, argument.position), ()):
+                    yield parameter, self.key(file, argument.symbol)
 
     def _constructor(self, type: int) -> int | None:
         members = self._symbols.members(type)
@@ -184,22 +215,18 @@ class Routers:
 
     def framework_near(self, file: int) -> str:
         """Return the framework of the nearest router in a file's language, if there is any."""
-        path, extension = self._symbols.node(file).path, self._extension(file)[-1:]
+        path, language = self._symbols.node(file).path, self._language(file)
         found = [
             (-shared_depth(path, self._symbols.node(other).path), each.framework)
-            for routers in self._own.values()
-            for other, each in routers
-            if each.framework
-            and each.standing != CONTROLLER
-            and self._extension(other)[-1:] == extension
+            for other, each in of_kind(self._facts, Router)
+            if each.framework and each.standing != CONTROLLER and self._language(other) == language
         ]
         return min(found)[1] if found else ""
 
     def servings(self, key: Key) -> list[Serving]:
         if key not in self._servings:
-            self._servings[key] = [
-                Serving(prefixes=(UNSETTLED,))
-            ]  # For a way that leads back here.
+            # This is what a way that leads back here finds.
+            self._servings[key] = [Serving(prefixes=(UNSETTLED,))]
             found = list(dict.fromkeys(self._find_servings(key)))
             if len(found) > _MOST_PREFIXES:
                 found = [found[0]._replace(prefixes=(UNSETTLED,))]
@@ -221,9 +248,7 @@ class Routers:
         if not is_traced:
             if FRAGMENT in standings or (parents and not above):
                 return
-            above = [
-                (Serving(prefixes=() if self._is_root(key, own) else (UNSETTLED,)), _Parent(key))
-            ]
+            above = [(Serving(prefixes=() if self._is_root(own) else (UNSETTLED,)), _Parent(key))]
         for serving, parent in known or above:
             serving = serving._replace(prefixes=(*serving.prefixes, parent.prefix))
             if not own:
@@ -231,11 +256,10 @@ class Routers:
             for file, router in [each for each in own if each[1].prefix] or own[:1]:
                 yield self._below(serving, file, router, parent.replaces)
 
-    def _is_root(self, key: Key, own: Sequence[tuple[int, Router]]) -> bool:
-        is_shared = isinstance(key, _Shared)
-        return is_shared or any(
+    def _is_root(self, own: Sequence[tuple[int, Router]]) -> bool:
+        return any(
             router.standing == APPLICATION
-            or (router.standing == PARAMETER and self._extension(file) not in self._prefixed)
+            or (router.standing == PARAMETER and self._language(file) not in self._prefixed)
             for file, router in own
         )
 
@@ -252,8 +276,8 @@ class Routers:
                 return prefixes
         return []
 
-    def shared_servings(self, framework: str, controller: int) -> list[Serving]:
-        """Return how the application serves all its controllers, or those in this one's folder."""
+    def shared_prefixes(self, framework: str, controller: int, route: str) -> list[str]:
+        """Return what the application puts before a route of this controller."""
         path = self._symbols.node(controller).path
         whole = _Shared(framework, self.application(controller), "")
         narrower = [
@@ -261,7 +285,14 @@ class Routers:
             for key in self._own
             if isinstance(key, _Shared) and key._replace(folder="") == whole and key.folder in path
         ]
-        return self.servings(max(narrower, key=lambda key: len(key.folder), default=whole))
+        own = self._own.get(max(narrower, key=lambda key: len(key.folder), default=whole), [])
+        prefixes = [
+            "" if _is_among(route, router.exceptions) else self._symbols.text(file, router.prefix)
+            for file, router in own
+            if router.standing == APPLICATION
+        ]
+        rest = f"/{UNSETTLED}" if len(prefixes) < len(own) else ""
+        return [prefix + rest for prefix in prefixes] or [rest.lstrip("/")]
 
     def _below(self, serving: Serving, file: int, router: Router, is_replaced: bool) -> Serving:
         prefix = "" if is_replaced else self._symbols.text(file, router.prefix)

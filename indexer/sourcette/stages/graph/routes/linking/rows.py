@@ -7,6 +7,9 @@ from typing import NamedTuple
 from sourcette.stages.graph.routes.facts import UNSETTLED
 from sourcette.stages.graph.routes.frameworks import FRAMEWORKS
 
+MAY_SERVE = "+kind = 'file' AND role NOT IN ('test', 'example', 'vendored')"
+"""The condition on `files` whose routes are the project's own."""
+
 
 class Row(NamedTuple):
     method: str
@@ -26,6 +29,7 @@ def join(framework: str, parts: Sequence[str]) -> str:
         route = "".join(part.removeprefix("^").removesuffix("$") for part in parts)
     else:
         route = "/".join(parts)
+    route = re.sub(r"\$\{[^}]*\}", UNSETTLED, route)  # A property, as Spring fills in.
     route = re.sub(r"/{2,}", "/", route)
     route = re.sub(f"{UNSETTLED}(/?{UNSETTLED})+", UNSETTLED, route)
     if not (known and known.keeps_slash):

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -57,7 +58,7 @@ class Symbols:
         self.members = cache(self._members)
         self.supertypes = cache(self._supertypes)
         self._defined_in = cache(self._read_definitions)
-        self._referred_in = cache(self._read_references)
+        self._references_in = cache(self._read_references)
         self._constants_in = cache(self._read_constants)
         self._types: dict[str, list[Node]] | None = None
 
@@ -72,7 +73,10 @@ class Symbols:
     def _owner(self, file: int, symbol: Symbol) -> int | None:
         if symbol.kind == PLACE:
             at = symbol.line, symbol.col
-            return self._defined_in(file).get(at) or self._referred_in(file).get(at)
+            if defined := self._defined_in(file).get(at):
+                return defined
+            targets = self._references_in(file)[at]
+            return targets[0] if len(targets) == 1 else None
         if symbol.kind == IMPORTED:
             return self._imported(file, symbol.name.lstrip("/")) if symbol.name else None
         if symbol.kind == FILE:
@@ -95,14 +99,29 @@ class Symbols:
         )
         return {(line, col): id for line, col, id in self._db.execute(sql, (file,))}
 
-    def _read_references(self, file: int) -> dict[tuple[int, int], int]:
-        """A possible reference counts too, if it is the only one that the name has."""
+    def _read_references(self, file: int) -> dict[tuple[int, int], list[int]]:
+        """Return the certain target of each place, or else the possible ones."""
         rows = self._db.execute(
-            "SELECT line, col, coalesce(min(iif(certain, target, NULL)), min(target)) FROM refs"
-            " WHERE file = ? GROUP BY line, col HAVING sum(certain) = 1 OR count(*) = 1",
+            "SELECT r.line, col, certain, target FROM refs r CROSS JOIN nodes n ON n.id = target"
+            " WHERE r.file = ? ORDER BY certain DESC, n.path, name_line",
             (file,),
         )
-        return {(line, col): target for line, col, target in rows}
+        targets = defaultdict(list)
+        settled = set()
+        for line, col, is_certain, target in rows:
+            if (line, col) not in settled:
+                targets[line, col].append(target)
+            if is_certain:
+                settled.add((line, col))
+        return targets
+
+    def possible(self, file: int, symbol: Symbol) -> list[int]:
+        """Return the functions or variables of which a name means one, if it is not known which."""
+        if found := self.find(file, symbol):
+            return self.overriders(found)
+        if symbol.kind != PLACE or symbol.member:
+            return []
+        return self._references_in(file)[symbol.line, symbol.col]
 
     def _files_ending(self, end: str) -> list[Node]:
         end = "/" + "/".join(part for part in end.split("/") if part.strip("."))

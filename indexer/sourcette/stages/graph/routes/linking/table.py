@@ -9,11 +9,10 @@ from sourcette.stages.graph.routes.facts import ANY, TYPE, UNSETTLED, Route, of_
 from sourcette.stages.graph.routes.linking.controllers import Controllers
 from sourcette.stages.graph.routes.linking.file_based import file_based_rows
 from sourcette.stages.graph.routes.linking.routers import Routers, Serving
-from sourcette.stages.graph.routes.linking.rows import Row, join
+from sourcette.stages.graph.routes.linking.rows import MAY_SERVE, Row, join
 from sourcette.stages.graph.routes.linking.symbols import Symbols
 from sourcette.store.run import Run
 
-_SERVES = "+kind = 'file' AND role NOT IN ('test', 'example', 'vendored')"
 _COLUMNS = ", ".join(Row._fields)
 
 
@@ -21,11 +20,11 @@ def store_routes(run: Run) -> None:
     db, symbols = run.db, Symbols(run)
     stored = db.execute(
         "SELECT file, facts FROM _route_facts CROSS JOIN files ON id = file"
-        f" WHERE file BETWEEN ? AND ? AND {_SERVES} ORDER BY path",
+        f" WHERE file BETWEEN ? AND ? AND {MAY_SERVE} ORDER BY path",
         run.project.ids,
     )
     facts = {file: unpack(packed) for file, packed in stored}
-    rows = list(file_based_rows(run, symbols, facts, _SERVES))
+    rows = list(file_based_rows(run, symbols, facts))
     if facts:
         sql = "SELECT DISTINCT manifest FROM declarations WHERE project = ?"
         folders = [posixpath.dirname(path) for (path,) in db.execute(sql, (run.project.name,))]

@@ -47,7 +47,7 @@ class AnnotationReader(CallReader):
         frameworks = {}
         for framework, rule, mark in self._marks(definition.annotations):
             if isinstance(rule, PrefixesAll):
-                self.prefix_all(framework, self.text(pick(mark.arguments, rule.path)))
+                self.prefix_all(framework, rule, mark.arguments)
             elif isinstance(rule, Prefixes):
                 frameworks[framework.name] = framework
                 shared = Symbol(SHARED, name=framework.name)
@@ -72,7 +72,9 @@ class AnnotationReader(CallReader):
         if method.name is None or method.name.name == name.name:
             return []
         handler = Handler(method.name.name, [place(method.name)])
-        frameworks, with_path, alone = [], [], []
+        frameworks = []
+        with_path: list[Route] = []
+        alone: list[Route] = []
         for framework, rule, mark in self._marks(method.annotations):
             if isinstance(rule, AddsAction):
                 self._add_action(controller, mark, method.name, handler)

@@ -1,9 +1,8 @@
-"""What the calls and decorators in the table of frameworks do."""
+"""Finding the rule for a call or a decorator, and following those that add a route."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import zip_longest
 
 from sourcette.stages.graph.routes.facts import (
     ANY,
@@ -12,7 +11,6 @@ from sourcette.stages.graph.routes.facts import (
     FRAGMENT,
     PART,
     SHARED,
-    UNSETTLED,
     Argument,
     Handler,
     Mount,
@@ -23,13 +21,13 @@ from sourcette.stages.graph.routes.facts import (
     Text,
 )
 from sourcette.stages.graph.routes.frameworks import LANGUAGES
-from sourcette.stages.graph.routes.inflection import singular
-from sourcette.stages.graph.routes.reading.reader import ROUTER_NAME, THIS_FILE, Reader
+from sourcette.stages.graph.routes.reading.mounting import MountReader
+from sourcette.stages.graph.routes.reading.reader import ROUTER_NAME, THIS_FILE
+from sourcette.stages.graph.routes.reading.resources import ResourceReader
 from sourcette.stages.graph.routes.reading.syntax import (
     Call,
     Expr,
     Function,
-    Items,
     Literal,
     Name,
     Sum,
@@ -38,11 +36,11 @@ from sourcette.stages.graph.routes.reading.syntax import (
 )
 from sourcette.stages.graph.routes.reading.values import (
     Held,
+    String,
     Value,
     handler_of,
     methods_in,
     pick,
-    place,
     verb_in,
 )
 from sourcette.stages.graph.routes.rules import (
@@ -59,10 +57,13 @@ from sourcette.stages.graph.routes.rules import (
     Rule,
     Serves,
     SetsPattern,
+    SetsPrefix,
+    Unsettles,
 )
 
 _METHOD_AND_PATH = re.compile(r"([A-Z]+) +(/.*)")
 """As Go's `ServeMux` takes them."""
+_DECORATES = ("python", "rust")
 _PATH_START = ("/", "*")
 
 
@@ -71,7 +72,7 @@ def _pattern(names: str) -> re.Pattern[str]:
     return re.compile(rf"(?:.*\.)?(?:{names})")
 
 
-class CallReader(Reader):
+class CallReader(MountReader, ResourceReader):
     def rules_for(self, callee: Expr) -> Iterator[tuple[Framework, Rule]]:
         """Yield the rules for a name: those of the frameworks that the file mentions first."""
         if not isinstance(callee, Name):
@@ -90,7 +91,7 @@ class CallReader(Reader):
 
     def framework_call(self, call: Call, callee: Name, receiver: Value) -> Held | None:
         if isinstance(receiver, Held) and receiver.routes and call.name in ("only", "except"):
-            return self._keep_actions(receiver, call.arguments, call.name)
+            return self.keep_actions(receiver, call.arguments, call.name)
         for framework, rule in self.rules_for(callee):
             router = self._router_of(framework, callee, receiver)
             if held := self._apply(framework, rule, call, callee, router):
@@ -128,13 +129,19 @@ class CallReader(Reader):
         arguments = call.arguments
         match rule:
             case Creates():
-                return self._create(framework, rule, call)
+                return self.create(framework, rule, call)
             case Refers():
-                return self._refer(rule, arguments)
+                return self.refer(rule, arguments)
             case PrefixesAll():
-                return self.prefix_all(framework, self.text(pick(arguments, rule.path)))
+                return self.prefix_all(framework, rule, arguments)
+            case Unsettles():
+                self.facts.append(Router(Symbol(SHARED, name=framework.name), framework.name))
+                return Held(self.new_symbol())
+            case Handles(router=(_, *_)):
+                given = self.value(pick(arguments, rule.router))
+                router = given if isinstance(given, Held) and given.is_router else None
             case Serves():
-                return self._serve(framework, rule, arguments)
+                return self.serve(framework, rule, arguments)
             case SetsPattern():
                 text = self.text(pick(arguments, rule.pattern)) or [rule.default]
                 self.facts.append(Pattern(text))
@@ -147,133 +154,25 @@ class CallReader(Reader):
             case Handles():
                 return self._route(rule, call, callee, router)
             case Groups():
-                return self._group(rule, arguments, router)
+                return self.group(rule, arguments, router)
             case Mounts():
-                return self._mount(rule, arguments, router)
+                return self.mount(rule, arguments, router)
             case Resource():
-                return self._resource(rule, arguments, callee, router)
+                return self.resource(rule, arguments, callee, router)
             case Passes() if arguments.values or arguments.pairs:
                 made = self.value(pick(arguments, (0, "collection")))
                 if isinstance(made, Held):
                     method = made.symbol.dot(rule.method)
                     self.facts.append(Argument(method, 0, router.symbol))
                 return router
+            case SetsPrefix() if router.is_router:
+                self.facts.append(Router(router.symbol, prefix=self.text(pick(arguments, (0,)))))
+                return router
             case Limits() if router.routes:
                 for route in router.routes:
                     route.methods = methods_in(arguments, tuple(range(len(arguments.values))))
                 return router
         return None
-
-    # Routers
-
-    def _create(self, framework: Framework, rule: Creates, call: Call) -> Held:
-        arguments = call.arguments
-        prefix = self.text(pick(arguments, rule.prefix))
-        router = self.new_router(framework.name, rule.standing, prefix)
-        router.methods = [verb] if (verb := verb_in(call.name)) else []
-        held = Held(router.symbol, is_router=True)
-        if isinstance(child := self.value(pick(arguments, rule.child)), Held):
-            self.facts.append(Mount(child.symbol, router.symbol))
-        for each in arguments.values:
-            if isinstance(each, Function):
-                self.function(each, held)
-        return held
-
-    def prefix_all(self, framework: Framework, prefix: Text) -> Held:
-        symbol = Symbol(SHARED, name=framework.name)
-        self.facts.append(Router(symbol, framework.name, APPLICATION, prefix))
-        return Held(symbol)
-
-    def _serve(self, framework: Framework, rule: Serves, arguments: Items) -> Held:
-        application = self.new_router(framework.name, APPLICATION).symbol
-        for keyword, prefix_keyword, default in rule.files:
-            prefix = self.text(arguments.keyword(prefix_keyword)) or [default]
-            for each in elements(arguments.keyword(keyword)):
-                *_, end = self.text(each)
-                if isinstance(end, str):
-                    self.facts.append(Mount(Symbol(FILE, name=end), application, prefix))
-                elif isinstance(held := self.value(each), Held):
-                    self.facts.append(Mount(held.symbol, application, prefix))
-        for keyword in ("using", "then"):
-            self.value(arguments.keyword(keyword))
-        return Held(self.new_symbol())
-
-    def _refer(self, rule: Refers, arguments: Items) -> Held | None:
-        target = next(iter(arguments.values), None)
-        if (
-            isinstance(target, Items)
-            and len(target.values) == 2
-            and isinstance(target.values[1], Literal)
-        ):
-            target = target.values[0]  # The second names a namespace.
-        if isinstance(target, Literal):
-            name = target.text.replace(".", "/") + rule.suffix if rule.suffix else target.text
-            return Held(Symbol(FILE, name=name, member=rule.member), is_router=True)
-        held = self.value(target)
-        whole = self.new_router().symbol
-        if isinstance(held, Held):  # It is a list of routes, or a module that has one.
-            self.facts.append(Mount(held.symbol, whole))
-            if rule.member and not held.is_router:
-                self.facts.append(Mount(held.symbol.dot(rule.member), whole))
-        return Held(whole, is_router=True)
-
-    def _group(self, rule: Groups, arguments: Items, parent: Held) -> Held | None:
-        prefix = pick(arguments, rule.prefix)
-        bodies = [
-            each for each in arguments.values
-            if each is not prefix and isinstance(each, Function | Name | Call | Sum)
-        ]  # fmt: skip
-        if isinstance(prefix, Function | Items):
-            bodies, prefix = [prefix], None
-        if rule.needs_body and not bodies:
-            return None
-        if rule.takes_only_prefix and len(arguments.values) != 1:
-            return None
-        router = self.new_router(prefix=self.text(prefix))
-        router.methods = [each for each in methods_in(arguments, rule.methods) if each != UNSETTLED]
-        if isinstance(controller := pick(arguments, rule.controller), Name):
-            router.controller = place(controller)
-        self.facts.append(Mount(router.symbol, parent.symbol))
-        held = Held(router.symbol, is_router=True)
-        for body in bodies:
-            self._hand_over(held, body)
-        return parent if rule.needs_body else held
-
-    def _hand_over(self, router: Held, body: Expr) -> None:
-        """Pass a router to a function, or have the routes of a file added to it."""
-        if isinstance(body, Function):
-            self.function(body, router)
-        elif isinstance(body, Sum):
-            loaded = Symbol(FILE, name=spelling(body.terms[-1]))
-            self.facts.append(Mount(loaded, router.symbol))
-        elif isinstance(held := self.value(body), Held):
-            if held.symbol.kind == FILE:
-                self.facts.append(Mount(held.symbol, router.symbol))
-            else:
-                self.facts.append(Argument(held.symbol, 0, router.symbol))
-
-    def _mount(self, rule: Mounts, arguments: Items, parent: Held) -> Held | None:
-        prefix, child = pick(arguments, rule.prefix), pick(arguments, rule.child)
-        if child is None:
-            return None
-        children = elements(child)
-        if prefix is child:
-            prefix = None
-        elif rule.takes_middleware:
-            if _is_middleware(prefix):
-                prefix = None
-            others = (each for each in arguments.values if each is not prefix)
-            children = [each for value in others for each in elements(value)]
-        prefixes = [self.text(each) for each in elements(prefix)] or [()]
-        for held in map(self.value, children):
-            if isinstance(held, Held):
-                replaces = rule.replaces and prefix is not None
-                self.facts += [
-                    Mount(held.symbol, parent.symbol, each, replaces) for each in prefixes
-                ]
-        return Held(parent.symbol, parent.is_router)
-
-    # Routes
 
     def _fresh_route(
         self, framework: Framework, rule: Handles, call: Call, callee: Name
@@ -297,11 +196,10 @@ class CallReader(Reader):
         if target is None and (rule.handler or self.language in _DECORATES):
             return None
         path = pick(arguments, rule.path)
-        if path is target or isinstance(path, Function):
+        is_chained = rule.may_lack_path and isinstance(callee.owner, Call)
+        if path is target or (is_chained and not self._is_text(path)) or isinstance(path, Function):
             path = None
-        if path is None and not (
-            rule.may_lack_path and self._takes_no_path(router, callee, target)
-        ):
+        if path is None and not self._takes_no_path(rule, router, callee):
             return None
         if isinstance(target, Literal | Sum) and self.language != "php":  # There it names a class.
             return None
@@ -309,15 +207,19 @@ class CallReader(Reader):
             handler = Handler(candidates=[served.symbol])
         else:
             handler = handler_of(target, self.value)
-        routes = self.add_routes(rule, call, callee, router, path, handler)
+        routes = self._add_handled(rule, call, callee, router, path, handler)
         for route in routes:
             route.is_likely &= isinstance(target, Function) or bool(self.mentioned)
         return Held(router.symbol, router.is_router, routes) if routes else None
 
-    def _takes_no_path(self, router: Held, callee: Name, target: Expr | None) -> bool:
+    def _is_text(self, expr: Expr | None) -> bool:
+        return isinstance(expr, Literal | Sum | Name) and isinstance(self.value(expr), String)
+
+    def _takes_no_path(self, rule: Handles, router: Held, callee: Name) -> bool:
         """Tell `router.route("/x").get(show)` from `app.get(setting)`."""
         is_script = self.language in ("javascript", "typescript")
-        return isinstance(callee.owner, Call) if is_script else router.is_router
+        is_on_route = isinstance(callee.owner, Call) if is_script else router.is_router
+        return rule.may_lack_path and is_on_route
 
     def _served(self, call: Call) -> Value:
         """Return the router that a call gives, if it is one that is sure to."""
@@ -325,7 +227,7 @@ class CallReader(Reader):
             return self.value(call)
         return None
 
-    def add_routes(
+    def _add_handled(
         self,
         rule: Handles,
         call: Call,
@@ -355,78 +257,26 @@ class CallReader(Reader):
         self.facts += routes
         return routes
 
-    def annotated_function(self, function: Function, symbol: Symbol) -> None:
+    def annotated_function(self, function: Function, symbol: Symbol) -> bool:
         """A decorator is called on a router. An attribute of Rust makes its function one."""
         if self.language not in _DECORATES or function.name is None:
-            return
+            return False
+        known = len(self.facts)
         for mark in function.annotations:
-            found = [
-                each
-                for each in self.rules_for(mark.callee)
-                if isinstance(each[1], Handles) and not each[1].handler
-            ]
-            if not found or not isinstance(mark.callee, Name):
-                continue
-            framework, rule = found[0]
-            assert isinstance(rule, Handles)
-            if self.language == "rust":
-                self.facts.append(Router(symbol, framework.name if self.mentioned else ""))
-                router: Value = Held(symbol, is_router=True)
-            else:
-                router = self.value(mark.callee.owner)
-            path = pick(mark.arguments, rule.path)
-            if isinstance(router, Held) and path is not None:
-                handler = Handler(function.name.name, [symbol])
-                self.add_routes(rule, mark, mark.callee, router, path, handler)
+            for framework, rule in self.rules_for(mark.callee):
+                if isinstance(rule, Handles) and not rule.handler:
+                    handler = Handler(function.name.name, [symbol])
+                    self._decorate(framework, rule, mark, handler)
+                    break
+        return len(self.facts) > known
 
-    def _resource(
-        self, rule: Resource, arguments: Items, callee: Name, router: Held
-    ) -> Held | None:
-        if len(arguments.values) < 2 or not isinstance(arguments.values[0], Literal):
-            return None
-        if rule.provided_by and not (router.is_router or "router" in spelling(callee.owner)):
-            return None
-        written = arguments.values[0].text
-        *outer, name = written.split(".") if rule.nests else [written]
-        base = "".join(f"{each}/{{{_parameter(each)}}}/" for each in outer) + name
-        controller = handler_of(arguments.values[1], self.value)
-        routes = []
-        for (action, methods, path), provided_by in zip_longest(rule.actions, rule.provided_by):
-            candidates = [each.dot(action) for each in controller.candidates]
-            handler = Handler(f"{controller.written}.{action}", candidates)
-            text = (base + path.replace("{}", _parameter(name))).lstrip("/")
-            route = Route(router.symbol, methods.split(), [text], callee.line, handler)
-            route.provided_by = provided_by or ""
-            routes.append(route)
-        if rule.provided_by:  # The class may add actions of its own.
-            self.facts += [Mount(each, router.symbol, [base]) for each in controller.candidates]
-        self.facts += routes
-        held = Held(router.symbol, router.is_router, routes)
-        for option in ("only", "except"):
-            if chosen := arguments.keyword(option):
-                held = self._keep_actions(held, Items([chosen]), option)
-        return held
-
-    def _keep_actions(self, resource: Held, arguments: Items, option: str) -> Held:
-        named = {spelling(each) for value in arguments.values for each in elements(value)}
-        kept = []
-        for route in resource.routes:
-            if (route.handler.written.rpartition(".")[2] in named) == (option == "only"):
-                kept.append(route)
-            else:
-                self.facts.remove(route)
-        return Held(resource.symbol, resource.is_router, kept)
-
-
-_DECORATES = ("python", "rust")
-
-
-def _is_middleware(first: Expr | None) -> bool:
-    """Tell `use(cors(), router)` from `use(basePath(), router)`. Linking decides for a name."""
-    if isinstance(first, Call):
-        return not re.search("(?i)prefix|path|url|base|join", first.name)
-    return isinstance(first, Function)
-
-
-def _parameter(resource: str) -> str:
-    return singular(resource.rpartition("/")[2]).replace("-", "_")
+    def _decorate(self, framework: Framework, rule: Handles, mark: Call, handler: Handler) -> None:
+        path = pick(mark.arguments, rule.path)
+        if path is None or not isinstance(mark.callee, Name):
+            return
+        router = self.value(mark.callee.owner)
+        if self.language == "rust":
+            router = Held(handler.candidates[0], is_router=True)
+            self.facts.append(Router(router.symbol, framework.name if self.mentioned else ""))
+        if isinstance(router, Held):
+            self._add_handled(rule, mark, mark.callee, router, path, handler)

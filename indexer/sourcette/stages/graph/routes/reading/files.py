@@ -6,6 +6,8 @@ from functools import cache
 
 from sourcette.core.decoding import decode
 from sourcette.stages.graph.routes.facts import (
+    FILE,
+    UNSETTLED,
     Alias,
     Argument,
     Export,
@@ -19,7 +21,11 @@ from sourcette.stages.graph.routes.facts import (
     Text,
     pack,
 )
-from sourcette.stages.graph.routes.file_conventions import is_route_module
+from sourcette.stages.graph.routes.file_conventions import (
+    FileRouting,
+    is_route_module,
+    routing_set_by,
+)
 from sourcette.stages.graph.routes.frameworks import LANGUAGES
 from sourcette.stages.graph.routes.reading.annotations import AnnotationReader
 from sourcette.stages.graph.routes.reading.dialects import phoenix, rails
@@ -53,6 +59,8 @@ def read_code(path: str, language: str, source: bytes, watched: bool) -> str | N
         return _packed(phoenix.read(lower(path, language, source, watched)))
     if language not in LANGUAGES:
         return None
+    if routing := routing_set_by(path):
+        return _packed(_base_path(routing, decode(source)))
     mentioned = [each for each in LANGUAGES[language].frameworks if _has(each.mention, source)]
     is_module = is_route_module(path)
     if not (mentioned or is_module or _has(LANGUAGES[language].shape, source)):
@@ -61,6 +69,16 @@ def read_code(path: str, language: str, source: bytes, watched: bool) -> str | N
         AnnotationReader(language, mentioned), lower(path, language, source, watched)
     ).facts
     return _packed([each for each in facts if is_module or not isinstance(each, Export)])
+
+
+def _base_path(routing: FileRouting, settings: str) -> list[Fact]:
+    """Settings are a program, so only a plain string settles the prefix."""
+    value = r""":\s*(?:["']([^"']*)["']\s*[,}\n])?"""
+    found = re.search(rf"(?m)^(?!\s*//).*?\b{routing.base}\s*(?:[,}}]|{value})", settings)
+    if found is None:
+        return []
+    prefix = UNSETTLED if found[1] is None else found[1]
+    return [] if "://" in prefix else [Router(Symbol(FILE), routing.framework, prefix=[prefix])]
 
 
 def read_constants(path: str, language: str, source: bytes) -> dict[Symbol, Text]:

@@ -22,6 +22,7 @@ from sourcette.stages.graph.routes.reading.syntax import (
     Function,
     Items,
     Literal,
+    Loop,
     Name,
     Return,
     Sum,
@@ -38,7 +39,8 @@ _FORMS = {
     "name": _kinds(
         "identifier simple_identifier property_identifier field_identifier type_identifier name"
         " package_identifier shorthand_property_identifier private_property_identifier constant"
-        " this self self_expression relative_scope variable_name alias true false"
+        " this self self_expression relative_scope variable_name alias true false nil"
+        " shorthand_property_identifier_pattern"
     ),
     "member": _kinds(
         "attribute member_expression selector_expression field_access member_access_expression"
@@ -56,7 +58,7 @@ _FORMS = {
         "list tuple set dictionary array object hash symbol_array string_array keywords token_tree"
         " literal_value element_value_array_initializer collection_literal initializer_expression"
         " array_creation_expression collection_expression array_expression tuple_expression"
-        " array_literal"
+        " array_literal pattern_list tuple_pattern array_pattern object_pattern"
     ),
     "call": _kinds(
         "call call_expression new_expression method_invocation invocation_expression"
@@ -82,6 +84,7 @@ _FORMS = {
         " var_spec variable_declarator public_field_definition field_definition let_declaration"
         " const_item static_item const_element property_declaration augmented_assignment"
     ),
+    "loop": _kinds("for_statement for_in_statement"),
     "return": _kinds("return_statement return_expression"),
     "export": _kinds("export_statement"),
     "first": _kinds(
@@ -243,7 +246,7 @@ class _Lowering:
         return self._at(node, self._text(node).lstrip("$"))
 
     def _symbol(self, node: Node) -> Expr:
-        return Literal(self._text(node).strip(": "))
+        return Literal(self._text(node).strip(": "), is_symbol=True)
 
     def _member(self, node: Node) -> Expr:
         parts = [each for each in _parts(node) if each.type not in _NOT_CODE]
@@ -295,8 +298,7 @@ class _Lowering:
                 items.values.append(self._last(node))
             elif node.type not in _NOT_CODE:
                 items.values.append(value := self.lower(node))
-                is_shorthand = node.type in ("shorthand_property_identifier", "method_definition")
-                if is_shorthand:
+                if node.type.startswith("shorthand_property") or node.type == "method_definition":
                     key = value.name if isinstance(value, Function) else value
                     items.pairs.append((key or _NOTHING, items.values.pop()))
         return items
@@ -317,8 +319,9 @@ class _Lowering:
         if self._language == "ruby" and receiver and not rest:
             return callee
         arguments = self._add_items(Items(), rest)
-        if node.type == "macro_invocation" and self._text(node).endswith("]"):
-            return arguments  # As `vec![a, b]` and `routes![a, b]` are.
+        if node.type == "macro_invocation" and isinstance(callee, Name):
+            callee.name += "!"
+            return arguments if callee.name == "vec!" else Call(callee, Items([arguments]))
         return Call(callee, arguments)
 
     def _load(self, node: Node) -> Expr:
@@ -339,6 +342,14 @@ class _Lowering:
         value = self.lower(_field(node, "right", "value") or parts[-1])
         is_added = any(each.type == "+=" for each in node.children)
         return Assignment(target, Sum([target, value]) if is_added else value)
+
+    def _loop(self, node: Node) -> Expr:
+        head = next((each for each in _parts(node) if each.type == "range_clause"), node)
+        target, elements, body = _field(head, "left"), _field(head, "right"), _field(node, "body")
+        if not (target and elements and body):
+            return Block(self.sequence(node.named_children))
+        variable = self._last(target) if self._language == "go" else self.lower(target)
+        return Loop(variable, self.lower(elements), self.sequence([body]))
 
     def _return(self, node: Node) -> Expr:
         return Return(self._first(node))

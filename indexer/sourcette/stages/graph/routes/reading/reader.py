@@ -8,7 +8,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, product, zip_longest
 
 from sourcette.stages.graph.routes.facts import (
     APPLICATION,
@@ -43,13 +43,14 @@ from sourcette.stages.graph.routes.reading.syntax import (
     Function,
     Items,
     Literal,
+    Loop,
     Name,
     Return,
     Sum,
     Variable,
     spelling,
 )
-from sourcette.stages.graph.routes.reading.values import Held, String, Value, place
+from sourcette.stages.graph.routes.reading.values import Collection, Held, String, Value, place
 from sourcette.stages.graph.routes.rules import Framework
 
 THIS_FILE = Symbol(FILE)
@@ -59,6 +60,8 @@ ROUTER_NAME = re.compile(
 """What people call a router. It is a hint only, for values that have no declared type."""
 _SHORT_NAME = re.compile(r"[egr]|v\d|engine|echo")
 _LAST_IS_RESULT = ("rust", "kotlin", "swift")
+_MOST_STEPS = 1_000_000
+"""Loops are no longer followed round by round after so many expressions, as they can nest."""
 _AROUND = "<router>"
 """The name under which a scope holds the router that calls without a receiver add to."""
 
@@ -73,6 +76,7 @@ class Reader:
         self._function: Symbol | None = None
         self._first_assigned: dict[str, Symbol] = {}
         self._numbers = count(1)
+        self._steps = 0
 
     # What subclasses add
 
@@ -83,8 +87,9 @@ class Reader:
     def assigned(self, name: Name, text: Text) -> None:
         """Note a string that is given to a variable outside any function."""
 
-    def annotated_function(self, function: Function, symbol: Symbol) -> None:
-        """Follow a function's decorators."""
+    def annotated_function(self, function: Function, symbol: Symbol) -> bool:
+        """Follow a function's decorators, and tell whether they make it a handler."""
+        return False
 
     def annotated_class(self, definition: Class, name: Name) -> None:
         """Follow the annotations of a class and of its methods."""
@@ -109,6 +114,7 @@ class Reader:
         return self._function is not None
 
     def value(self, expr: Expr | None) -> Value:
+        self._steps += 1
         match expr:
             case Literal():
                 return String([expr.text])
@@ -128,6 +134,10 @@ class Reader:
                 return self._assign(expr.target, self.value(expr.value))
             case Return():
                 self._returns(self.value(expr.value))
+            case Loop():
+                for element in self._rounds(self.value(expr.elements)):
+                    self._bind(expr.target, element)
+                    self.value(Block(expr.body))
             case Block():
                 for part in expr.parts:
                     self.value(part)
@@ -140,6 +150,8 @@ class Reader:
         if name.dotted in self._scope and not isinstance(name.owner, Call):
             return self._scope[name.dotted]
         owner = self.value(name.owner)
+        if isinstance(owner, Collection) and name.name in owner.fields:
+            return owner.fields[name.name]
         if isinstance(owner, Held) and name.name in ("urls", "routes", "default"):
             return owner if owner.is_router else self._result(place(name), owner)
         return Held(place(name))
@@ -150,14 +162,16 @@ class Reader:
         return String([part for each in terms for part in _as_text(each)])
 
     def _items(self, items: Items) -> Value:
+        fields = {}
         for key, expr in items.pairs:
-            value = self.value(expr)
+            fields[spelling(key)] = value = self.value(expr)
             if isinstance(key, Name) and isinstance(value, Held) and value.is_router:
                 self.facts.append(Alias(place(key), value.symbol))  # A struct's field.
         values = [self.value(each) for each in items.values]
+        if any(isinstance(each, String | Collection) for each in values):
+            return Collection(values, fields)
         has_router = any(isinstance(each, Held) and each.is_router for each in values)
-        is_attributed = self.language == "rust" and bool(values)  # As in `routes![a, b]`.
-        return self._gather(values) if has_router or is_attributed else None
+        return self._gather(values) if has_router else Collection(values, fields)
 
     def _gather(self, values: Sequence[Value]) -> Held:
         """Several routers in a list count as one that holds them all."""
@@ -174,12 +188,16 @@ class Reader:
     def _call(self, call: Call) -> Value:
         callee = call.callee
         if not isinstance(callee, Name):
-            function = self.value(callee)
-            self._arguments(call, function.symbol if isinstance(function, Held) else None)
-            return function
+            called = self.value(callee)
+            self._arguments(call, called.symbol if isinstance(called, Held) else None)
+            return called
         if callee.dotted in ("require", "import") and call.arguments.values:
             return self._load(call.arguments.values[0])
         receiver = self.value(callee.owner)
+        if isinstance(receiver, Collection) and call.name in ("forEach", "concat"):
+            return self._list_call(call, receiver)
+        if call.name in ("append", "extend", "push") and isinstance(callee.owner, Name):
+            return self._append(callee.owner, receiver, call.arguments)
         if held := self.framework_call(call, callee, receiver):
             return held
         known = self._scope.get(callee.dotted)
@@ -195,6 +213,24 @@ class Reader:
         if len(routers) == 1 and not is_told_a_path:
             return self._result(function, Held(routers[0].symbol))
         return Held(function, is_result=True)
+
+    def _list_call(self, call: Call, listed: Collection) -> Value:
+        if call.name == "concat":  # Rust joins strings so.
+            return None if call.arguments.values else self._sum(listed.elements)
+        bodies = [each for each in call.arguments.values if isinstance(each, Function)]
+        for body, element in product(bodies, self._rounds(listed)):
+            self.function(body, element)
+        return None
+
+    def _append(self, name: Name, listed: Value, arguments: Items) -> Value:
+        """A list holds the routers that are added to it. Its elements are then no longer known."""
+        if not isinstance(listed, Held):
+            listed = Held(self.new_symbol() if self._function else place(name))
+            self._scope[name.dotted] = listed
+        for added in map(self.value, arguments.values):
+            if isinstance(added, Held) and (added.is_router or added.is_result):
+                self.facts.append(Mount(added.symbol, listed.symbol))
+        return None
 
     def _arguments(self, call: Call, function: Symbol | None) -> list[Held]:
         """Follow the arguments of an ordinary call, and return those that may be routers."""
@@ -228,6 +264,8 @@ class Reader:
         if isinstance(value, String) and is_again:
             value = String([UNSETTLED])  # Which assignment holds may depend on a condition.
         is_local = self._function is not None and target.owner is None
+        if isinstance(value, Collection) and is_again:
+            value = None
         if not is_local:
             self._share(target, value, is_again)
         if not is_local and isinstance(value, Held) and not value.is_router:
@@ -235,6 +273,23 @@ class Reader:
         if is_local or value is not None:
             self._scope[target.dotted] = value
         return value
+
+    def _rounds(self, listed: Value) -> Sequence[Value]:
+        """A loop over a list that is written out is followed for each element, and others once."""
+        if isinstance(listed, Collection) and listed.elements and self._steps < _MOST_STEPS:
+            return listed.elements
+        return [None]
+
+    def _bind(self, target: Expr, element: Value) -> None:
+        """Give a loop's variables their values for one round."""
+        if isinstance(target, Name):
+            self._scope[target.name] = element
+        elif isinstance(target, Items):
+            whole = element if isinstance(element, Collection) else Collection((), {})
+            for part, value in zip_longest(target.values, whole.elements[: len(target.values)]):
+                self._bind(part, value)
+            for key, part in target.pairs:
+                self._bind(part, whole.fields.get(spelling(key)))
 
     def _share(self, target: Name, value: Value, is_again: bool) -> None:
         """Note what a variable or a field holds that other files can name."""
@@ -263,8 +318,8 @@ class Reader:
         yield
         self._scope, self._function = outer
 
-    def function(self, function: Function, router: Held | None = None) -> Symbol:
-        """Follow a function's body. `router` is what a framework calls it with."""
+    def function(self, function: Function, argument: Value = None) -> Symbol:
+        """Follow a function's body, with its first argument if that is known."""
         symbol = place(function.name) if function.name else self.new_symbol()
         if _is_test(function):
             return symbol
@@ -273,14 +328,16 @@ class Reader:
         elif function.name and function.name.name in VERBS:
             name = function.name
             self.facts.append(Export(name.name, name.line, Handler(name.name, [symbol])))
-        self.annotated_function(function, symbol)
-        with self._inside(symbol):
+        is_handler = self.annotated_function(function, symbol)
+        # A handler's result is a response, and not what its name stands for.
+        with self._inside(self.new_symbol() if is_handler else symbol):
             ordinary = count()
             for each in function.parameters:
                 self._parameter(symbol, RECEIVER if each.is_receiver else next(ordinary), each)
-            if router:
-                first = function.parameters[0].name if function.parameters else "it"
-                self._scope[first] = self._scope[_AROUND] = router
+            if argument:
+                self._scope[function.parameters[0].name if function.parameters else "it"] = argument
+            if isinstance(argument, Held) and argument.is_router:
+                self._scope[_AROUND] = argument
             results = [self.value(statement) for statement in function.body]
             if results and not isinstance(function.body[-1], Assignment | Function):
                 self._gives(results[-1], function)
@@ -325,8 +382,8 @@ class Reader:
 def _as_text(value: Value) -> Text:
     if isinstance(value, String):
         return value.text
-    is_constant = value and value.symbol.kind == PLACE and not value.is_result
-    return [value.symbol if value and is_constant else UNSETTLED]
+    is_constant = isinstance(value, Held) and value.symbol.kind == PLACE and not value.is_result
+    return [value.symbol if isinstance(value, Held) and is_constant else UNSETTLED]
 
 
 def _may_be_router(held: Held, written: Expr | None) -> bool:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+from sourcette.stages.graph.routes.facts import UNSETTLED
 
 
 @dataclass
@@ -11,6 +14,7 @@ class Literal:
     """A string, a symbol or an atom."""
 
     text: str
+    is_symbol: bool = False
 
 
 @dataclass
@@ -46,6 +50,11 @@ class Items:
         found = (value for each, value in self.pairs if spelling(each) == key)
         inner = (each.keyword(key) for each in self.values if isinstance(each, Items))
         return next(found, None) or next(filter(None, inner), None)
+
+    @property
+    def block(self) -> Sequence[Expr]:
+        """The body of the function among the values."""
+        return next((each.body for each in self.values if isinstance(each, Function)), ())
 
 
 @dataclass
@@ -99,13 +108,39 @@ class Return:
 
 
 @dataclass
+class Loop:
+    target: Expr
+    """A name, or the `Items` into which each element is taken apart."""
+    elements: Expr
+    body: Sequence[Expr]
+
+
+@dataclass
 class Block:
-    """Anything else, such as a condition or a loop, with what it holds."""
+    """Anything else, such as a condition, with what it holds."""
 
     parts: Sequence[Expr] = ()
 
 
-Expr = Literal | Sum | Name | Items | Call | Function | Class | Assignment | Return | Block
+Expr = Literal | Sum | Name | Items | Call | Function | Class | Assignment | Return | Loop | Block
+
+
+def substituted(code: Any, variable: str, value: Expr) -> Any:
+    """Return a copy of an expression, or of a list of them, with a value for a variable."""
+    if isinstance(code, Name) and code.dotted == variable:
+        return value
+    if isinstance(code, list | tuple):
+        return [substituted(each, variable, value) for each in code]
+    if isinstance(code, Expr):
+        return type(code)(*substituted(list(vars(code).values()), variable, value))
+    return code
+
+
+def plain_text(expr: Expr | None) -> str:
+    """Return a string as far as it is written out."""
+    if isinstance(expr, Sum):
+        return "".join(map(plain_text, expr.terms))
+    return expr.text if isinstance(expr, Literal) else UNSETTLED
 
 
 def spelling(expr: Expr | None) -> str:

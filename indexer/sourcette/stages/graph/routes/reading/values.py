@@ -1,7 +1,7 @@
 """What the reader knows of an expression, and how it finds the arguments that a rule names."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sourcette.stages.graph.routes.facts import (
@@ -17,6 +17,7 @@ from sourcette.stages.graph.routes.facts import (
 from sourcette.stages.graph.routes.reading.syntax import (
     Call,
     Expr,
+    Function,
     Items,
     Literal,
     Name,
@@ -45,7 +46,15 @@ class Held:
     """It is what the function `symbol` returns."""
 
 
-Value = String | Held | None
+@dataclass
+class Collection:
+    """A list or an object that is written out."""
+
+    elements: Sequence["Value"]
+    fields: Mapping[str, "Value"]
+
+
+Value = String | Held | Collection | None
 """None is anything that does not matter, or cannot be known."""
 
 _VERB_IN_NAME = re.compile(
@@ -102,9 +111,9 @@ def handler_of(expr: Expr | None, value_of: Callable[[Name], Value]) -> Handler:
         case Sum(terms=[Name() as owner, Literal(text=text)]) if text.startswith((":", "@")):
             return Handler(f"{owner.name}.{text[1:]}", [place(owner, text[1:])])
         case Literal(text=text) if found := _CLASS_AND_METHOD.fullmatch(text):
-            owner, method = found[1].replace("\\", "."), found[2] or ""
-            written = ".".join(filter(None, [owner.rpartition(".")[2], method]))
-            return Handler(written, [Symbol(TYPE, name=owner, member=method)])
+            type_name, member = found[1].replace("\\", "."), found[2] or ""
+            written = ".".join(filter(None, [type_name.rpartition(".")[2], member]))
+            return Handler(written, [Symbol(TYPE, name=type_name, member=member)])
         case Call():
             return _wrapped_handler(expr, value_of)
     return Handler()
@@ -112,18 +121,15 @@ def handler_of(expr: Expr | None, value_of: Callable[[Name], Value]) -> Handler:
 
 def _wrapped_handler(call: Call, value_of: Callable[[Name], Value]) -> Handler:
     """`auth(show)` means `show`, `View.as_view()` means `View`, and `make(db)` means `make`."""
-    if not isinstance(call.callee, Name):
-        return handler_of(call.callee, value_of)
-    if call.name in ("as_view", "bind"):
+    if call.name in ("as_view", "bind") and isinstance(call.callee, Name):
         return handler_of(call.callee.owner, value_of)
-    wrapped = [
-        handler_of(each, value_of)
-        for each in reversed(call.arguments.values)
-        if isinstance(each, Name | Call)
-    ]
+    given = call.arguments.values
+    wrapped = [handler_of(each, value_of) for each in given[::-1] if isinstance(each, Name | Call)]
     inner = [symbol for each in wrapped for symbol in each.candidates]
-    has_own_body = any(
-        not isinstance(each, Name | Call | Literal | Sum | Items) for each in call.arguments.values
-    )
-    own = [] if has_own_body else [place(call.callee)]
-    return Handler(f"{call.callee.dotted}()", [*inner, *own])
+    if not isinstance(call.callee, Name):  # As in `cache_page(60)(show)`.
+        return Handler(wrapped[0].written if wrapped else "", inner)
+    if any(isinstance(each, Function) for each in given):
+        return Handler()
+    own = [place(call.callee)]
+    is_configured = any(isinstance(each, Literal) for each in given)
+    return Handler(f"{call.callee.dotted}()", own + inner if is_configured else inner + own)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sourcette.stages.graph.facts import dotted
 from sourcette.stages.graph.routes.facts import (
+    ANY,
     APPLICATION,
     TYPE,
-    UNSETTLED,
     Fact,
     Handler,
     Mount,
@@ -25,7 +26,9 @@ from sourcette.stages.graph.routes.reading.syntax import (
     Name,
     Sum,
     elements,
+    plain_text,
     spelling,
+    substituted,
 )
 from sourcette.stages.graph.routes.reading.values import verb_in
 
@@ -42,71 +45,72 @@ _ACTIONS = (
 
 def read(body: Sequence[Expr]) -> list[Fact]:
     facts: list[Fact] = []
-    for module in body:
-        if isinstance(module, Call) and module.name == "defmodule" and module.arguments.values:
-            router = Symbol(TYPE, name=spelling(module.arguments.values[0]))
-            block = _block(module.arguments)
-            used = [
-                spelling(each.arguments.values[0])
-                for each in block
-                if isinstance(each, Call) and each.name == "use" and each.arguments.values
-            ]
-            if found := list(_follow(block, router, "", "")):
-                facts += [
-                    Router(router, "plug" if "Plug.Router" in used else "phoenix", APPLICATION),
-                    *found,
-                ]
+    for module in _calls(body, "defmodule"):
+        router, block = Symbol(TYPE, name=_first(module)), module.arguments.block
+        is_plug = "Plug.Router" in map(_first, _calls(block, "use"))
+        facts.append(Router(router, "plug" if is_plug else "phoenix", APPLICATION))
+        facts += _follow(block, _Scope(router))
     return facts
 
 
-def _block(arguments: Items) -> Sequence[Expr]:
-    return next((each.body for each in arguments.values if isinstance(each, Function)), ())
+class _Scope(NamedTuple):
+    router: Symbol
+    prefix: str = ""
+    alias: str = ""
+
+    def below(self, path: Expr | None, module: Expr | None, options: Items) -> "_Scope":
+        """Return the path and the module that a call names inside this scope."""
+        outer = "" if spelling(options.keyword("alias")) == "false" else self.alias
+        inner = "" if spelling(module) == "false" else spelling(module)
+        own = plain_text(path).strip("/") if path else ""
+        return _Scope(self.router, f"{self.prefix}/{own}", dotted(outer, inner))
 
 
-def _path(expr: Expr | None) -> str:
-    if isinstance(expr, Sum):
-        return "".join(map(_path, expr.terms))
-    return expr.text.rstrip("/") if isinstance(expr, Literal) else UNSETTLED
+def _calls(body: Sequence[Expr], name: str) -> list[Call]:
+    return [each for each in body if isinstance(each, Call) and each.name == name]
 
 
-def _follow(body: Sequence[Expr], router: Symbol, prefix: str, alias: str) -> Iterator[Fact]:
-    for call in body:
-        if isinstance(call, Block):
-            yield from _follow(call.parts, router, prefix, alias)
-        if not isinstance(call, Call) or not isinstance(call.callee, Name):
-            continue
-        name, line, arguments = call.name, call.callee.line, call.arguments
-        values = [each for each in arguments.values if not isinstance(each, Function)]
-        verb = verb_in(name) or ("GET" if name == "live" else None)
-        if name == "match" and len(values) > 2:
-            verb, values = verb_in(spelling(values[0])) or "ANY", values[1:]
-        given = values[0] if values else arguments.keyword("path")
-        path = prefix + (_path(given) if given else "")
-        target = (
-            values[1] if len(values) > 1 else arguments.keyword("to") or arguments.keyword("alias")
-        )
-        is_unaliased = spelling(arguments.keyword("alias")) == "false"
-        module = dotted(
-            "" if is_unaliased else alias, "" if spelling(target) == "false" else spelling(target)
-        )
-        if name == "scope":
-            yield from _follow(_block(arguments), router, path, module)
-        elif name == "resources" and target:
-            yield from _resource(call, router, path, module, alias)
-        elif name == "forward" and target:
-            yield Mount(Symbol(TYPE, name=module), router, [path])
-        elif verb and isinstance(given, Literal | Sum):
-            action = spelling(values[2]) if len(values) > 2 and name != "live" else ""
-            yield Route(
-                router, [verb], [path], line, _handler(module, action) if target else Handler()
-            )
-        elif name not in ("def", "defp", "defmacro", "pipeline"):
-            yield from _follow(_block(arguments), router, prefix, alias)
+def _first(call: Call) -> str:
+    return spelling(next(iter(call.arguments.values), None))
 
 
-def _resource(call: Call, router: Symbol, path: str, module: str, alias: str) -> Iterator[Fact]:
-    assert isinstance(call.callee, Name)
-    options = call.arguments
+def _follow(body: Sequence[Expr], scope: _Scope) -> Iterator[Fact]:
+    for statement in body:
+        match statement:
+            case Block():
+                yield from _follow(statement.parts, scope)
+            case Call(Name("for"), Items([Block([Name() as variable, Items() as listed]), *_])):
+                for each in listed.values:
+                    block = substituted(statement.arguments.block, variable.name, each)
+                    yield from _follow(block, scope)
+            case Call(Name(name, line), arguments) if not name.startswith("def"):
+                yield from _call(name, line, arguments, scope)
+
+
+def _call(name: str, line: int, arguments: Items, scope: _Scope) -> Iterator[Fact]:
+    values = [each for each in arguments.values if not isinstance(each, Function)]
+    verb = "GET" if name == "live" else verb_in(name)
+    if name == "match" and len(values) > 2:
+        verb, values = verb_in(spelling(values[0])) or ANY, values[1:]
+    path, module, action, *_ = *values, None, None, None
+    module = module or arguments.keyword("to") or arguments.keyword("alias")
+    inner = scope.below(path or arguments.keyword("path"), module, arguments)
+    if name == "scope":
+        yield from _follow(arguments.block, inner)
+    elif name == "resources" and module:
+        yield from _resource(line, arguments, inner, scope.alias)
+    elif name == "forward" and module:
+        yield Mount(Symbol(TYPE, name=inner.alias), scope.router, [inner.prefix])
+    elif verb and isinstance(path, Literal | Sum):
+        function = "" if name == "live" else spelling(action)
+        handler = _handler(inner.alias, function) if module else Handler()
+        yield Route(scope.router, [verb], [inner.prefix], line, handler)
+    else:
+        yield from _follow(arguments.block, scope)
+
+
+def _resource(line: int, options: Items, own: _Scope, outer_alias: str) -> Iterator[Fact]:
+    router, path, module = own
     is_single = spelling(options.keyword("singleton")) == "true"
     key = spelling(options.keyword("param")) or "id"
     only = options.keyword("only")
@@ -114,12 +118,12 @@ def _resource(call: Call, router: Symbol, path: str, module: str, alias: str) ->
     left_out = [spelling(each) for each in elements(options.keyword("except"))]
     for action, methods, suffix in _ACTIONS:
         if action in wanted and action not in left_out and not (is_single and action == "index"):
-            own = path + suffix.format("" if is_single else f"/:{key}")
-            yield Route(router, methods.split(), [own], call.callee.line, _handler(module, action))
+            route = path + suffix.format("" if is_single else f"/:{key}")
+            yield Route(router, methods.split(), [route], line, _handler(module, action))
     controller = module.rpartition(".")[2].removesuffix("Controller")
     name = spelling(options.keyword("name")) or re.sub(r"\B(?=[A-Z][a-z])", "_", controller).lower()
     nested = path if is_single else f"{path}/:{name}_{key}"
-    yield from _follow(_block(options), router, nested, alias)
+    yield from _follow(options.block, _Scope(router, nested, outer_alias))
 
 
 def _handler(module: str, action: str) -> Handler:

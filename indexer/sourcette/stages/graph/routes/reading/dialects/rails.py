@@ -12,7 +12,6 @@ from sourcette.stages.graph.routes.facts import (
     FILE,
     PART,
     TYPE,
-    UNSETTLED,
     Alias,
     Fact,
     Handler,
@@ -32,7 +31,9 @@ from sourcette.stages.graph.routes.reading.syntax import (
     Name,
     Sum,
     elements,
+    plain_text,
     spelling,
+    substituted,
 )
 from sourcette.stages.graph.routes.reading.values import verb_in
 
@@ -69,25 +70,14 @@ class _Scope:
 def read(body: Sequence[Expr]) -> list[Fact]:
     reader = _Reader()
     reader.follow(body, _Scope())
-    is_drawn = reader.standing == PART
-    return (
-        [Router(_FILE, "rails", reader.standing), *reader.facts]
-        if reader.facts or not is_drawn
-        else []
-    )
-
-
-def _text(expr: Expr | None) -> str:
-    if isinstance(expr, Sum):
-        return "".join(map(_text, expr.terms))
-    return expr.text if isinstance(expr, Literal) else UNSETTLED
+    return [Router(_FILE, "rails", reader.standing), *reader.facts]
 
 
 def _option(arguments: Items, key: str, default: str = "") -> str:
     value = next((value for each, value in arguments.pairs if spelling(each) == key), None)
     if value is None:
         return default
-    return "" if value == Block() else _text(value)  # That is what `nil` becomes.
+    return "" if spelling(value) == "nil" else plain_text(value)
 
 
 def _words(expr: Expr | None) -> list[str]:
@@ -98,20 +88,13 @@ def _join(*parts: str) -> str:
     return "/".join(filter(None, (part.strip("/") for part in parts)))
 
 
-def _block(arguments: Items) -> Sequence[Expr]:
-    return next((each.body for each in arguments.values if isinstance(each, Function)), ())
-
-
 def _names(arguments: Items) -> list[str]:
-    return [_text(each) for each in arguments.values if not isinstance(each, Function | Items)]
+    return [plain_text(each) for each in arguments.values if not isinstance(each, Function | Items)]
 
 
 def _controller_class(module: str, controller: str) -> str:
     path = controller if controller.startswith("/") else _join(module, controller)
-    return (
-        ".".join(re.sub(r"_", "", each.title()) for each in path.strip("/").split("/"))
-        + "Controller"
-    )
+    return path.strip("/").title().replace("_", "").replace("/", ".") + "Controller"
 
 
 class _Reader:
@@ -128,8 +111,10 @@ class _Reader:
                 self._call(statement.callee, statement.arguments, scope)
 
     def _call(self, callee: Name, arguments: Items, scope: _Scope) -> None:
-        name, block, names = callee.name, _block(arguments), _names(arguments)
-        if callee.owner is not None:
+        name, block, names = callee.name, arguments.block, _names(arguments)
+        if name == "each" and isinstance(callee.owner, Items):
+            self._repeat(callee.owner, arguments, scope)
+        elif callee.owner is not None:
             self._note_owner(callee)
             self.follow(block, scope)
         elif name in ("resources", "resource"):
@@ -152,6 +137,12 @@ class _Reader:
         elif name not in ("direct", "resolve", "use_doorkeeper"):
             self.follow(block, self._inner_scope(name, names, arguments, scope))
 
+    def _repeat(self, listed: Items, arguments: Items, scope: _Scope) -> None:
+        for block in arguments.values:
+            if isinstance(block, Function) and len(block.parameters) == 1:
+                for each in listed.values:
+                    self.follow(substituted(block.body, block.parameters[0].name, each), scope)
+
     def _note_owner(self, callee: Name) -> None:
         """The routes of `Shop::Engine.routes.draw` lie wherever that engine is mounted."""
         engine = re.fullmatch(r"(.*Engine)\.routes\.\w+", callee.dotted)
@@ -164,7 +155,7 @@ class _Reader:
         if arguments.values:
             mounted, path = arguments.values[0], _option(arguments, "at")
         elif arguments.pairs:
-            mounted, path = arguments.pairs[0][0], _text(arguments.pairs[0][1])
+            mounted, path = arguments.pairs[0][0], plain_text(arguments.pairs[0][1])
         else:
             return
         if isinstance(mounted, Name):
@@ -215,7 +206,7 @@ class _Reader:
             member=member,
             is_on_resource=False,
         )
-        self.follow(_block(arguments), inner)
+        self.follow(arguments.block, inner)
         self._use_concerns(_words(arguments.keyword("concerns")), inner)
         only, left_out = arguments.keyword("only"), _words(arguments.keyword("except"))
         for action, methods, on, suffix in _ACTIONS:
@@ -230,14 +221,16 @@ class _Reader:
         if name == "root":
             paths, target = [""], target or next(iter(arguments.values), None)
         elif not paths and arguments.pairs:
-            paths, target = [_text(arguments.pairs[0][0])], arguments.pairs[0][1]
+            paths, target = [plain_text(arguments.pairs[0][0])], arguments.pairs[0][1]
         verbs = _words(arguments.keyword("via")) or scope.via if name == "match" else [name]
         methods = ["GET"] if name == "root" else [each.upper() for each in verbs if each != "all"]
         on = _option(arguments, "on")
         base = getattr(scope, on) if on in ("member", "collection") else scope.path
         for path in paths:
-            is_plain = path in _PLAIN_ACTIONS and (on or scope.is_on_resource)
-            segment = _option(arguments, "path", "" if is_plain else path)
+            segment = path
+            if Literal(path, is_symbol=True) in arguments.values:
+                is_plain = path in _PLAIN_ACTIONS and (on or scope.is_on_resource)
+                segment = _option(arguments, "path", "" if is_plain else path)
             handler = self._target(path, target, arguments, scope)
             self.facts.append(Route(_FILE, methods, [_join(base, segment)], line, handler))
 
@@ -245,7 +238,7 @@ class _Reader:
         controller = _option(arguments, "controller", scope.controller)
         action = _option(arguments, "action", scope.action)
         if isinstance(target, Literal | Sum):
-            before, _, action = _text(target).rpartition("#")
+            before, _, action = plain_text(target).rpartition("#")
             controller = before or controller
         elif target is not None:  # A redirect, or a Rack application.
             return Handler(f"{target.name}()" if isinstance(target, Call) else spelling(target))

@@ -37,7 +37,9 @@ def read(path: str, text: str) -> Iterator[Fact]:
             yield Route(_FILE, methods, [_settled(route)], name.start_mark.line + 1, handler)
         for prefix in _strings(options.get("prefix")):
             for resource in _strings(options.get("resource"))[:1]:
-                folder = resource.lstrip("./")
+                if resource.startswith("@"):  # It is a bundle's.
+                    continue
+                folder = resource.lstrip("./") if "/" in resource else ""
                 shared = Symbol(SHARED, name="symfony", member=folder)
                 yield Router(shared, "symfony", APPLICATION, [_settled(prefix)])
     yield Router(_FILE, "symfony", APPLICATION)
