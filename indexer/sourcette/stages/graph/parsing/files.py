@@ -62,7 +62,7 @@ def _parse_source(task: Task, source: bytes, watched: bool) -> Parsed:
         if task.language in LANGUAGES:
             extractor = extract(task.path, task.language, source, watched, task.outline)
             parsed = packed(extractor, LANGUAGES[task.language][1])
-            parsed = parsed._replace(routes=read_code(task.path, task.language, source, watched))
+            parsed = _with_routes(parsed, task.path, task.language, source, watched)
         elif is_route_table(task.path):
             parsed = Parsed(routes=read_route_table(task.path, source))
     except TooSlow:
@@ -88,6 +88,13 @@ def _parse_source(task: Task, source: bytes, watched: bool) -> Parsed:
                 ecosystem=parsed.ecosystem or ecosystem, manifest=packed_manifest
             )
     return parsed
+
+
+def _with_routes(parsed: Parsed, path: str, language: str, source: bytes, watched: bool) -> Parsed:
+    try:
+        return parsed._replace(routes=read_code(path, language, source, watched))
+    except (RecursionError, *RULE_FAULTS) as error:
+        return parsed._replace(skip=("routes not read", repr(error)))
 
 
 def extract(

@@ -169,8 +169,9 @@ class SetsPrefix(Rule):
 @dataclass(frozen=True)
 class Framework:
     name: str
-    mention: str
-    """Searched for in a file's text. What makes or marks a router counts only where it is."""
+    mentions: tuple[str, ...]
+    """Searched for in a file's text. What makes or marks a router counts only where one is.
+    Every file is searched, so each must start with plain text, which `re` finds quickly."""
     rules: tuple[Rule, ...]
     types: str = ""
     """The types of a parameter that is a router, and the supertypes of a class that is one."""

@@ -36,7 +36,7 @@ from sourcette.stages.graph.routes.reading.syntax import Expr
 _RAILS = re.compile(r"(^|/)config/routes(/.+)?\.rb$")
 _PLAY = re.compile(r"(^|/)conf/([\w.]+\.)?routes$")
 _SYMFONY = re.compile(r"(^|/)config/routes(/[^/]+)?\.ya?ml$")
-_PHOENIX = re.compile(rb"\buse\s+((Phoenix|Plug)\.Router|[\w.]+,\s*:router)\b")
+_PHOENIX = re.compile(rb"use\s+((Phoenix|Plug)\.Router|[\w.]+,\s*:router)\b")
 
 
 def is_route_table(path: str) -> bool:
@@ -61,9 +61,9 @@ def read_code(path: str, language: str, source: bytes, watched: bool) -> str | N
         return None
     if routing := routing_set_by(path):
         return _packed(_base_path(routing, decode(source)))
-    mentioned = [each for each in LANGUAGES[language].frameworks if _has(each.mention, source)]
+    mentioned = [each for each in LANGUAGES[language].frameworks if _has(each.mentions, source)]
     is_module = is_route_module(path)
-    if not (mentioned or is_module or _has(LANGUAGES[language].shape, source)):
+    if not (mentioned or is_module or _has(LANGUAGES[language].shapes, source)):
         return None
     facts = _follow(
         AnnotationReader(language, mentioned), lower(path, language, source, watched)
@@ -92,8 +92,8 @@ def _follow(reader: Reader, body: Sequence[Expr]) -> Reader:
     return reader
 
 
-def _has(pattern: str, source: bytes) -> bool:
-    return bool(pattern and _compiled(pattern).search(source))
+def _has(patterns: Sequence[str], source: bytes) -> bool:
+    return any(_compiled(each).search(source) for each in patterns)
 
 
 @cache
