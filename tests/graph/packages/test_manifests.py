@@ -189,6 +189,26 @@ def test_a_malformed_manifest_names_its_line(module, path, text, cause):
         module.read(path, text)
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "scopes"),
+    [
+        (
+            "setup.py",
+            'setup(install_requires="""\n  a>=1\n  b\n""", extras_require={"fast": ("c",)})',
+            {"a": "runtime", "b": "runtime", "c": "optional"},
+        ),
+        (
+            "Gemfile",
+            "group :test do\n  version = if old\n    '1'\n  end\n  gem 'a'\nend\ngem 'b'\n",
+            {"a": "development", "b": "runtime"},
+        ),
+    ],
+)
+def test_less_usual_forms_keep_their_requirements_and_scopes(path, text, scopes):
+    manifest = manifest_module(manifest_ecosystem(path)).read(path, text)
+    assert {each.name: each.scope for each in manifest["requirements"]} == scopes
+
+
 OTHERS = {
     "package.json": '{"scripts": {"a": "b\\nc"}, "dependencies": {"d": "1"}, "workspaces": ["e"]}',
     "setup.cfg": "[metadata]\nname = a  # b\n[options]\ninstall_requires =\n  c>=1\n",

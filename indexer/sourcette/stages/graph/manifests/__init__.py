@@ -14,10 +14,11 @@ Any of these keys may be absent. `requirements.declaring` builds the first three
     siblings       the project's other modules, whose packages this one inherits
     needed         of a lock file: the packages that other packages ask for as peers
     named          the words in its scripts and tool settings
+    programs       the files that it runs or installs as commands; the extension may be missing
     home           the folder that it governs, relative to its own, if that is another
     incomplete     why it may ask for more packages than could be read
 
-The resolvers in `languages` may read `publishes`, `declares` and `siblings`; the rest of these are
-for `dependencies` alone. Each module's docstring lists the keys that it adds for the resolvers.
-Paths in them are relative to the manifest's folder.
+The resolvers in `languages` may read `publishes`, `declares` and `siblings`, and the reading order
+reads `programs`; the rest of these are for `dependencies` alone. Each module's docstring lists the
+keys that it adds for the resolvers. Paths in them are relative to the manifest's folder.
 """

@@ -2,9 +2,10 @@
 
 A package.json gives its `name`, its entry points under their own keys (`main`, `exports`, ...),
 `links` from local packages to their folders, the globs of its `workspaces`, and the `commands`
-that its scripts run. Rails'
-config/importmap.rb and deno.json give `importmap`, from a bare name to what it stands for; the
-first also gives `pinned_folders`, from a prefix to a folder below the application's root.
+that its scripts run.
+
+Rails's config/importmap.rb and deno.json give `importmap`, from a bare name to what it stands
+for. The first also gives `pinned_folders`, from a prefix to a folder below the application's root.
 """
 
 import re
@@ -56,6 +57,7 @@ _NOT_SETTINGS = """name description keywords repository homepage bugs author ove
 pnpm peerDependenciesMeta workspaces catalog catalogs"""
 _LINK = re.compile(r"(?:file:|link:|portal:|workspace:(?=\.))(.*)")
 _COMMAND = re.compile(r"(?m)(?:^|[&|;]|\bnpx|\bcross-env)\s*(?:\w+=\S*\s+)*([a-z][\w-]*)")
+_STARTED = re.compile(r"\b(?:node|nodemon|tsx|ts-node|bun)\s+(?:-\S+\s+)*([\w./-]*[./][\w-]+)")
 _LOCK_FILES = (
     "package-lock.json",
     "npm-shrinkwrap.json",
@@ -104,11 +106,17 @@ def _package(data: dict[str, Any], text: str) -> dict[str, Any]:
         "versions": _catalogs(data) | _catalogs(data.get("workspaces")),
         "named": words_in({key: data[key] for key in settings}),
         "commands": sorted(set(_COMMAND.findall(scripts))),
+        "programs": _programs(data),
         "name": string(data, "name"),
         "links": {each.name: link[1] for each in listed if (link := _LINK.match(each.version))},
         "workspaces": strings(data, "workspaces") + strings(data, "workspaces", "packages"),
     }
     return manifest | {key: data[key] for key in _ENTRIES if data.get(key) is not None}
+
+
+def _programs(data: dict[str, Any]) -> list[str]:
+    commands = [*strings(data, "bin"), *strings(list(table(data, "bin").values()))]
+    return commands + _STARTED.findall(string(data, "scripts", "start"))
 
 
 def _catalogs(holder: Any) -> dict[str, str]:

@@ -58,4 +58,5 @@ def read(path: str, text: str) -> dict[str, Any]:
     return declaring(strings(data, "name"), requirements) | {
         "named": words_in([at(data, key) for key in ("scripts", "extra", "config")]),
         "autoload": autoload,
+        "programs": strings(data, "bin"),
     }

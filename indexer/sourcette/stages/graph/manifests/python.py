@@ -161,7 +161,17 @@ def _pyproject(data: dict[str, Any], text: str) -> dict[str, Any]:
         manifest["incomplete"] = _COMPUTED
     entries = [project.get(key) for key in ("scripts", "entry-points")]
     commands = [at(tool, name, key) for name in tool for key in ("scripts", "tasks", "plugins")]
-    return manifest | {"named": words_in([list(tool), entries, commands])}
+    scripts = [*table(project, "scripts").values(), *table(poetry, "scripts").values()]
+    return manifest | {
+        "named": words_in([list(tool), entries, commands]),
+        "programs": _programs(strings(scripts)),
+    }
+
+
+def _programs(scripts: Iterable[str]) -> list[str]:
+    """Return `shop/cli` for `shop = shop.cli:main`."""
+    modules = re.findall(r"([\w.]+)\s*:\s*\w", "\n".join(scripts))
+    return [module.replace(".", "/") for module in modules]
 
 
 def _source_roots(tool: dict[str, Any]) -> list[str]:
@@ -199,7 +209,8 @@ def _setup_cfg(text: str) -> dict[str, Any]:
     roots = strings(data, "options.packages.find", "where")
     roots += re.findall(r"(?m)^\s*=\s*(\S+)", "\n".join(strings(data, "options", "package_dir")))
     own = re.findall(r"[\w.-]+", " ".join(strings(data, "metadata", "name")))
-    return _manifest(own, listed, roots)
+    scripts = strings(data, "options.entry_points", "console_scripts")
+    return _manifest(own, listed, roots) | {"programs": _programs(scripts)}
 
 
 def _setup_py(text: str) -> dict[str, Any]:
@@ -213,7 +224,7 @@ def _setup_py(text: str) -> dict[str, Any]:
     manifest = _manifest(strings(given, "name"), listed, strings(given, "package_dir", ""))
     if computed & {"install_requires", "extras_require", None}:
         manifest |= {"incomplete": _COMPUTED, "requirements": manifest.get("requirements", [])}
-    return manifest
+    return manifest | {"programs": _programs(strings(given, "entry_points", "console_scripts"))}
 
 
 def _setup_arguments(text: str) -> tuple[dict[str | None, Any], set[str | None]]:
@@ -239,5 +250,14 @@ def _setup_arguments(text: str) -> tuple[dict[str | None, Any], set[str | None]]
                 except (ValueError, TypeError):
                     computed.add(keyword.arg)
                 else:
-                    given[keyword.arg] = list(literal) if isinstance(literal, tuple) else literal
+                    given[keyword.arg] = _with_lists(literal)
     return given, computed
+
+
+def _with_lists(literal: Any) -> Any:
+    """Where setuptools wants a list it also takes a tuple, or one string of several lines."""
+    if isinstance(literal, dict):
+        return {key: _with_lists(value) for key, value in literal.items()}
+    if isinstance(literal, str) and "\n" in literal:
+        return literal.splitlines()
+    return list(literal) if isinstance(literal, tuple) else literal

@@ -10,6 +10,9 @@ C_COMMENTS = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 HASH_COMMENTS = r"#[^\n]*"
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _BRACKET = re.compile(rf"{_STRING}|([(\[{{])|([)\]}}])")
+_OPENS_BLOCK = re.compile(
+    r"(?:^|= *)(?:if|unless|case|begin|def|while|until|for|class|module)\b|\bdo(?:\s*\|[^|]*\|)?$"
+)
 
 
 def uncommented(text: str, comments: str) -> str:
@@ -66,7 +69,6 @@ def ruby_statements(code: str) -> Iterator[tuple[int, str, list[str]]]:
             blocks = blocks[:-1]
         elif statement:
             yield first_line, statement, blocks
-            opens = r"^(?:if|unless|case|begin|def|while)\b|\bdo(?:\s*\|[^|]*\|)?$"
-            if re.search(opens, statement) and not re.search(r"\bend$", statement):
+            if _OPENS_BLOCK.search(statement) and not re.search(r"\bend$", statement):
                 blocks = [*blocks, statement]
         statement = ""
