@@ -119,16 +119,23 @@ def test_terms_and_reading_order_follow_edits_that_change_no_dependence(indexed)
     assert index.communities()["terms"].to_list() == ["apple cherry"]
 
 
-def test_each_program_of_a_project_is_a_way_in(indexed):
-    files = {
-        "backend/app/main.py": "import api\n",
-        "backend/app/api.py": "",
-        "web/src/main.ts": "import './ui'\n",
-        "web/src/ui/index.ts": "import './button'\n",
-        "web/src/ui/button.ts": "",
-    }
-    ways_in = indexed(files, **ANALYSIS).reading_order().filter(reason="a way in")
-    assert ways_in["path"].to_list() == ["backend/app/main.py", "web/src/main.ts"]
+def test_scripts_and_stray_files_are_in_no_community(indexed):
+    strays = {"scripts/release.py": "import billing.models.m1\n", "notes.py": "", "brew/a.rb": ""}
+    files = indexed(shop() | strays, **ANALYSIS).files()
+    assert files.filter(pl.col("path").is_in(strays))["community"].to_list() == [None] * 3
+
+
+def test_templates_go_by_their_folder_and_a_module_is_named_without_its_wrappers(indexed):
+    files = {}
+    for page in APPS:
+        files[f"app/views/{page}/index.html.erb"] = "".join(
+            f"<%= render 'p{n}' %>" for n in range(5)
+        )
+        files |= {f"app/views/{page}/_p{n}.html.erb": "x" for n in range(5)}
+        files[f"app/models/{page}.rb"] = f"class {page.title()} < Billing; end"
+        files[f"tls/src/main/java/org/shop/{page}.java"] = f"class {page} extends billing {{}}"
+    found = indexed(files, **ANALYSIS).communities().filter(pl.col("parent").is_null())
+    assert sorted(found["name"]) == ["app", "tls"]
 
 
 def test_resolution(indexed):

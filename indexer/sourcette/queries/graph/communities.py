@@ -79,7 +79,7 @@ def _run_leiden(
 
     if resolution is None or not 0 < resolution < math.inf:
         raise SourcetteError(f"resolution must be a positive number such as 2.0, not {resolution}")
-    code = load_network(db, project).own_code()
+    code = load_network(db, project).structural_code()
     found = find_communities(code, affinities(code), resolution)
     inherit(db, project, code, found)
     describe(db, project, code, found)

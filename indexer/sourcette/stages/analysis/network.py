@@ -5,6 +5,8 @@ those numbers. So no result depends on ids, which differ between a soft sync and
 """
 
 import sqlite3
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,9 +15,17 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128
 
+from sourcette.core.kinds.entry_points import SCRIPT, entry_kind
+from sourcette.stages.analysis.folders import ROOT
 from sourcette.stages.analysis.graphs import Ints
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE
+
+_MARKUP = ("html", "erb", "jinja", "handlebars", "twig", "css", "scss", "sass", "less")
+_MOST_SCRIPTS = 0.2
+"""If a larger share of the files are scripts, they are what the project is about."""
+_FEWEST_APART = 3
+"""So many files make a subsystem of their top folder, though nothing in that has an edge."""
 
 
 class File(NamedTuple):
@@ -25,6 +35,8 @@ class File(NamedTuple):
     name: str
     is_source: bool
     """Whether it is the project's own code: no test, example, copy or generated file."""
+    is_markup: bool
+    """It is a template or a style sheet."""
 
 
 class Uses(NamedTuple):
@@ -60,6 +72,29 @@ class Network:
         chosen = np.array([file.is_source for file in self.files], dtype=bool)
         return self._part(chosen) if chosen.any() else self
 
+    def structural_code(self) -> "Network":
+        """Return the own code that subsystems are made of: all but scripts and stray files.
+
+        A stray file has no edge, and lies at the root or nearly alone in a top folder.
+        """
+        code = self.own_code()
+        if not len(code.uses.sources):
+            return code
+        is_script = np.array([entry_kind(file.path) == SCRIPT for file in code.files])
+        is_script[code.uses.targets[~is_script[code.uses.sources]]] = False
+        if is_script.mean() > _MOST_SCRIPTS:
+            is_script[:] = False
+        if len((rest := code._part(~is_script)).uses.sources):
+            code = rest
+        tops = [file.directory.partition("/")[0] for file in code.files]
+        linked = {top for top, degree in zip(tops, code.degrees, strict=True) if degree}
+        large = {top for top, size in Counter(tops).items() if size >= _FEWEST_APART}
+        inhabited = (linked | large) - {ROOT}
+        return code._part((code.degrees > 0) | np.array([top in inhabited for top in tops]))
+
+    def where(self, is_wanted: Callable[[File], bool]) -> "Network":
+        return self._part(np.array(list(map(is_wanted, self.files)), dtype=bool))
+
     def _part(self, chosen: NDArray[np.bool_]) -> "Network":
         renumbered = np.cumsum(chosen) - 1
         inside = chosen[self.uses.sources] & chosen[self.uses.targets]
@@ -76,7 +111,8 @@ class Network:
 
 def load_network(db: sqlite3.Connection, project: Project) -> Network:
     rows = db.execute(
-        f"SELECT id, path, directory, name, coalesce({IS_SOURCE}, 0) FROM files"
+        f"SELECT id, path, directory, name, coalesce({IS_SOURCE}, 0),"
+        f" coalesce(language IN {_MARKUP}, 0) FROM files"
         " WHERE project = ? AND +kind = 'file' ORDER BY path",
         (project.name,),
     )

@@ -15,6 +15,7 @@ numbers and counts of references are not stored here at all: queries look them u
 The slow libraries are imported where they are needed, as the cheapest path needs none.
 """
 
+from sourcette.stages.analysis.declared_starts import manifests_state, named_by_manifests, with_main
 from sourcette.stages.analysis.reading_order import store_reading_order
 from sourcette.stages.analysis.sketches import update_sketches
 from sourcette.store.run import Run
@@ -25,7 +26,7 @@ _TABLES = (
 )  # fmt: skip
 _INPUTS = "analysis.inputs"
 _FILE_GRAPH = "analysis.file_graph"
-_OWN_CODE_GRAPH = "analysis.own_code_graph"
+_GROUPED_GRAPH = "analysis.grouped_graph"
 """The keys under which the stage remembers the states that it last analysed."""
 
 
@@ -33,7 +34,9 @@ def update(run: Run) -> None:
     # The first also rises when a file changes its role.
     file_graph = f"{run.recall('paths_revision', 0)} {run.recall('uses_revision', 0)}"
     with run.transaction():
-        if _has_moved(run, _INPUTS, f"{file_graph} {run.recall('edges_revision', 0)}"):
+        if _has_moved(
+            run, _INPUTS, f"{file_graph} {run.recall('edges_revision', 0)} {manifests_state(run)}"
+        ):
             _analyse_graph(run, file_graph)
         store_reading_order(run)
     update_sketches(run)
@@ -59,15 +62,16 @@ def _analyse_graph(run: Run, file_graph: str) -> None:
     run.progress("analysis", 0, None)
     words_changed = update_file_words(run)
     regrouped = False
-    if _has_moved(run, _FILE_GRAPH, file_graph):
-        regrouped = _analyse_files(run)
+    starts = with_main(run) | named_by_manifests(run)
+    if _has_moved(run, _FILE_GRAPH, f"{file_graph} {sorted(starts.items())}"):
+        regrouped = _analyse_files(run, starts)
     if words_changed and not regrouped:
         store_terms(run)
     run.progress("analysis", 0, None)
     store_definition_scores(run)
 
 
-def _analyse_files(run: Run) -> bool:
+def _analyse_files(run: Run, starts: dict[int, str]) -> bool:
     """Analyse the uses between files. Return whether the communities were found again."""
     from sourcette.stages.analysis.communities.storing import place_other_files, store_communities
     from sourcette.stages.analysis.cycles import store_cycles
@@ -76,12 +80,12 @@ def _analyse_files(run: Run) -> bool:
     from sourcette.stages.analysis.scores import store_file_scores
 
     network = load_network(run.db, run.project)
-    own_code = network.own_code()
-    regroup = _has_moved(run, _OWN_CODE_GRAPH, own_code.digest())
+    grouped = network.structural_code()
+    regroup = _has_moved(run, _GROUPED_GRAPH, grouped.digest())
     if regroup:
-        store_communities(run, own_code)
-        store_reading_candidates(run, own_code)
-    place_other_files(run, network, own_code)
+        store_communities(run, grouped)
+    place_other_files(run, network, grouped)
+    store_reading_candidates(run, network, starts)
     run.progress("analysis", 0, None)
     store_file_scores(run, network)
     store_cycles(run, network)

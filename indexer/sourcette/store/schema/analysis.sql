@@ -48,7 +48,8 @@ CREATE TABLE _reading_candidates (
     file INTEGER PRIMARY KEY,
     importance REAL NOT NULL,
     users INTEGER NOT NULL,  -- source files that use it
-    entry_rank INTEGER  -- from 1, if a program or library starts here
+    entry_rank INTEGER,  -- from 1, if a program or library starts here
+    entry_kind TEXT
 );
 
 -- The words in the names of each file's definitions; communities/terms.py explains it.

@@ -37,9 +37,12 @@ def affinities(network: Network) -> WeightedEdges:
 
     An edge weighs less when its files have many other edges: being one of a thousand users of
     a header says little about either file. How often one file names the other does not count,
-    so that one more call cannot move a file to another community.
+    so that one more call cannot move a file to another community. Templates and style sheets
+    go by their folders alone, as each page's partials would otherwise make a community.
     """
-    sources, targets = network.uses.sources, network.uses.targets
+    is_markup = np.array([file.is_markup for file in network.files], dtype=bool)
+    counted = ~(is_markup[network.uses.sources] | is_markup[network.uses.targets])
+    sources, targets = network.uses.sources[counted], network.uses.targets[counted]
     weights = 1 / np.sqrt((1 + network.fan_out[sources]) * (1 + network.fan_in[targets]))
     first, second, weights = sum_parallel(
         np.minimum(sources, targets), np.maximum(sources, targets), weights

@@ -46,7 +46,7 @@ def find_communities(
     granularity = Granularity(
         resolution * (1 + min(count, 200) / 300),  # A few files fall apart more readily.
         most=math.ceil(MOST_COMMUNITIES * max(resolution, 1)),
-        smallest=max(2, round(math.sqrt(count) / 5 / max(resolution, 1))),
+        smallest=max(2 if count < 40 else 3, round(math.sqrt(count) / 5 / max(resolution, 1))),
         adopts=True,
     )
     return _split(network, Community(np.arange(count), edges), granularity)

@@ -6,19 +6,21 @@ of one in which those files, folders or words stand out.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
 
 from sourcette.stages.analysis.communities.terms import telling_words
 from sourcette.stages.analysis.folders import ROOT, lineage, stem, sum_below
 from sourcette.stages.analysis.network import Network
 
 _PACKAGE_ROOTS = {"main", "java", "kotlin", "com", "org"}
-_WRAPPERS = {"src", "source", *_PACKAGE_ROOTS}
+_SOURCE_FOLDERS = {"src", "source"}
+_WRAPPERS = {*_SOURCE_FOLDERS, *_PACKAGE_ROOTS}
 """Folders that say nothing of what is in them."""
 _ENTRY_STEMS = {"__init__", "index", "mod", "Makefile", "Kconfig"}
+_NEARLY_ALL = 0.9
 _ROOT_NAME = "top level"
 _UNLINKED_WEIGHT = 0.05
-"""Code that is wired in says what a group is. A file with no edge says little."""
+"""Code that is wired in says what a group is. A template or a file with no edge says little."""
 
 
 class Namer:
@@ -27,7 +29,10 @@ class Namer:
     def __init__(self, network: Network) -> None:
         self._files = network.files
         self._degrees: list[int] = network.degrees.tolist()
-        self._weights = [1.0 if degree else _UNLINKED_WEIGHT for degree in self._degrees]
+        self._weights = [
+            1.0 if degree and not file.is_markup else _UNLINKED_WEIGHT
+            for file, degree in zip(self._files, self._degrees, strict=True)
+        ]
         self._everything = self._weigh(list(range(len(self._files))))
         self._taken: set[str] = set()
 
@@ -49,17 +54,25 @@ class Namer:
         whole = home != ROOT and below[home] > 0.5 * self._everything[home]
         parts = self._parts(members, home, terms)
         for depth in (2, 3, None):
-            first, *others = (_shortened(folder, depth) for folder in homes)
+            first, *others = (_shortened(self._module(folder), depth) for folder in homes)
             if whole:
                 yield " + ".join([first, *others])
             for shown in (2, 3):
                 listed = ", ".join(parts[:shown])
-                if home == ROOT and any(self._degrees[file] for file in members):
-                    yield listed
-                elif home == ROOT:
+                if home == ROOT and not any(self._degrees[file] for file in members):
                     yield _ROOT_NAME
                 yield " + ".join([f"{first} ({listed})", *others])
         yield from (f"{first} ({listed}) {number}" for number in count(2))
+
+    def _module(self, folder: str) -> str:
+        """Return `tls` for `tls/src/main/java/org/shop`, if that has all the code of the module."""
+        chain = lineage(folder)[:-1]
+        for inner, outer in pairwise(chain):
+            if self._everything[folder] < _NEARLY_ALL * self._everything[outer]:
+                break
+            if inner.rpartition("/")[2] in _SOURCE_FOLDERS:
+                return outer
+        return folder
 
     def _homes(self, members: list[int], below: dict[str, float]) -> list[str]:
         """Return the folder that fits the group best, and a second if that leaves much out."""
@@ -99,7 +112,8 @@ class Namer:
                 weights[part] += self._weights[number] * prominence
             elif home in chain:
                 inner = [folder.rpartition("/")[2] for folder in chain[: chain.index(home)]]
-                part = next((name for name in reversed(inner) if name not in _WRAPPERS), inner[0])
+                telling = (name for name in reversed(inner) if name not in _WRAPPERS)
+                part = next(telling, stem(file.name))
                 weights[part] += self._weights[number]
         shared = [
             term

@@ -21,6 +21,7 @@ _CROWDED = 200
 """Files in one folder. A fuller one, such as a folder of all headers, pulls less on each."""
 _PARENT_PULL = 1.1
 """On a folder of one file. It grows with the files below, more slowly than they do."""
+_PACKAGE_FOLDERS = ("src", "packages", "crates", "apps", "libs")
 _EFFORT = 150_000
 """Small graphs get several runs, up to this many edges in all. The best of several is near
 the optimum, which a small edit seldom moves."""
@@ -60,11 +61,11 @@ def _leiden(
     vertex = {folder: len(linked) + number for number, folder in enumerate(sizes)}
     pull = {f: _FOLDER_PULL * min(1, _CROWDED / count) for f, count in Counter(own).items()}
     pulls = [(file, vertex[folder], pull[folder]) for file, folder in enumerate(own)]
-    # Having only the root in common is no reason to belong together.
+    # Having only the root in common, or a folder of packages, is no reason to belong together.
     pulls += [
         (vertex[folder], vertex[lineage(folder)[1]], _PARENT_PULL * size**0.6)
         for folder, size in sizes.items()
-        if root in lineage(folder)[2:]
+        if root in lineage(folder)[2:] and lineage(folder)[1] not in _PACKAGE_FOLDERS
     ]
     pulled, pulling, strengths = zip(*pulls, strict=True)
     graph = build_graph(
