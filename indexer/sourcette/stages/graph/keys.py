@@ -5,6 +5,7 @@ What a file has read is kept as 32-bit hashes; a collision only costs a needless
 
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 
 from xxhash import xxh3_64_intdigest
 
@@ -16,12 +17,17 @@ def hashed(key: str) -> int:
     return xxh3_64_intdigest(key.encode("utf-8", "replace")) >> 1
 
 
+@lru_cache(100_000)  # Most keys are read by many files.
+def short_hash(key: str) -> int:
+    return hashed(key) & MASK
+
+
 def digest_of(data: bytes) -> int:
     return xxh3_64_intdigest(data) >> 1
 
 
 def packed(keys: Iterable[str], earlier: bytes = b"") -> bytes:
-    hashes = {hashed(key) & MASK for key in keys}.union(unpacked(earlier))
+    hashes = {*map(short_hash, keys), *unpacked(earlier)}
     return struct.pack(f"<{len(hashes)}I", *sorted(hashes))
 
 

@@ -51,6 +51,8 @@ def _trimmed(value: Value, depth: int) -> Value:
     if depth <= 0:
         return UNKNOWN
     value = value.with_arguments(tuple([_trimmed(each, depth - 1) for each in value.arguments]))
+    if not value.bindings:
+        return value
     return value.with_bindings(tuple([(n, _trimmed(v, depth - 1)) for n, v in value.bindings]))
 
 

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from sourcette.stages.graph.expressions import VALUE
 from sourcette.stages.graph.facts import FILE, FUNCTIONS, TYPES, Import, dotted
+from sourcette.stages.graph.keys import top_name
 from sourcette.stages.graph.parsing.namespaces import ALL_NAMESPACES, enclosing
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.resolver import Resolver
@@ -28,6 +29,12 @@ class NamespaceResolver(Resolver):
     @remembered(())
     def files_in(self, namespace: str) -> Sequence[int]:
         return [each.file for each in self.exported(f"in {namespace}")]
+
+    @remembered(frozenset())
+    def namespaces_with(self, name: str) -> frozenset[str]:
+        """Return those that define a name. That is quicker than asking each that a file imports."""
+        found = map(self.definition, self.exported(top_name(name)))
+        return frozenset(each.qualified_name.rpartition(".")[0] for each in found)
 
     def is_namespace(self, name: str) -> bool:
         return bool(self.exported(f"under {name}"))

@@ -397,7 +397,7 @@ class Resolver(Names):
         if value.kind not in TYPES:
             return [value]
         lineage = self.lineage(value.bare())
-        if not value.arguments:
+        if not value.arguments or not lineage:
             return [value, *lineage]
         bindings = dict(self.type_arguments(value))
         return [value, *[substitute(each, bindings) for each in lineage]]

@@ -20,7 +20,7 @@ from sourcette.store.projects import Project
 Manifest = dict[str, Any]
 _CACHED = 200_000
 _CACHED_FILES = 3000
-_CACHED_BODIES = 300
+_CACHED_BODIES = 600
 
 
 class Unit:
@@ -80,7 +80,7 @@ class Tree:
     def __init__(self, db: sqlite3.Connection, project: Project) -> None:
         self.db, self.project = db, project
         self.root_name = os.path.basename(project.root or project.name)
-        self.memo = Memo()
+        self.memo, self._ids = Memo(), project.ids
         self._libraries: dict[int, Unit] = {}
         self._entry = lru_cache(_CACHED)(self._load_entry)
         self._unit = lru_cache(_CACHED_FILES)(self._load_unit)
@@ -148,9 +148,9 @@ class Tree:
 
     def exports(self, ecosystem: str, name: str) -> list[Value]:
         """Return what is exported under `name`, in order of path."""
-        key = keys.export_key(ecosystem, name)
+        key, values = self._exports(ecosystem, name)
         self.memo.reads.add(key)
-        return self._exports(key)
+        return values
 
     def manifest(self, path: str) -> Manifest | None:
         self.memo.reads.add(keys.manifest_key(path))
@@ -176,7 +176,7 @@ class Tree:
         rows = self.db.execute(
             "SELECT path FROM _facts WHERE manifest IS NOT NULL"
             " AND ecosystem IN (SELECT value FROM json_each(?)) AND file BETWEEN ? AND ?",
-            (json.dumps(ECOSYSTEMS), *self.project.ids),
+            (json.dumps(ECOSYSTEMS), *self._ids),
         )
         found: dict[str, list[str]] = {}
         for path in sorted((path for (path,) in rows), key=lambda path: (path.count("/"), path)):
@@ -214,16 +214,17 @@ class Tree:
                 found.setdefault(name, []).append(expr)
         return found
 
-    def _load_exports(self, key: str) -> list[Value]:
+    def _load_exports(self, ecosystem: str, name: str) -> tuple[str, list[Value]]:
+        key = keys.export_key(ecosystem, name)
         rows = self.db.execute(
             "SELECT kind, file, position, node FROM _exports"
             " WHERE key = ? AND file BETWEEN ? AND ?",
-            (keys.hashed(key), *self.project.ids),
+            (keys.hashed(key), *self._ids),
         )
         values = [Value(*row) for row in rows]
         if len(values) > 1:
             values.sort(key=lambda value: self.path(value.file))
-        return values
+        return key, values
 
     def _load_manifest(self, path: str) -> Manifest | None:
         sql = "SELECT manifest FROM _facts WHERE file = ? AND manifest IS NOT NULL"

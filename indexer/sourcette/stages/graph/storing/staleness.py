@@ -9,7 +9,7 @@ import sqlite3
 import struct
 from collections.abc import Collection, Iterable
 
-from sourcette.stages.graph.keys import MASK, group_key, hashed, unpacked
+from sourcette.stages.graph.keys import MASK, group_key, short_hash, unpacked
 from sourcette.store.run import Run
 
 REFERENCES, IMPORTS = 1, 2
@@ -19,7 +19,7 @@ _FEW = 8
 
 def has_read(db: sqlite3.Connection, file: int, key: str) -> bool:
     (keys,) = db.execute("SELECT keys FROM _reads WHERE file = ?", (file,)).fetchone()
-    return hashed(key) & MASK in unpacked(keys)
+    return short_hash(key) in unpacked(keys)
 
 
 def store_groups(run: Run, groups: dict[int, bytes]) -> None:
@@ -39,7 +39,7 @@ def _with_groups(run: Run, changed: Collection[int]) -> tuple[set[int], list[int
         found = [digest for digest, keys in groups.items() if _holds_any(keys, new)]
         for digest in found:
             del groups[digest]
-        new = {hashed(group_key(digest)) & MASK for digest in found}
+        new = {short_hash(group_key(digest)) for digest in found}
         hashes, touched = hashes | new, touched + found
     return hashes, touched
 

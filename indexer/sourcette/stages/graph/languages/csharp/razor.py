@@ -136,6 +136,11 @@ class Resolution(CSharpResolution):
         components = self.exported(_COMPONENT + last)
         return next((each for each in components if self._namespace(each.file) == namespace), None)
 
+    @remembered(frozenset())
+    def namespaces_with(self, name: str) -> frozenset[str]:
+        of_components = [self._namespace(each.file) for each in self.exported(_COMPONENT + name)]
+        return super().namespaces_with(name).union(of_components)
+
     def meaning(self, file: int, scope: int, name: str, use: int) -> Value:
         """A tag leaves out the type argument of a generic component."""
         found = super().meaning(file, scope, name, use)

@@ -180,7 +180,10 @@ class Resolution(NominalResolver):
             usings = self._global_usings(self._project_of(file))
             if found := next((value for alias, value in usings if alias == name), None):
                 return found
+        homes = self.namespaces_with(name)
         for source in self._sources(file, scope):
+            if source.kind == NAMESPACE and source.name not in homes:
+                continue
             if found := self.types_only(self.member(source, name, use)):
                 return found
         found_around = (self.find(file, dotted(each, name), use) for each in around)
