@@ -1,7 +1,10 @@
 """A project with very much C gets an outline of it, and says so."""
 
+import re
+
 import pytest
 
+from sourcette import Index, SourcetteError
 from sourcette.queries.coverage import blind_spots
 from sourcette.store.projects import list_projects
 
@@ -47,3 +50,25 @@ def test_files_are_read_again_whenever_the_project_crosses_the_limit(graph_of):
         assert graph.refs() == IN_OUTLINE | expected
         assert graph.rows(measures) == [(3, 1, 2)]
         assert ["max_c_bytes" in each for each in notices(graph)] == [True] * bool(extra)
+
+
+def test_every_answer_about_an_outline_says_so_and_how_to_lift_it(graph_of, capsys, monkeypatch):
+    index = graph_of({"door.c": DOOR, "extra.c": "enum mode { FAST };\nint a = FAST;\n"}).index
+    said = capsys.readouterr().err
+    enough = re.search(r"max_c_bytes = (\d+) in sourcette.toml", said)[1]
+    assert any("max_c_bytes" in notice for notice in index.status().projects[0].notices)
+    questions = {
+        "shut": ("refs", "definition", "callers", "callees", "impact"),
+        "door.c": ("deps", "dependents"),
+        "WIDTH": ("symbols",),
+    }
+    for subject, methods in questions.items():
+        for method in methods:
+            getattr(Index(index.location), method)(subject)  # Each says a thing only once.
+            assert "max_c_bytes" in capsys.readouterr().err, method
+    for unread in ("WIDTH", "door.open", "door.c:8:28"):
+        with pytest.raises(SourcetteError, match="max_c_bytes"):
+            index.definition(unread)
+    assert "mode" not in index.unreferenced()["name"]
+    monkeypatch.setenv("SOURCETTE_MAX_C_BYTES", enough)
+    assert graph_of({}).refs() >= ONLY_IN_FULL

@@ -344,3 +344,10 @@ def test_an_import_names_the_project_that_publishes_it(graph_of):
     assert dict(graph.rows(sql)) == linked
     graph_of({"package.json": '{"name": "renamed"}'}, "mixed")
     assert dict(graph.rows(sql)) == linked | {"@demo/ui": None}
+
+
+def test_a_signature_of_several_lines_reads_as_if_written_on_one(graph_of):
+    graph = graph_of({"a.py": "def f(\n    a,  # first\n    b=(1,),\n) -> int:\n    pass\n"})
+    assert graph.rows("SELECT signature FROM nodes WHERE name = 'f'") == [
+        ("def f(a, b=(1,)) -> int",)
+    ]

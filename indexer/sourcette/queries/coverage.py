@@ -14,7 +14,7 @@ from __future__ import annotations
 from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
-from sourcette.store.projects import Project, partial_notice, recall
+from sourcette.store.projects import Project, outline_notice, partial_notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -143,6 +143,14 @@ def import_notices(projects: Iterable[Project]) -> list[str]:
     ]
 
 
+def outline_notices(
+    db: Connection, projects: Iterable[Project], languages: Collection[str | None] = ("c",)
+) -> list[str]:
+    """Say which of these projects have only an outline of their C, if C is among `languages`."""
+    notices = (outline_notice(db, project) for project in projects if "c" in languages)
+    return [notice for notice in notices if notice]
+
+
 def akin(languages: Iterable[str | None]) -> set[str]:
     """Return these languages and those whose files can refer to theirs."""
     known = {language for language in languages if language}
@@ -193,11 +201,7 @@ def _blind_spots(
     if unparsed:
         files = "file is" if sum(unparsed.values()) == 1 else "files are"
         notices.append(f"{_by_language(unparsed)} {files} not parsed, so uses there are not seen")
-    if "c" in bearing and recall(db, project, "graph.outlined"):
-        notices.append(
-            "there is more C than max_c_bytes, so its fields and constants are not read,"
-            " nor some uses of its types and variables"
-        )
+    notices += outline_notices(db, [project], bearing)
     skipped = [
         (path, why) for path, language, why in _skipped_files(db, project) if language in bearing
     ]

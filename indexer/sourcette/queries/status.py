@@ -10,7 +10,7 @@ from sourcette.queries.coverage import coverage_summary
 from sourcette.store.attachments import Attachments
 from sourcette.store.connection import check_if_small, format_version
 from sourcette.store.lock import Lock
-from sourcette.store.projects import list_projects, partial_notice, project_settings
+from sourcette.store.projects import list_projects, outline_notice, partial_notice, project_settings
 from sourcette.store.schema.stand_ins import upgrade_notice
 from sourcette.sync.stages import stage_states
 from sourcette.sync.watch.client import watcher_lock
@@ -96,6 +96,7 @@ def _project_status(db: Connection, attachments: Attachments, project: Project) 
     stages = stage_states(db, project, settings)
     notices = [
         partial_notice(db, project) if project.partial else None,
+        outline_notice(db, project),
         obstacle,
         bad_setting,
         upgrade_notice(db),

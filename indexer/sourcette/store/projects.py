@@ -126,6 +126,17 @@ def built_stages(db: Connection, project: Project) -> set[str]:
     return {stage for (stage,) in rows}
 
 
+def outline_notice(db: Connection, project: Project) -> str | None:
+    """Say so if the graph has only an outline of a project's C, and how to have all of it."""
+    if not (enough := recall(db, project, "graph.outlined")):
+        return None
+    return (
+        f"{project.name} has so much C that its fields, enum members and #define constants are not"
+        " read, nor some uses of its types and variables; `sourcette grep -w` finds every mention,"
+        f" and max_c_bytes = {enough} in sourcette.toml reads it all"
+    )
+
+
 def partial_notice(db: Connection, project: Project) -> str:
     """Say which cap stopped the walk of a partial project, and how to raise it."""
     sql = "SELECT DISTINCT reason FROM skipped WHERE node BETWEEN ? AND ? AND reason LIKE 'max_%'"

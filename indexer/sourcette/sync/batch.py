@@ -20,6 +20,7 @@ from sourcette.store.membership import (
 from sourcette.store.projects import (
     Project,
     list_projects,
+    outline_notice,
     partial_notice,
     roots_below,
     select_projects,
@@ -66,6 +67,8 @@ def sync_index(
             summaries.append(sync_project(db, index, project, options, reporter, stop))
             if summaries[-1].partial:
                 reporter.notice(partial_notice(db, project))
+            if "graph" in summaries[-1].stage_ms and (outlined := outline_notice(db, project)):
+                reporter.notice(outlined)
     return summaries
 
 

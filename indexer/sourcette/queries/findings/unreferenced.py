@@ -26,7 +26,7 @@ from sourcette.queries.findings.mentions import Definition, Mentions
 from sourcette.queries.findings.published import Published
 from sourcette.queries.graph.definitions import with_members
 from sourcette.queries.lookup import AMONG, listed
-from sourcette.store.projects import Project, partial_notice
+from sourcette.store.projects import Project, outline_notice, partial_notice
 from sourcette.store.source_code import IS_SOURCE
 from sourcette.store.sources import Sources
 
@@ -72,6 +72,9 @@ def unreferenced(db: Connection, projects: list[Project], location: str) -> Tabl
     def rows(project: Project) -> list[tuple[object, ...]]:
         judge = _Judge(db, project)
         found = [each for each in _candidates(db, project) if judge.is_unused(each)]
+        if outlined := outline_notice(db, project):  # An enum may be used through its members.
+            found = [each for each in found if (each.language, each.kind) != ("c", "enum")]
+            notices.append(outlined)
         places = [Definition(each.name, each.path, each.line, each.lines) for each in found]
         mentions = Mentions(db, project, sources, places)
         if mentions.has_source:

@@ -5,6 +5,7 @@ Certain calls come from `edges`, which a project that was imported has too. Poss
 from `refs`. They are listed only when asked for, and otherwise counted in a notice.
 """
 
+import json
 import re
 from collections.abc import Collection
 from sqlite3 import Connection
@@ -12,7 +13,7 @@ from sqlite3 import Connection
 from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs
-from sourcette.queries.coverage import import_notices, why_unread
+from sourcette.queries.coverage import import_notices, outline_notices, why_unread
 from sourcette.queries.graph.definitions import (
     Definition,
     ambiguity_notices,
@@ -57,7 +58,9 @@ def callees(
     definitions = find_definitions(db, projects, name)
     notices = ambiguity_notices(name, definitions)
     notices += filter(None, (why_unread(db, file) for file in {each.file for each in definitions}))
-    notices += import_notices(owners_of(projects, definitions))
+    owners = owners_of(projects, definitions)
+    notices += import_notices(owners)
+    notices += outline_notices(db, owners, {each.language for each in definitions})
     notices += _unresolved_inside(db, projects, definitions, location)
     found = callees_of(db, [definition.id for definition in definitions]).replace(notices=notices)
     return found if possible else _without_possible(found, "callee")
@@ -151,25 +154,32 @@ def _unresolved_inside(
     Such names are stored for a whole file, so the source says which stand in a definition.
     """
     sources, by_name = Sources(db, location), {project.name: project for project in projects}
-    sql = (
-        "SELECT name FROM _unresolved u WHERE file = ? AND uses > possible AND EXISTS ("
-        " SELECT 1 FROM nodes WHERE name = u.name AND id BETWEEN ? AND ?"
-        " AND kind IN ('function', 'method', 'class'))"
-    )
+    sql = "SELECT name FROM _unresolved WHERE file = ? AND uses > possible"
     found: set[str] = set()
     for each in definitions:
         project = by_name[each.project]
-        names = {name for (name,) in db.execute(sql, (each.file, *project.ids))}
+        names = {name for (name,) in db.execute(sql, (each.file,))}
         lines = indexed_lines(sources, project, each.path) if names else []
         if lines and each.line:
             text = "\n".join(lines[each.line - 1 : each.end_line])
             names = {name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)}
         found |= names
+    found = _callable(db, owners_of(projects, definitions), found) if found else found
     if not found:
         return []
     named = ", ".join(sorted(found)[:_MOST_NAMED])
     more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
     return [f"it may also call {named}{more}, of which some uses could not be resolved"]
+
+
+def _callable(db: Connection, projects: list[Project], names: Collection[str]) -> set[str]:
+    """Return those of the names that some function or class has."""
+    sql = (
+        f"SELECT name FROM nodes WHERE name {AMONG} AND id BETWEEN ? AND ?"
+        " AND kind IN ('function', 'method', 'class')"
+    )
+    wanted = json.dumps(list(names))
+    return {name for project in projects for (name,) in db.execute(sql, (wanted, *project.ids))}
 
 
 def _uses_as_value(db: Connection, functions: list[int]) -> list[str]:

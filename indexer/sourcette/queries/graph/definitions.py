@@ -102,12 +102,14 @@ def find_meanings(db: Connection, projects: list[Project], place: Place) -> list
         raise unknown_path(db, projects, place.path, "file")
     meanings = [each for file in files for each in meanings_at(db, file, place.line, place.col)]
     if not meanings:
-        from sourcette.queries.coverage import why_unread
+        from sourcette.queries.coverage import blind_spots_near, why_unread
 
-        reason = why_unread(db, files[0]) or (
+        usual = (
             "a local variable, a name from another package and one that could not be resolved"
             " have none; `sourcette symbols NAME` looks by name"
         )
+        unseen = blind_spots_near(db, projects, files)
+        reason = why_unread(db, files[0]) or "; ".join([usual, *unseen])
         raise SourcetteError(f"no known definition for {place}: {reason}")
     return meanings
 
@@ -183,11 +185,11 @@ def _is_written_so(path: str, qualified_name: str, dotted: str) -> bool:
 def _unknown_name(
     db: Connection, projects: list[Project], text: str, namesakes: Iterable[Definition]
 ) -> SourcetteError:
-    from sourcette.queries.coverage import blind_spots
+    from sourcette.queries.coverage import blind_spots, outline_notices
 
     close = sorted({f"{each.path}::{each.qualified_name}" for each in namesakes})[:3]
     if close:
-        hint = f"did you mean {' or '.join(close)}?"
+        hint = " ".join([f"did you mean {' or '.join(close)}?", *outline_notices(db, projects)])
     elif any(file_id(db, project, text) for project in projects):
         hint = f"that is a file: see `sourcette dependents {clean_path(text)}`"
     else:

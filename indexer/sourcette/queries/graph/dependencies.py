@@ -10,7 +10,14 @@ from sqlite3 import Connection
 from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs
-from sourcette.queries.coverage import blind_spots, blind_spots_near, import_notices, why_unread
+from sourcette.queries.coverage import (
+    akin,
+    blind_spots,
+    blind_spots_near,
+    import_notices,
+    outline_notices,
+    why_unread,
+)
 from sourcette.queries.graph.publishing import Publishing
 from sourcette.queries.lookup import AMONG, files_at, find_files, listed, unknown_path
 from sourcette.store.projects import Project
@@ -48,7 +55,10 @@ def _unread(db: Connection, projects: list[Project], files: dict[int, Project]) 
         return blind_spots_near(db, projects, files)
     [(file, project)] = files.items()
     reason = why_unread(db, file)
-    return [f"{reason}, so what it uses is not known"] if reason else import_notices([project])
+    if reason:
+        return [f"{reason}, so what it uses is not known"]
+    language = db.execute("SELECT language FROM files WHERE id = ?", (file,)).fetchone()
+    return [*import_notices([project]), *outline_notices(db, [project], akin(language))]
 
 
 @needs("graph", across_projects=True)
@@ -104,7 +114,8 @@ def shortest_chain(db: Connection, projects: list[Project], start: str, end: str
         origins = [id for id, owner in starts.items() if owner is project]
         if goals and (chain := _search(db, origins, goals)):
             sql = f"{_USES} WHERE source_id = ? AND target_id = ?"
-            return Table(_COLUMNS, [db.execute(sql, step).fetchone() for step in chain])
+            steps = [db.execute(sql, step).fetchone() for step in chain]
+            return Table(_COLUMNS, steps)
     return Table(_COLUMNS, [], blind_spots_near(db, projects, [*starts, *ends]))
 
 

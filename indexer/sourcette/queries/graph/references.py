@@ -15,7 +15,12 @@ from sourcette.core.record import Record
 from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs
-from sourcette.queries.coverage import blind_spots, has_all_references, unresolved_notices
+from sourcette.queries.coverage import (
+    blind_spots,
+    has_all_references,
+    outline_notices,
+    unresolved_notices,
+)
 from sourcette.queries.graph.definitions import (
     Definition,
     Meaning,
@@ -75,7 +80,10 @@ def definition(db: Connection, projects: list[Project], place: str) -> Table:
         "project": str, "path": str, "line": int, "end_line": int, "kind": str, "name": str,
         "qualified_name": str, "signature": str, "certain": bool,
     }  # fmt: skip
-    return Table(columns, list(dict.fromkeys(rows)))
+    definitions = [meaning.definition for meaning in meanings]
+    languages = {each.language for each in definitions}
+    notices = outline_notices(db, owners_of(projects, definitions), languages)
+    return Table(columns, list(dict.fromkeys(rows)), notices)
 
 
 def occurrences(

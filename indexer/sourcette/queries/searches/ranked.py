@@ -5,6 +5,7 @@ from sqlite3 import Connection
 from sourcette.core.reporter import Reporter
 from sourcette.core.table import Table
 from sourcette.queries.asking import checked_limit, needs, sql_limit
+from sourcette.queries.coverage import outline_notices
 from sourcette.store.cache import Snapshot
 from sourcette.store.projects import Project
 from sourcette.store.selection import FileFilter, clean_path
@@ -66,7 +67,8 @@ def symbols(
 
     limits = sql_limit(limit), sql_limit(checked_limit(per_project, "per_project"))
     files = (chosen or FileFilter()).replace(project=only_name(projects))
-    return look_up(snapshot, SymbolQuery(text, exact, regex, kind, files, *limits), reporter)
+    found = look_up(snapshot, SymbolQuery(text, exact, regex, kind, files, *limits), reporter)
+    return found.replace(notices=[*found.notices, *outline_notices(db, projects)])
 
 
 @needs(optional=("embeddings",))

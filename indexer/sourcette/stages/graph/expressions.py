@@ -110,16 +110,16 @@ class Expressions:
 
     def replaced(self, expr: Expr, old: Expr, new: Expr) -> Expr:
         """Return an expression with `new` in the place of `old`, which is a reserved row."""
-        copies = {old: new}
+        return self._copy_from(old, expr, {old: new})
 
-        def copy(each: Expr) -> Expr:
-            if each > old and each not in copies:
-                copies[each] = UNKNOWN  # What it comes to where it holds itself.
-                op, detail, *operands = self.table[each]
-                copies[each] = self.add((op, detail, *map(copy, operands))) if operands else each
-            return copies.get(each, each)
-
-        return copy(expr)
+    def _copy_from(self, first: Expr, expr: Expr, copies: dict[Expr, Expr]) -> Expr:
+        """Only the rows after `first` can refer to it, so only those are copied."""
+        if expr > first and expr not in copies:
+            copies[expr] = UNKNOWN  # What it comes to where it holds itself.
+            op, detail, *operands = self.table[expr]
+            operands = [self._copy_from(first, each, copies) for each in operands]
+            copies[expr] = self.add((op, detail, *operands)) if operands else expr
+        return copies.get(expr, expr)
 
     def definition(self, position: int) -> Expr:
         """One of the file's own definitions."""

@@ -38,7 +38,7 @@ def update_code(run: Run) -> None:
         no_longer_text = [run.db.execute(sql, (file,)).fetchone() for file in run.departed(STAGE)]
         record(run, [(row[0], row[1], Parsed()) for row in no_longer_text if row])
     allow_deep_recursion()
-    with _rare_collections():
+    with _without_collections():
         _parse_pending(run)
         resolve(run)
     with run.transaction():
@@ -74,11 +74,15 @@ def _choose_outlined(run: Run) -> bool:
     """
     sql = "SELECT id, size FROM files WHERE language = ? AND id BETWEEN ? AND ?"
     sizes = dict(run.db.execute(sql, (OUTLINED, *run.project.ids)))
-    is_outlined = sum(size or 0 for size in sizes.values()) > run.settings.max_c_bytes
-    if is_outlined != bool(run.recall("graph.outlined")):
+    total = sum(size or 0 for size in sizes.values())
+    is_outlined, before = total > run.settings.max_c_bytes, run.recall("graph.outlined", 0)
+    # The notice names a limit that would do, with room to grow.
+    enough = 2 * total if is_outlined else 0
+    if enough != before:
         with run.transaction():
-            run.unsee(STAGE, sizes)
-            run.remember("graph.outlined", is_outlined)
+            if is_outlined != bool(before):
+                run.unsee(STAGE, sizes)
+            run.remember("graph.outlined", enough)
     return is_outlined
 
 
@@ -122,11 +126,12 @@ def _count_coverage(run: Run) -> None:
 
 
 @contextmanager
-def _rare_collections() -> Iterator[None]:
-    """The caches hold millions of small objects, which the collector would keep walking."""
-    before = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 100)
+def _without_collections() -> Iterator[None]:
+    """The caches hold millions of small objects, and no cycle that the collector could free."""
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
-        gc.set_threshold(*before)
+        if was_enabled:
+            gc.enable()

@@ -8,6 +8,8 @@ from tree_sitter import Node
 MAX_SIGNATURE = 400
 MAX_DECORATOR = 200
 _MAY_HOLD_COMMENT = re.compile(rb"//|/\*|#|--")
+_BREAK_IN_BRACKETS = re.compile(rb"(?<=[(\[])[ \t]*+\n\s*+|,?[ \t]*+\n\s*+(?=[)\]])")
+"""A line break just inside a bracket, with the comma that ends a list of one item a line."""
 _MODIFIER_LIST = """public private protected internal static abstract override virtual async
 final sealed partial const readonly open extern pub declare"""
 _MODIFIERS = frozenset(_MODIFIER_LIST.split())
@@ -24,6 +26,8 @@ def one_line(source: bytes, node: Node, end: int, limit: int = MAX_SIGNATURE) ->
             pieces.append(source[start : comment.start_byte])
             start = comment.end_byte
         text = b" ".join([*pieces, source[start:end]])
+    if b"\n" in text:
+        text = _BREAK_IN_BRACKETS.sub(b"", text)
     return " ".join(text.decode("utf-8", "replace").split())[:limit]
 
 

@@ -11,7 +11,7 @@ from sourcette.stages.graph.parsing.grammars import PARSE_SECONDS
 
 
 def main() -> None:
-    gc.set_threshold(100_000)
+    gc.disable()  # Nearly all that a file leaves is freed at once.
     parent = os.getppid()
     while True:
         try:
@@ -28,3 +28,5 @@ def main() -> None:
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(results, sys.stdout.buffer)
         sys.stdout.buffer.flush()
+        del results
+        gc.collect(0)

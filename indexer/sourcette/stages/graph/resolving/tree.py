@@ -92,6 +92,12 @@ class Tree:
         self.node_name = lru_cache(_CACHED)(self._load_node_name)
         """Neither this nor `path` needs a note: an id keeps its name for life."""
 
+    def close(self) -> None:
+        """Free the caches now. They refer back to the tree, so else the collector would have to."""
+        self.memo.done.clear()
+        for cached in (self._unit, self._body, self._calls, self._exports):
+            cached.cache_clear()
+
     def add_library(self, name: str) -> Unit:
         """Load a file of `libraries`. Its id is negative, and its definitions have no nodes."""
         interface, file = _library_interface(name), -1 - len(self._libraries)

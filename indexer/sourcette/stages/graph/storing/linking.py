@@ -45,6 +45,7 @@ def resolve(run: Run) -> None:
             drop_unused_groups(run)
             run.remember(PACKAGES_STALE, False)
         try_suspects(run)
+    tree.close()
 
 
 def _link_imports(
