@@ -14,17 +14,18 @@ from sourcette.store.run import Run
 _SUPPORTING_WORDS = frozenset({
     "util", "utils", "utilities", "helper", "helpers", "error", "errors", "exception", "exceptions",
     "const", "constants", "icon", "icons", "i18n", "log", "logger", "compat", "extensions",
+    "font", "fonts",
 })  # fmt: skip
 """In the name or the folder of what much uses, but what tells little about the project."""
 _STOCK_COMPONENTS = "/components/ui/"
-_SUPPORTING_WORTH = 0.25
+_SUPPORTING_WORTH = 0.15
 
 
 def store_reading_candidates(run: Run, network: Network, declared: Mapping[int, str]) -> None:
     """A file matters if much leans on it, and more if it also ties other files together.
 
-    `declared` is what `starts.declared_starts` gives. Migrations, scripts and templates are no
-    candidates, and their uses do not add to a file's worth.
+    `declared` is what `declared_starts` gives. Migrations, scripts, templates and stock
+    components are no candidates, and their uses do not add to a file's worth.
     """
     own_code = network.own_code()
     code = own_code.where(_is_for_reading)
@@ -48,9 +49,10 @@ def store_reading_candidates(run: Run, network: Network, declared: Mapping[int, 
 
 
 def _is_for_reading(file: File) -> bool:
-    return not file.is_markup and entry_kind(file.path) not in (MIGRATION, SCRIPT)
+    is_stock = _STOCK_COMPONENTS in f"/{file.path}"
+    return not (is_stock or file.is_markup or entry_kind(file.path) in (MIGRATION, SCRIPT))
 
 
 def _is_supporting(file: File) -> bool:
     named = words(f"{file.directory.rpartition('/')[2]} {file.name}")
-    return _STOCK_COMPONENTS in f"/{file.path}" or not _SUPPORTING_WORDS.isdisjoint(named)
+    return not _SUPPORTING_WORDS.isdisjoint(named)

@@ -4,7 +4,7 @@
 of one in which those files, folders or words stand out.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import count, pairwise
 
@@ -34,6 +34,7 @@ class Namer:
             for file, degree in zip(self._files, self._degrees, strict=True)
         ]
         self._everything = self._weigh(list(range(len(self._files))))
+        self._direct = Counter(file.directory for file in self._files)
         self._taken: set[str] = set()
 
     def _weigh(self, members: list[int]) -> dict[str, float]:
@@ -51,8 +52,8 @@ class Namer:
         below = self._weigh(members)
         homes = self._homes(members, below)
         home = homes[0]
-        whole = home != ROOT and below[home] > 0.5 * self._everything[home]
-        parts = self._parts(members, home, terms)
+        whole = home != ROOT and (self._holds(below, home) or self._is_core(members, home))
+        parts = self._parts(members, home, terms, below)
         for depth in (2, 3, None):
             first, *others = (_shortened(self._module(folder), depth) for folder in homes)
             if whole:
@@ -63,6 +64,14 @@ class Namer:
                     yield _ROOT_NAME
                 yield " + ".join([f"{first} ({listed})", *others])
         yield from (f"{first} ({listed}) {number}" for number in count(2))
+
+    def _holds(self, below: dict[str, float], folder: str) -> bool:
+        return below[folder] > 0.5 * self._everything[folder]
+
+    def _is_core(self, members: list[int], folder: str) -> bool:
+        """Tell whether a group is mostly the files directly in a folder, and has most of those."""
+        direct = sum(self._files[file].directory == folder for file in members)
+        return 2 * direct > max(len(members), self._direct[folder])
 
     def _module(self, folder: str) -> str:
         """Return `tls` for `tls/src/main/java/org/shop`, if that has all the code of the module."""
@@ -98,7 +107,9 @@ class Namer:
         named = [folder for folder in inner if folder.rpartition("/")[2] not in _PACKAGE_ROOTS]
         return max(named or inner, key=fit, default=ROOT)
 
-    def _parts(self, members: list[int], home: str, terms: list[str]) -> list[str]:
+    def _parts(
+        self, members: list[int], home: str, terms: list[str], below: dict[str, float]
+    ) -> list[str]:
         """Return what stands out in `home`: a shared word, or the largest folders and files."""
         weights: dict[str, float] = defaultdict(float)
         stems = []
@@ -111,7 +122,8 @@ class Namer:
                 prominence = 0.01 if part in _ENTRY_STEMS else 1 + self._degrees[number] / 100
                 weights[part] += self._weights[number] * prominence
             elif home in chain:
-                inner = [folder.rpartition("/")[2] for folder in chain[: chain.index(home)]]
+                held = [each for each in chain[: chain.index(home)] if self._holds(below, each)]
+                inner = [folder.rpartition("/")[2] for folder in held]
                 telling = (name for name in reversed(inner) if name not in _WRAPPERS)
                 part = next(telling, stem(file.name))
                 weights[part] += self._weights[number]

@@ -52,7 +52,6 @@ def store_routes(run: Run) -> None:
                 for row in wanted
             ],
         )
-        run.bump("routes_revision")
 
 
 def _rows(symbols: Symbols, routers: Routers, file: int, route: Route) -> Iterator[Row]:
