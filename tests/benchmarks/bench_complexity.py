@@ -29,6 +29,8 @@ LANGUAGES = {
     "ripgrep": ["rust"],
     "libuv": ["c"],
     "leveldb": ["cpp"],
+    "scalacheck": ["scala"],
+    "Sparkle": ["objective-c"],
 }
 
 
