@@ -358,10 +358,10 @@ class Extraction(StatementReader):
         """`this.name` sets a field, and `super.name` is passed on to what usually sets one."""
         for each in children_of_kind(node, "annotation"):
             self.visit(each)
-        last = self.child(node, -1)
-        inner = (
-            last if last and last.type in ("constructor_param", "super_formal_parameter") else node
+        setting = self.child(node, "constructor_param") or self.child(
+            node, "super_formal_parameter"
         )
+        inner = setting or node
         name, written = self.child(inner, "identifier"), types_in(phrases(inner))
         if _parameter_list(inner):
             type = self._callback(inner, written)

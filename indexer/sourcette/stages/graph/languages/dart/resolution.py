@@ -66,9 +66,9 @@ class Resolution(Libraries):
             return found
         if inherited := self.member(this, name, use):
             return None if self._is_static(inherited) else inherited
-        return (
-            self.extension_on(file, this, name, use) if self.extensions(file, name, use) else None
-        )
+        if self.extensions(file, name, use):
+            return self.extension_on(file, this, name, use)
+        return None
 
     def _this_in(self, file: int, position: int) -> Value:
         unit = self.tree.unit(file)

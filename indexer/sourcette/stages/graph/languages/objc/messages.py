@@ -98,9 +98,9 @@ class MessageReader(CExtraction):
 
     def on_identifier(self, node: Node, use: int) -> Expr:
         is_super = self.source.startswith(b"super", node.start_byte) and self.text(node) == "super"
-        return (
-            self.special(SUPER_OF, self.name_here("self")) if is_super else self.use_name(node, use)
-        )
+        if is_super:
+            return self.special(SUPER_OF, self.name_here("self"))
+        return self.use_name(node, use)
 
     def on_message_expression(self, node: Node, use: int) -> Expr:
         holder, keywords = self.child(node, "receiver"), node.children_by_field_name("method")

@@ -1,8 +1,8 @@
 """What Objective-C's classes and selectors mean. All else is left to C's resolver.
 
-A class is known by its name throughout a program, so it needs no import here: `@class` and prefix
-headers are not followed. A message goes to the nearest class that has the selector, counting
-its categories, and else to a protocol that asks for it.
+A class is known by its name throughout a program, so it needs no import or `@class` here. A message
+goes to the nearest class that has the selector, counting its categories, and else to a protocol
+that asks for it.
 """
 
 import re
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.expressions import CALL, TYPE, VALUE
-from sourcette.stages.graph.facts import FILE, STATIC, TYPES, Import
+from sourcette.stages.graph.facts import FILE, STATIC, TYPES
 from sourcette.stages.graph.languages.objc.declarations import category_key, class_key
 from sourcette.stages.graph.languages.objc.headers import Headers
 from sourcette.stages.graph.languages.objc.messages import (
@@ -29,6 +29,7 @@ from sourcette.stages.graph.resolving.values import (
     INSTANCE,
     INTERSECTION,
     PARAMETER,
+    UNBOUND,
     UNKNOWN,
     Value,
     doubted,
@@ -51,15 +52,14 @@ class Resolution(Headers):
             protocol = self.closest(file, self.exported(class_key(name, True)))
             alias = None if protocol else self._global(file, name, TYPE)  # As in `NSArray<Key>`.
             return protocol or (alias if alias and alias.kind == "type" else external(name))
-        if "::" in name:
-            return (
-                self.imported(file, Import(name.replace("::", " "), "", "", 0, FILE), use)
-                or UNKNOWN
-            )
+        if "::" in name:  # One of C++'s, in a method.
+            return self._global(file, name.replace("::", "."), use) or UNKNOWN
         found = self._instance_variable(file, scope, name) if use in (VALUE, CALL) else None
         if found or (found := self._class_named(file, name)):
             return found
         found = super().meaning(file, scope, name, use)
+        if found == UNBOUND and (unseen := [each for each in self.exported(name) if each.node]):
+            return doubted(unseen)  # A prefix header may have imported it.
         return external(name) if found.kind == "interface" else found
 
     def _class_named(self, file: int, name: str) -> Value | None:

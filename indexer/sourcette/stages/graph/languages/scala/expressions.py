@@ -185,7 +185,7 @@ class ExpressionReader(PatternReader):
         """An operator is a method: of its right operand, if it ends in a colon."""
         operator = self.child(node, "operator")
         left, right, name = self.child(node, "left"), self.child(node, "right"), self.text(operator)
-        if left is None or right is None:
+        if left is None or right is None or operator is None:
             self.visit_rest(node, operator)
             return UNKNOWN
         self.scope.measures.complexity += name in ("&&", "||")
@@ -193,19 +193,18 @@ class ExpressionReader(PatternReader):
             left, right = right, left
         receiver, since = self.visit(left), len(self.sites)
         method = self.use_member(receiver, operator, CALL, name)
-        site = self.sites[since]
         values, keywords = self._operands(method, right)
         result = self.result(method, values, keywords)
-        self.sites[since] = (site[0], result, *site[2:])
+        self.redirect(since, result)
         if name == "->":
             return self.tuple_of([receiver, values[0] if len(values) == 1 else UNKNOWN])
         if name in _ARITHMETIC:
             return self.special(
                 FIRST_KNOWN, result, self.special(_ARITHMETIC[name], receiver, *values)
             )
-        return (
-            self.special(FIRST_KNOWN, result, self.library("boolean")) if name in _TESTS else result
-        )
+        if name in _TESTS:
+            return self.special(FIRST_KNOWN, result, self.library("boolean"))
+        return result
 
     def _operands(self, method: Expr, right: Node) -> tuple[list[Expr], tuple[str, ...]]:
         if right.type in ("parenthesized_expression", "tuple_expression"):

@@ -101,6 +101,8 @@ class NameReader(NominalExtractor):
             if starts_at_local or not self.scope.shared:
                 self._import_in_block(holder, name, selector.alias)
             if starts_at_local:
+                if is_export and name:
+                    self.bind(selector.alias, self.member(holder, name, CALL))
                 continue
             if name:
                 taken = self.add_import(clause[0], ".".join([*prefix, name]), form=form)

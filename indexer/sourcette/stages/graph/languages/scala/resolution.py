@@ -146,7 +146,7 @@ class Resolution(Scopes):
         if found is None and holder.kind == _OBJECT:
             enum = self._companion(holder.bare())
             return self.member(enum, name, use) if enum and enum.kind == "enum" else None
-        return found
+        return found if found and self.can_reach(file, found) else None
 
     def may_mean(self, member: Value, use: int) -> bool:
         return self.is_scala(member.file) or super().may_mean(member, use)
@@ -266,18 +266,18 @@ class Resolution(Scopes):
         chosen = calls.chosen(self, callee, call)
         value = self._returned(chosen, call)
         takes_none = self.definition(chosen).flags & PARAMETERLESS
-        return (
-            self.result(value, call._replace(receiver=None)) if takes_none and call.given else value
-        )
+        if takes_none and call.given:
+            return self.result(value, call._replace(receiver=None))
+        return value
 
     def _applied(self, object: Value, call: Call) -> Value:
         """A case class has an `apply` of its own beside those that its companion defines."""
         method, made = self.constructor(object), self._companion(object.bare())
         if method and (made is None or self.applicable(method, call) or made.kind != "class"):
             return self.result(method, call._replace(receiver=self.instance(object)))
-        return (
-            calls.construct(self, made.with_arguments(object.arguments), call) if made else UNKNOWN
-        )
+        if made:
+            return calls.construct(self, made.with_arguments(object.arguments), call)
+        return UNKNOWN
 
     def _returned(self, function: Value, call: Call) -> Value:
         """Type parameters that a list of arguments leaves open wait for the next list."""

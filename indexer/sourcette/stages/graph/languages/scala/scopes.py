@@ -176,9 +176,9 @@ class Scopes(JvmResolution):
 
     def _of_self_type(self, file: int, scope: int, name: str, use: int) -> Value | None:
         declared = self.tree.unit(file).aliases.get((scope, SELF_TYPE))
-        return (
-            self.member_from(file, self.evaluate(file, declared), name, use) if declared else None
-        )
+        if declared:
+            return self.member_from(file, self.evaluate(file, declared), name, use)
+        return None
 
     def _in_imports(self, file: int, scope: int, name: str, use: int, before: int) -> Value | None:
         unit = self.tree.unit(file)
