@@ -1,11 +1,24 @@
 """The graph stage: definitions, imports, and every reference to a definition.
 
-A file passes through three packages, and docs/languages.md follows an example through them:
+A file passes through three packages. Take this one:
 
-- `parsing` reads one file alone, and gives its `facts`: what it defines, what it imports, and
-  an expression (see `expressions`) for each name that it uses.
-- `resolving` works out what those expressions mean, from the facts of all files.
-- `storing` writes both into the index, and knows which files a change affects.
+    from shop import Shop
+
+    def run():
+        shop = Shop()
+        shop.cart.add()
+
+1. `parsing` reads one file alone, and gives its `facts`: what it defines, what it imports, and
+   for each name that it uses a *site*, which is a place and one of `expressions`. Locals are
+   replaced already, so the last line gives "member `add` of member `cart` of the result of
+   calling the name `Shop`".
+2. `resolving` works out what those expressions mean, from the facts of all files: that `Shop` is
+   an import and where it leads, that calling a class gives an instance, what `cart` holds.
+3. `storing` writes what differs from the index, with a list of all that resolving looked at.
+
+After an edit only changed files are parsed, and only those that looked at a change are resolved
+again. Definitions that survive keep their ids. Any change to this package's code or to a
+grammar's version makes the next sync parse everything again: see `basis`.
 
 What is particular to a language is in `languages`, and to its package manager in `manifests`.
 """

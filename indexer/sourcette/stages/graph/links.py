@@ -1,4 +1,8 @@
-"""Edges between projects: one imports a package that another publishes."""
+"""Edges between projects: one imports a package that another publishes.
+
+A project publishes the names in its manifests, its top-level Python packages, and the namespaces
+that its Java, Kotlin, C# and PHP declare.
+"""
 
 import re
 import sqlite3

@@ -91,9 +91,10 @@ def _parse_pending(run: Run) -> None:
     files: list[SourceFile] = []
     others: list[SourceFile] = []
     for file in run.pending(STAGE):
-        wanted = file.language in LANGUAGES or manifest_ecosystem(file.path)
-        wanted = wanted or is_route_table(file.path)
-        (files if wanted else others).append(file)
+        if file.language in LANGUAGES or manifest_ecosystem(file.path) or is_route_table(file.path):
+            files.append(file)
+        else:
+            others.append(file)
     with run.transaction():
         # A file may have been in a language that is parsed, and have turned out not to be.
         record(run, [(file.id, file.path, Parsed()) for file in others])

@@ -62,7 +62,10 @@ LANGUAGES = {
 """The languages of one ecosystem can refer to each other's definitions."""
 
 OUTLINED = "c"
-"""The language of which only an outline is read in a project that has over `max_c_bytes` of it."""
+"""The language of which only an outline is read in a project that has over `max_c_bytes` of it.
+
+Linux has nearly five million `#define` constants, four for each definition that an outline
+keeps, and a definition costs much the same whatever it defines."""
 
 _MANIFESTS = {
     "python": r"pyproject\.toml|setup\.cfg|setup\.py|pipfile|environment\.ya?ml"

@@ -1,17 +1,14 @@
-"""What a language's rules call to record definitions, variables, functions and imports."""
+"""The base of each language's `Extraction`: a `Definer` with variables, functions and imports."""
 
-import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import ClassVar
 
 from tree_sitter import Node
-from xxhash import xxh3_64_intdigest
 
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.expressions import (
     ELEMENT,
     NOTHING,
-    TYPE,
     UNKNOWN,
     VALUE,
     Expr,
@@ -22,41 +19,32 @@ from sourcette.stages.graph.facts import (
     DEFERRED,
     EXTENSION,
     FILE,
-    FUNCTIONS,
     IMPORT,
-    INHERIT,
     LOCAL,
     NAMESPACE,
     PRIVATE,
-    STATIC,
     TYPES,
     VARIABLES,
     VARIADIC,
-    Definition,
     Import,
-    NodeRow,
-    dotted,
 )
-from sourcette.stages.graph.parsing.comments import comment_above, leading_comment
+from sourcette.stages.graph.parsing.definer import Definer
 from sourcette.stages.graph.parsing.grammars import parse
-from sourcette.stages.graph.parsing.headings import MAX_DECORATOR, marks, one_line
 from sourcette.stages.graph.parsing.places import Point
 from sourcette.stages.graph.parsing.scopes import Function, Measures, Scope
-from sourcette.stages.graph.parsing.walker import Walker, parts
+from sourcette.stages.graph.parsing.walker import parts
 
 Export = tuple[str, int, str]
 """A name under which other files can find something without naming this file; the position of
 the definition, or `FILE`; and its kind."""
 
 
-class Extractor(Walker):
+class Extractor(Definer):
     grammar: str
     """As `module.function`. A language with several sets it for each file."""
-    comment_marker: ClassVar[bytes] = b"//"
     name_kinds: ClassVar[Collection[str]] = ("identifier",)
     """Kinds of node that declare a variable when they stand in a pattern or as a parameter."""
     tuple_patterns: ClassVar[Collection[str]] = ()
-    decorator_kinds: ClassVar[Collection[str]] = ()
     defers: ClassVar[bool] = False
     """An import inside a function waits until the function is called."""
     outline = False
@@ -72,15 +60,10 @@ class Extractor(Walker):
         self.original = source
         """The text that columns are counted in. `source` may differ, but must keep each name
         on its line and at its byte."""
-        self.definitions: list[Definition] = []
-        self.rows: list[NodeRow] = []
-        self.measures: dict[int, Measures] = {}
         self.imports: list[Import] = []
         self.import_points: list[Point] = []
         self.aliases: dict[tuple[int, str], Expr] = {}
         self.notes: dict[str, object] = {}
-        self.positions: dict[tuple[int, str], int] = {}
-        """By scope and name, the first definition."""
         self.file_doc: str | None = None
         self.file_signature: str | None = None
 
@@ -101,154 +84,6 @@ class Extractor(Walker):
 
     def finish(self) -> None:
         """Called once all is walked."""
-
-    # Definitions
-
-    def define(
-        self,
-        node: Node,
-        kind: str,
-        name_node: Node,
-        body: Node | None = None,
-        *,
-        name: str = "",
-        owner: str = "",
-        receiver: Expr = UNKNOWN,
-        heading: Node | None = None,
-        within: int | None = None,
-    ) -> int:
-        """Add a definition, enter its scope, and return its position. The caller leaves.
-
-        The signature ends where `body` starts. Modifiers, decorators and the doc comment are
-        looked for in `heading`, if that is not `node`. With `within`, it is a member of that
-        type, wherever it is written.
-        """
-        outer, position = self.scope, len(self.definitions)
-        name = name or self.text(name_node)
-        parent = outer.position if within is None else within
-        is_local = within is None and not outer.shared
-        if kind == "function" and (owner or (not is_local and self.kind_at(parent) in TYPES)):
-            kind = "method"
-        qualified, flags = dotted(owner, name) if owner else name, 0
-        if parent != FILE:
-            around = self.definitions[parent]
-            qualified, flags = f"{around.qualified_name}.{qualified}", around.flags & LOCAL
-        if outer.function and within is None:
-            flags |= LOCAL
-        modifiers, decorators = self.marks(heading or node, name_node)
-        flags |= (STATIC if "static" in modifiers else 0) | (
-            PRIVATE if "private" in modifiers else 0
-        )
-        self.definitions.append(Definition(name, kind, qualified, parent, flags, owner, receiver))
-        row = self._row(node, name_node, body, heading or node)
-        row.exported = not flags & LOCAL and self.is_exported(position, modifiers)
-        if modifiers:
-            row.modifiers = " ".join(modifiers)
-        if decorators:
-            self.decorate(position, decorators)
-        if is_local and kind != "method":
-            outer.names[name] = self.definition(position)
-        elif not owner:
-            self.positions.setdefault((parent, name), position)
-        self._enter(position, kind, receiver)
-        return position
-
-    def _row(self, node: Node, name: Node, body: Node | None, heading: Node) -> NodeRow:
-        definition = self.definitions[-1]
-        last_row, last_byte = node.end_point
-        name_row, name_byte = name.start_point
-        row = NodeRow(
-            definition.kind,
-            definition.name,
-            definition.qualified_name,
-            line=node.start_point[0] + 1,
-            end_line=last_row + 1 if last_byte else last_row,
-            name_line=name_row + 1,
-            name_col=name_byte,  # `packing` counts the characters.
-            signature=self.signature(node, body),
-            doc=self.doc(heading, body),
-            digest=xxh3_64_intdigest(self.whole_text(node, body)) >> 1,
-        )
-        self.rows.append(row)
-        return row
-
-    def _enter(self, position: int, kind: str, receiver: Expr) -> None:
-        scope = self.scope = self.scope.inner()
-        scope.position = position
-        if kind in TYPES or kind == NAMESPACE:
-            scope.shared, scope.lookup = True, position
-            if kind != NAMESPACE:
-                scope.this = self.definition(position)
-        elif kind in FUNCTIONS:
-            scope.measures = self.measures[position] = Measures()
-        if receiver:
-            scope.this, scope.lookup = receiver, position
-
-    def kind_at(self, position: int) -> str:
-        return "file" if position == FILE else self.definitions[position].kind
-
-    def marks(self, node: Node, name: Node) -> tuple[list[str], list[Node]]:
-        """Return a definition's modifiers and decorators."""
-        if node.start_byte == name.start_byte:
-            return [], []
-        return marks(self.source, node, name.start_byte, self.decorator_kinds)
-
-    def decorate(self, position: int, decorators: Iterable[Node]) -> None:
-        """Keep the text of decorators with a definition. This does not visit them."""
-        written = [one_line(self.source, each, each.end_byte, MAX_DECORATOR) for each in decorators]
-        self.rows[position].decorators = json.dumps(written, ensure_ascii=False)
-
-    def is_exported(self, position: int, modifiers: Sequence[str]) -> bool:
-        """Tell whether code outside a definition's module or package may use it."""
-        return "public" in modifiers or "protected" in modifiers
-
-    def signature(self, node: Node, body: Node | None) -> str:
-        end = body.start_byte if body else self.source.find(b"\n", node.start_byte, node.end_byte)
-        return one_line(self.source, node, node.end_byte if end < 0 else end).rstrip(" {:;\\=")
-
-    def doc(self, node: Node, body: Node | None) -> str | None:
-        return comment_above(self.source, node.start_byte, self.comment_marker)
-
-    def leading_doc(self, root: Node) -> str | None:
-        return leading_comment(self.source)
-
-    def whole_text(self, node: Node, body: Node | None) -> bytes:
-        return self.source[node.start_byte : node.end_byte]
-
-    def base(self, node: Node | None, position: int | None = None, use: int = TYPE) -> Expr:
-        """Visit a supertype of the type whose scope this is, or of the one at `position`."""
-        scope, lookup = self.scope, self.scope.lookup
-        if position is None:
-            position = scope.position
-            if scope.parent:  # The type's own members are out of sight in its head.
-                scope.lookup = scope.parent.lookup
-        base = self.visit_as(node, use, INHERIT)
-        scope.lookup = lookup
-        if node and self.kind_at(position) in TYPES:
-            definition, row = self.definitions[position], self.rows[position]
-            definition.bases = [*definition.bases, self.instance(base)]
-            written = one_line(self.source, node, node.end_byte, MAX_DECORATOR)
-            row.bases = json.dumps([*json.loads(row.bases or "[]"), written], ensure_ascii=False)
-        return base
-
-    def type_parameters(self, node: Node | None) -> list[str]:
-        """Bind a list of type parameters in the present scope, and return their names."""
-        found = [pair for each in parts(node) for pair in self.type_parameter_parts(each)]
-        for name, _ in found:  # A bound may mention any of them.
-            self.scope.names[name] = self.type_parameter(name)
-        for name, bounds in found:
-            if types := [self.type(each) for each in bounds]:
-                bound = types[0] if len(types) == 1 else self.all_of(types)
-                self.scope.names[name] = self.type_parameter(name, bound)
-        return [name for name, _ in found]
-
-    def type_parameter_parts(self, node: Node) -> Iterator[tuple[str, Sequence[Node]]]:
-        """Yield the name and the bounds of what one item of such a list declares."""
-        children = parts(node) or [node]
-        for at, each in enumerate(children):
-            if each.type.endswith("identifier"):
-                yield self.text(each), children[at + 1 :]
-                return
 
     # Variables
 
@@ -376,9 +211,8 @@ class Extractor(Walker):
         definition.parameter_types = function.parameter_types
         definition.required = function.required
         definition.flags |= VARIADIC if function.variadic else 0
-        self.rows[position].parameters = (self.rows[position].parameters or 0) + len(
-            function.parameters
-        )
+        row = self.rows[position]  # It may have counted a receiver already.
+        row.parameters = (row.parameters or 0) + len(function.parameters)
         return self.definition(position)
 
     def _read_body(self, function: Function, body: Node, inferred: Expr) -> None:

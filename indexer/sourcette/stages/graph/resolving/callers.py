@@ -52,7 +52,7 @@ def passed(resolver: "Resolver", function: Value, index: int) -> Value:
 def _reaches(resolver: "Resolver", callee: Value, function: Value) -> bool:
     if callee.kind in TYPES and not callee.role:
         callee = resolver.constructor(callee) or UNKNOWN
-    return callee.kind in FUNCTIONS and callee[:3] == function[:3]
+    return callee.kind in FUNCTIONS and callee.identity == function.identity
 
 
 def _says_something(value: Value) -> bool:

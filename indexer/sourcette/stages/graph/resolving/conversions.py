@@ -63,7 +63,7 @@ def rank(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
     if wanted_name == basic.top:
         if resolver.outlined_name(given) in basic.boxes:
             return 1
-        return _EXACT if given[:3] == wanted[:3] else _TOP
+        return _EXACT if given.identity == wanted.identity else _TOP
     if given.kind == "nothing":
         return MISFIT if wanted_name in basic.boxes else UNSURE
     if given.kind == "unknown" or wanted.kind in ("unknown", "nothing", UNION):
@@ -103,7 +103,7 @@ def _of_instance(resolver: "NominalResolver", given: Value, wanted: Value) -> in
     basic = resolver.basic
     supertypes = resolver.supertypes(given)
     for distance, each in enumerate(supertypes):
-        if (each[:3], each.name) == (wanted[:3], wanted.name):
+        if (each.identity, each.name) == (wanted.identity, wanted.name):
             pairs = zip(each.arguments, wanted.arguments, strict=False)
             ranks = [_of_type_argument(resolver, *pair) for pair in pairs]
             if MISFIT in ranks:

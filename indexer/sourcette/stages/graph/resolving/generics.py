@@ -71,7 +71,7 @@ def unify(
         for each in sorted(declared.arguments, key=lambda each: each.kind == PARAMETER):
             unify(resolver, each, actual, found, depth)
         return
-    if (declared.kind, declared.file, declared.position) != actual[:3]:
+    if declared.identity != actual.identity:
         if kind == "type" and (meant := resolver.expanded(declared)) != declared:
             unify(resolver, meant, actual, found, depth)
             return
@@ -111,7 +111,7 @@ def _counterparts(resolver: "Resolver", declared: Value, actual: Value) -> tuple
     if declared.kind not in TYPES:
         return ()
     for each in resolver.supertypes(actual) if actual.kind in TYPES else ():
-        if each[:3] == declared[:3]:
+        if each.identity == declared.identity:
             return each.arguments
     if declared.file < 0 and len(declared.arguments) == 1:  # One container for another.
         return (resolver.part(actual, ELEMENT),)

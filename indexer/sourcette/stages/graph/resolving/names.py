@@ -1,4 +1,4 @@
-"""The half of a resolver that finds what imports and plain names mean."""
+"""The part of a resolver that finds what imports and plain names mean."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence

@@ -105,4 +105,4 @@ def _beats(resolver: "NominalResolver", one: _Fit, other: _Fit) -> bool:
 
 def _erased(resolver: "NominalResolver", type: Value) -> tuple[object, ...]:
     type = resolver.expanded(type)
-    return (PARAMETER,) if type.kind == PARAMETER else (*type[:3], type.name)
+    return (PARAMETER,) if type.kind == PARAMETER else (*type.identity, type.name)

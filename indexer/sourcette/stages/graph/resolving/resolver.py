@@ -1,4 +1,4 @@
-"""The base of each ecosystem's `Resolution`: to `Names` it adds types and their members.
+"""The base of each ecosystem's `Resolution`: to `Names` and `Types` it adds members and calls.
 
 A language says where its imports lead (`target`, `imported`) and what a name means that a file
 does not bind (`outer`). It switches on what else it has with the class variables, and overrides
@@ -28,28 +28,24 @@ from sourcette.stages.graph.facts import (
     FILE,
     FUNCTIONS,
     NAMESPACE,
-    PROPERTY,
     TYPES,
-    VARIABLES,
 )
 from sourcette.stages.graph.paths import name_of
 from sourcette.stages.graph.resolving import builds, callers, calls
 from sourcette.stages.graph.resolving.calls import Call
 from sourcette.stages.graph.resolving.evaluation import Frame
 from sourcette.stages.graph.resolving.generics import substitute
-from sourcette.stages.graph.resolving.names import Names, remembered
+from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.tree import Tree
+from sourcette.stages.graph.resolving.types import Types
 from sourcette.stages.graph.resolving.values import (
     CALLABLE,
     CHOICE,
-    DOUBTED,
     EXTERNAL,
-    HELD,
     IN_BODY,
     INSTANCE,
     INTERSECTION,
     MODULE,
-    NOTHING,
     PARAMETER,
     PROJECTION,
     RECORD,
@@ -58,21 +54,16 @@ from sourcette.stages.graph.resolving.values import (
     UNBOUND,
     UNION,
     UNKNOWN,
-    Bindings,
     Value,
-    alternatives,
     external,
     held,
     union,
 )
 
-_MAX_EXPANSIONS = 8
 _EXACT, _SUBTYPE, _MISFIT = 3, 2, -20
 
 
-class Resolver(Names):
-    outside_methods: ClassVar[bool] = False
-    """Methods can be written outside their type."""
+class Resolver(Types):
     has_overloads: ClassVar[bool] = False
     has_extensions: ClassVar[bool] = False
     implicit_interfaces: ClassVar[bool] = False
@@ -122,83 +113,6 @@ class Resolver(Names):
     def can_reach(self, file: int, member: Value) -> bool:
         """Tell whether a file may use a member at all, so that it is a possible target there."""
         return True
-
-    # What definitions hold and give
-
-    def content(self, value: Value) -> Value:
-        """Return what a variable, field or property holds. Anything else is itself."""
-        kind = value.kind
-        if kind in VARIABLES or (kind == "method" and self.definition(value).flags & PROPERTY):
-            type = self.type_of(value.file, value.position)
-            return substitute(type, dict(value.bindings)) if value.bindings else type
-        if kind == HELD:
-            return value.arguments[0]
-        if value.role == DOUBTED:
-            return UNKNOWN
-        if kind == CHOICE:
-            return union([self.content(each) for each in value.arguments])
-        return value
-
-    @remembered(NOTHING)
-    def type_of(self, file: int, position: int) -> Value:
-        """Return what a variable holds, a function returns or an alias stands for."""
-        return self.content(self.evaluate(file, self.tree.unit(file).definitions[position].type))
-
-    def parameter_types(self, file: int, position: int) -> Sequence[Value]:
-        types = self.tree.unit(file).definitions[position].parameter_types
-        declared = self._parameter_types(file, position) if any(types) else None
-        return declared or [UNKNOWN] * len(types)
-
-    @remembered()
-    def _parameter_types(self, file: int, position: int) -> Sequence[Value] | None:
-        unit = self.tree.unit(file)
-        frame = Frame(self, unit, unit.expressions)
-        return [frame.content(each) for each in unit.definitions[position].parameter_types]
-
-    def instance(self, type: Value) -> Value:
-        """Return a value of a type. What is no type stays as it is."""
-        if type.kind in TYPES or type.kind == EXTERNAL:
-            return type if type.role == INSTANCE else type.with_role(INSTANCE)
-        if type.kind == UNION:
-            return union([self.instance(each) for each in type.arguments])
-        return UNKNOWN if type.kind in FUNCTIONS or type.kind == "unknown" else type
-
-    def expanded(self, value: Value) -> Value:
-        """Return what an alias or a projection stands for, also inside a union."""
-        if value.kind in ("type", PROJECTION, UNION, INTERSECTION):
-            return self._expanded(value, _MAX_EXPANSIONS)
-        return value
-
-    @remembered(UNKNOWN)
-    def _expanded(self, value: Value, left: int) -> Value:
-        if value.kind in (UNION, INTERSECTION):
-            parts = tuple([self._expanded(each, left) for each in value.arguments])
-            return union(parts) if value.kind == UNION else value.with_arguments(parts)
-        if value.kind == PROJECTION:
-            meant = self.projected(value.arguments[0], value.name)
-        elif value.kind == "type" and self.definition(value).type:
-            meant = self.type_of(value.file, value.position)
-            meant = substitute(meant, dict(self.type_arguments(value)))
-        else:
-            return value
-        return self._expanded(meant, left - 1) if left else UNKNOWN
-
-    def projected(self, type: Value, name: str) -> Value:
-        return self.part(type, name)
-
-    def type_arguments(self, type: Value) -> Bindings:
-        if not type.arguments:
-            return ()
-        names = self.definition(type).type_parameters
-        arguments = (*type.arguments, *[UNKNOWN] * len(names))
-        return tuple(zip(names, arguments, strict=False))
-
-    def narrowed(self, value: Value, type: Value) -> Value:
-        """Return a value that has passed a test for a type."""
-        if type.kind in TYPES and not type.arguments:  # It may be known more exactly already.
-            fitting = [each for each in alternatives(value) if self.is_subtype(each, type)]
-            return union(fitting) if fitting else type
-        return type
 
     # Members
 
@@ -367,44 +281,7 @@ class Resolver(Names):
     def sees_extension(self, file: int, extension: Value) -> bool:
         return True
 
-    # Supertypes
-
-    def bases(self, type: Value) -> list[Value]:
-        """Return the supertypes that one definition of a type names, with their arguments."""
-        found = []
-        for expr in self.definition(type).bases:
-            base = self.evaluate(type.file, expr)
-            base = base if self.outside_methods else self.expanded(base)
-            for each in base.arguments if base.kind == INTERSECTION else (base,):
-                if each[:3] != type[:3]:
-                    found.append(each)
-        return found
-
-    def inherited(self, type: Value) -> list[Value]:
-        """Return the direct supertypes, wherever they are named."""
-        return self.bases(type)
-
-    @remembered(())
-    def lineage(self, type: Value) -> Sequence[Value]:
-        """Return a type's supertypes, each before all of its own. `type` must be bare."""
-        direct = self.inherited(type) if type.file > 0 else Resolver.bases(self, type)
-        order = [each for base in direct for each in self.supertypes(base)]
-        last = {(each[:3], each.name): each for each in reversed(order) if each[:3] != type[:3]}
-        return list(last.values())[::-1]
-
-    def supertypes(self, value: Value) -> list[Value]:
-        """Return a value and its supertypes, with the type arguments that it gives them."""
-        if value.kind not in TYPES:
-            return [value]
-        lineage = self.lineage(value.bare())
-        if not value.arguments or not lineage:
-            return [value, *lineage]
-        bindings = dict(self.type_arguments(value))
-        return [value, *[substitute(each, bindings) for each in lineage]]
-
-    def is_subtype(self, value: Value, type: Value) -> bool:
-        same = type[:3], type.name
-        return any((each[:3], each.name) == same for each in self.supertypes(value))
+    # Overriding
 
     def can_override(self, method: Value, inherited: Value) -> bool:
         """Tell whether a method may override one with its name and number of parameters."""
@@ -416,6 +293,17 @@ class Resolver(Names):
         return len(own) == len(wanted) and min(map(self.suitability, own, wanted)) >= 0
 
     # Calls
+
+    def parameter_types(self, file: int, position: int) -> Sequence[Value]:
+        types = self.tree.unit(file).definitions[position].parameter_types
+        declared = self._parameter_types(file, position) if any(types) else None
+        return declared or [UNKNOWN] * len(types)
+
+    @remembered()
+    def _parameter_types(self, file: int, position: int) -> Sequence[Value] | None:
+        unit = self.tree.unit(file)
+        frame = Frame(self, unit, unit.expressions)
+        return [frame.content(each) for each in unit.definitions[position].parameter_types]
 
     def result(self, callee: Value, call: Call) -> Value:
         return calls.result(self, callee, call)
@@ -497,7 +385,7 @@ class Resolver(Names):
             return _EXACT if len(signature) == len(self.signature(given)) else _MISFIT
         if given.kind == PARAMETER:
             return self.suitability(given.arguments[0], wanted)
-        if (given[:3], given.name) == (wanted[:3], wanted.name):
+        if (given.identity, given.name) == (wanted.identity, wanted.name):
             return _EXACT
         if self.is_subtype(given, wanted):
             return _SUBTYPE

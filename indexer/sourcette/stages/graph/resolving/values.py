@@ -55,6 +55,11 @@ class Value(NamedTuple):
     bindings: "Bindings" = ()
     """For a member of a generic type: what the type's parameters stand for."""
 
+    @property
+    def identity(self) -> tuple[str, int, int]:
+        """Its kind, file and position, which all values of one definition share."""
+        return self[:3]
+
     def with_role(self, role: str) -> "Value":
         return _new(Value, (*self[:5], role, self.arguments, self.bindings))
 

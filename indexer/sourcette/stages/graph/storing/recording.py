@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from sourcette.stages.graph import keys
 from sourcette.stages.graph.facts import NAMESPACE, NO_GRAMMAR, NODE_COLUMNS, Parsed
@@ -15,6 +16,15 @@ from sourcette.store.run import Run
 
 STAGE = "graph"
 PACKAGES_STALE = "graph.packages_stale"
+
+
+class _Facts(NamedTuple):
+    """The columns of `_facts` that other files can have read."""
+
+    manifest: str | None
+    nodes: str | None
+    interface: bytes | None
+    body: bytes | None
 
 
 def track_paths(run: Run) -> None:
@@ -43,9 +53,8 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
     """Replace what is stored about each file, given with its id and path."""
     db, changed, stale_packages = run.db, set[int](), False
     for file, path, parsed in results:
-        before = db.execute(
-            "SELECT manifest, nodes, interface, body FROM _facts WHERE file = ?", (file,)
-        ).fetchone()
+        sql = "SELECT manifest, nodes, interface, body FROM _facts WHERE file = ?"
+        before = _Facts(*db.execute(sql, (file,)).fetchone())
         run.unsee(STAGE, [file])
         store_route_facts(db, file, parsed.routes)
         if parsed.skip:
@@ -60,22 +69,13 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
             changed |= exports
             stale_packages = True
         nodes = json.dumps(ids, separators=(",", ":"))
-        stale_packages = stale_packages or before[0] != parsed.manifest
-        if _for_resolvers(before[0]) != _for_resolvers(parsed.manifest):
-            changed.add(keys.hashed(keys.manifest_key(path)))
-            changed.add(keys.hashed(keys.manifests_key(name_of(path))))
-            changed.add(keys.hashed(keys.manifests_key(manifest_ecosystem(path) or "")))
-        if before[1:3] != (nodes, parsed.interface):
-            changed.add(keys.hashed(keys.interface_key(file)))
-        if before[3] != parsed.body:
-            changed.add(keys.hashed(keys.body_key(file)))
+        after = _Facts(parsed.manifest, nodes, parsed.interface, parsed.body)
+        stale_packages = stale_packages or before.manifest != after.manifest
+        changed.update(map(keys.hashed, _changed_keys(file, path, before, after)))
         db.execute(
-            "UPDATE _facts SET (ecosystem, manifest, nodes, interface, body, error_lines)"
+            "UPDATE _facts SET (manifest, nodes, interface, body, ecosystem, error_lines)"
             " = (?, ?, ?, ?, ?, ?) WHERE file = ?",
-            (
-                *(parsed.ecosystem, parsed.manifest, nodes, parsed.interface, parsed.body),
-                *(parsed.error_lines, file),
-            ),
+            (*after, parsed.ecosystem, parsed.error_lines, file),
         )
         sql = "UPDATE nodes SET doc = ?, signature = ? WHERE id = ?"
         db.execute(sql, (parsed.doc, parsed.signature, file))
@@ -86,11 +86,22 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
                 " ON CONFLICT (file) DO UPDATE SET stale = ?2",
                 (file, IMPORTS),
             )
-        elif before[2]:
+        elif before.interface:
             _forget_links(run, file)
     invalidate(run, changed)
     if stale_packages:
         run.remember(PACKAGES_STALE, True)
+
+
+def _changed_keys(file: int, path: str, before: _Facts, after: _Facts) -> Iterator[str]:
+    if _for_resolvers(before.manifest) != _for_resolvers(after.manifest):
+        yield keys.manifest_key(path)
+        yield keys.manifests_key(name_of(path))
+        yield keys.manifests_key(manifest_ecosystem(path) or "")
+    if (before.nodes, before.interface) != (after.nodes, after.interface):
+        yield keys.interface_key(file)
+    if before.body != after.body:
+        yield keys.body_key(file)
 
 
 def _for_resolvers(manifest: str | None) -> dict[str, object] | None:
