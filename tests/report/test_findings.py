@@ -96,7 +96,7 @@ def test_cycles_are_those_at_run_time_and_the_others_are_told(indexed):
     index = indexed(files)
     assert "1 dependency cycle at run time, of 2 files" in said(Overview(index))
     assert Architecture(index).findings[-2:] == [
-        "It lies within one package, whose files its language lets use one another freely.",
+        "It lies within one package, whose files the language lets use one another freely.",
         "Counting uses that are only for types too, 4 files are in cycles, and not 2.",
     ]
 

@@ -116,11 +116,10 @@ def cycles(scope: Scope, found: pl.DataFrame, cuts: pl.DataFrame) -> Iterator[Ma
     if lines.height:
         yield _remedy(lines)
     if local := sum(map(_is_in_one_package, found["paths"].to_list())):
+        some = f"{local:,} of the cycles {agreeing(local, 'lies', 'lie')}"
         yield say(
-            "{} within one package, whose files its language lets use one another freely.",
-            "It lies"
-            if count == 1
-            else f"{local:,} of the cycles {agreeing(local, 'lies', 'lie')}",
+            "{} within one package, whose files the language lets use one another freely.",
+            agreeing(count, "It lies", "Each cycle lies") if local == count else some,
         )
 
 
@@ -153,11 +152,12 @@ def routes(scope: Scope, found: pl.DataFrame) -> Iterator[Markup]:
         most = scope.path(first)
         where = say("in {:,} files; {} has the most, {:,}", files.height, most, first["len"])
     unsettled = found.filter(~pl.col("complete")).height
+    paths = "its path" if found.height == 1 else counted(unsettled, "path")
     yield say(
         "{} found, {}.{}",
         counted(found.height, "HTTP route was", "HTTP routes were"),
         where,
-        f" In {unsettled:,}, a part of the path is known only at run time." if unsettled else "",
+        f" A part of {paths} is known only at run time." if unsettled else "",
     )
 
 
