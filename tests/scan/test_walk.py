@@ -140,3 +140,13 @@ def test_a_missing_root_is_an_error_and_keeps_the_project(indexed, tmp_path):
     assert paths(index) == ["a"]
     index.sync(tmp_path / "moved", name="project", only="files")
     assert index.status().projects[0].notices == []
+
+
+def test_a_tree_of_thousands_of_files_is_stored_whole(indexed):
+    """So many take several statements, while another thread loads the compiled loops."""
+    files = {f"d{n % 7}/{n}.py": f"value_{n} = 1\n" for n in range(4100)}
+    index = indexed(files, only="text")
+    stored = index.sql("SELECT path FROM files JOIN nodes USING (id, path) WHERE code_lines = 1")
+    assert sorted(stored["path"]) == sorted(files)
+    assert index.sql("SELECT count(segment) FROM _entries").item() == len(files)
+    assert index.grep("value_4099 ")["path"].to_list() == ["d4/4099.py"]

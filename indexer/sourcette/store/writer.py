@@ -10,9 +10,11 @@ import os
 import platform
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 
+from sourcette.core.batches import batches
 from sourcette.core.errors import BusyError, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.store.connection import BUSY_SECONDS, checked_version, connect, is_index
@@ -30,6 +32,8 @@ _ATTEMPT_SECONDS = 0.1
 """While the writer waits for SQLite's lock, no new reader gets in. So it waits in short turns."""
 _PROBE_PATIENCE_SECONDS = 0.1
 """Outlasts a reader that has only touched our lock to see who holds it."""
+_MOST_PARAMETERS = 32_000
+"""Of one statement. SQLite allows 32,766."""
 
 
 def now() -> str:
@@ -174,3 +178,13 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+
+
+def insert_many(db: sqlite3.Connection, sql: str, rows: Iterable[Sequence[object]]) -> None:
+    """Run an `INSERT` that has `{}` in place of its values, with many rows to each statement.
+
+    `executemany` needs the interpreter for every row, so it cannot run beside another thread.
+    """
+    for batch in batches(rows, max_size=_MOST_PARAMETERS, size_of=len):
+        marks = f"({', '.join('?' * len(batch[0]))})"
+        db.execute(sql.format(", ".join([marks] * len(batch))), list(chain.from_iterable(batch)))

@@ -12,8 +12,9 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import REMEMBERED, STAGES, explicit_settings
 from sourcette.stages.scan.bounds import project_bounds
+from sourcette.stages.scan.classifying import Classification
 from sourcette.stages.scan.secret_files import EXPOSED
-from sourcette.stages.scan.stage import record_changes, retry_unreadable
+from sourcette.stages.scan.stage import describe_new, record_changes, retry_unreadable
 from sourcette.stages.scan.survey import survey
 from sourcette.store import summaries
 from sourcette.store.failures import explain_failure
@@ -21,7 +22,7 @@ from sourcette.store.membership import reset_project
 from sourcette.store.projects import SECRETS_KEY, Project, built_stages, project_settings
 from sourcette.store.run import Run
 from sourcette.store.writer import PURGE_KEY, now, publish_progress, transaction
-from sourcette.sync.contents import read_contents
+from sourcette.sync.contents import loading_loops, read_contents
 from sourcette.sync.options import SyncOptions, SyncSummary
 from sourcette.sync.stages import (
     chosen_stages,
@@ -125,13 +126,13 @@ class _Sync:
         """Walk the tree and read what has changed. The text stage shares that one read."""
 
         def read() -> None:
-            news = read_contents(run, with_text=with_text)
+            news = read_contents(run, with_text=with_text, by_path=by_path)
             errors = sum(state == "error" for state in news.values())
             indexed = len(news) - errors
             self._summary = replace(self._summary, indexed_files=indexed, error_files=errors)
 
         with self._timed(run, "files"):
-            self._walk(run, hints)
+            by_path = self._walk(run, hints)
         if with_text:
             with self._timed(run, "text"):
                 run_stage(run, "text", read)
@@ -151,7 +152,8 @@ class _Sync:
                 sql = "DELETE FROM _sources WHERE file"
             run.db.execute(f"{sql} BETWEEN ? AND ?", run.project.ids)
 
-    def _walk(self, run: Run, hints: Collection[bytes] | None) -> None:
+    def _walk(self, run: Run, hints: Collection[bytes] | None) -> dict[bytes, Classification]:
+        """Record how the tree has changed, and return what new files' paths say of them."""
         bounds = project_bounds(run.db, self._index, run.project, run.settings)
         changes = survey(
             run.db, run.project, bounds, hints, lambda seen: run.progress("files", seen, None)
@@ -160,8 +162,9 @@ class _Sync:
             "SELECT count(*) FROM json_each(?) JOIN files ON files.id = value WHERE +kind = 'file'",
             (json.dumps(list(changes.removed)),),
         ).fetchone()
-        with run.transaction():
-            record_changes(run, changes)
+        new = describe_new(changes)
+        with loading_loops(len(new)), run.transaction():
+            record_changes(run, changes, new)
             if changes.files:
                 # The tree can be browsed now, but a kill before the read must not go unnoticed.
                 run.leave_unfinished()
@@ -169,6 +172,11 @@ class _Sync:
         if run.trigger not in _AUTOMATIC:
             retry_unreadable(run)
         self._summary = replace(self._summary, removed_files=removed)
+        return {
+            path: row.classified
+            for path, row in new.items()
+            if isinstance(row.classified, Classification)
+        }
 
     @contextmanager
     def _timed(self, run: Run, stage: str) -> Iterator[None]:

@@ -32,6 +32,15 @@ def builder_class(run: Run) -> "type[SegmentBuilder] | None":
     return SegmentBuilder
 
 
+def load_kernel() -> None:
+    """Have the compiled loops ready, by building a segment of nothing much."""
+    from sourcette.search.regex.trigrams.builder import SegmentBuilder
+
+    builder = SegmentBuilder()
+    builder.add(0, b"")
+    builder.finish()
+
+
 def worth_a_segment(run: Run, sizes: list[int]) -> bool:
     """Tell whether to index files of these sizes now.
 

@@ -29,10 +29,16 @@ def classify_path(path: str, declarations: Declarations | None = None) -> Classi
     return _classification(path, usual.name if usual else None, None, declared)
 
 
-def classify_text(path: str, text: bytes, declarations: Declarations) -> Classification:
+def classify_text(
+    path: str, text: bytes, declarations: Declarations, by_path: Classification | None = None
+) -> Classification:
+    """`by_path`, if known, is what `classify_path` said of the path alone. It mostly stands."""
     language = declarations.language(path) or language_by_content(path.rpartition("/")[2], text)
     by_content = role_by_content(language, text)
-    return _classification(path, language, by_content, declarations.roles(path))
+    declared = declarations.roles(path)
+    if by_path and by_path.language == language and not by_content and not declared:
+        return by_path
+    return _classification(path, language, by_content, declared)
 
 
 def classify_binary(path: str, declarations: Declarations) -> Classification:

@@ -4,7 +4,7 @@ import codecs
 import json
 import os
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from xxhash import xxh3_128, xxh3_128_digest
@@ -54,6 +54,8 @@ class Reader(NamedTuple):
     settings: Settings
     declarations: Declarations
     count_lines: LineCounter
+    by_path: Mapping[bytes, Classification]
+    """What the paths of new files have told already."""
 
 
 def read_file(reader: Reader, file: Unread, index: Callable[[int, bytes], None] | None) -> Facts:
@@ -73,8 +75,8 @@ def read_file(reader: Reader, file: Unread, index: Callable[[int, bytes], None] 
         finally:
             os.close(descriptor)
     except OSError as error:
-        by_path = classify_path(path, reader.declarations)
-        return Facts(file, "error", by_path, skip=("files", UNREADABLE, error.strerror))
+        classification = classify_path(path, reader.declarations)
+        return Facts(file, "error", classification, skip=("files", UNREADABLE, error.strerror))
     text, digest = without_bom(data), xxh3_128_digest(data)
     if b"\0" in text:
         return _binary(reader, file, digest)
@@ -83,7 +85,7 @@ def read_file(reader: Reader, file: Unread, index: Callable[[int, bytes], None] 
         index(file.id, text)
     else:
         lines += text.count(b"\n")
-    classification = classify_text(path, text, reader.declarations)
+    classification = classify_text(path, text, reader.declarations, reader.by_path.get(file.path))
     language = classification.language
     counts = reader.count_lines(text, language) if language else (None, None)
     compressed = zlib.compress(text, 4) if reader.settings.store_source else None

@@ -1,5 +1,8 @@
 """Recording what a survey found. New and changed files are left `unread`."""
 
+from collections.abc import Mapping
+from operator import itemgetter
+
 from sourcette.core.decoding import path_text
 from sourcette.core.kinds.secrets import secret_test
 from sourcette.stages.scan.secret_files import (
@@ -9,23 +12,38 @@ from sourcette.stages.scan.secret_files import (
 )
 from sourcette.stages.scan.survey import Changes, FoundEntry
 from sourcette.stages.scan.tree import (
-    add_entries,
+    NewRow,
+    add_rows,
+    new_row,
     parent_of,
     reclassify_folders,
     remove_entries,
     update_totals,
 )
 from sourcette.store.run import Run
+from sourcette.store.writer import insert_many
 
 
-def record_changes(run: Run, changes: Changes) -> None:
+def describe_new(changes: Changes) -> dict[bytes, NewRow]:
+    """Return a row for each file and folder that has no id yet, in order of path."""
+    return {
+        path: new_row(
+            path_text(path) or ".", path in changes.folders, found.stamp.size, _mtime_ms(found)
+        )
+        for path, found in sorted((changes.files | changes.folders).items(), key=itemgetter(0))
+        if found.id is None
+    }
+
+
+def record_changes(run: Run, changes: Changes, new: Mapping[bytes, NewRow]) -> None:
+    """Store the changes. `new` is what `describe_new` said of them."""
     db = run.db
     with run.transaction():
         is_secret = secret_test(run.settings.secrets)
         secrets = {path for path in changes.files if is_secret(path_text(path).rpartition("/")[2])}
         note_renames_to_secrets(run, changes, secrets)
         remove_entries(run, changes.removed)
-        ids = _add_new(run, changes)
+        ids = dict(zip(new, add_rows(run, list(new.values())), strict=True))
         files = sorted((found.id or ids[path], found) for path, found in changes.files.items())
         rows = [_row(id, f, "secret" if f.path in secrets else "unread") for id, f in files]
         for path, found in changes.folders.items():
@@ -33,9 +51,10 @@ def record_changes(run: Run, changes: Changes) -> None:
                 _row(found.id or ids[path], found, "directory", changes.listings[path].rules)
             )
         # A changed file keeps its digest and postings until reading shows that they are wrong.
-        db.executemany(
-            "INSERT INTO _entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)"
-            " ON CONFLICT (id) DO UPDATE SET"
+        insert_many(
+            db,
+            "INSERT INTO _entries (id, path, state, size, mtime_ns, ctime_ns, hidden_depth, digest)"
+            " VALUES {} ON CONFLICT (id) DO UPDATE SET"
             " state = excluded.state, size = excluded.size, mtime_ns = excluded.mtime_ns,"
             " ctime_ns = excluded.ctime_ns, hidden_depth = excluded.hidden_depth,"
             " digest = iif(excluded.state = 'directory', excluded.digest, digest)",
@@ -82,22 +101,6 @@ def retry_unreadable(run: Run) -> None:
         " (SELECT node FROM skipped WHERE node BETWEEN ? AND ? AND stage = 'files')",
         run.project.ids,
     )
-
-
-def _add_new(run: Run, changes: Changes) -> dict[bytes, int]:
-    """Add the files and folders that have no id yet, and return the id of each by its path."""
-    found = changes.files | changes.folders
-    new = [found[path] for path in sorted(found) if found[path].id is None]
-    entries = [
-        (
-            path_text(each.path) or ".",
-            each.path in changes.folders,
-            each.stamp.size,
-            _mtime_ms(each),
-        )
-        for each in new
-    ]
-    return dict(zip((each.path for each in new), add_entries(run, entries), strict=True))
 
 
 def _record_skips(run: Run, changes: Changes, ids: dict[bytes, int]) -> None:

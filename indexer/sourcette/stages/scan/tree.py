@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from sourcette.core.kinds.languages import extension_of
 from sourcette.core.kinds.roles import folder_flags
 from sourcette.stages.scan.classifying import Classification, classify_path
 from sourcette.store.run import Run
+from sourcette.store.writer import insert_many
 
 _IN = "IN (SELECT value FROM json_each(?))"
 _CLASSIFIED = ", ".join(Classification._fields)
@@ -17,19 +19,47 @@ def parent_of(path: str) -> str:
     return "" if path == "." else path.rpartition("/")[0] or "."
 
 
+class NewRow(NamedTuple):
+    """A row of `files` that has yet to be stored. A directory has no language, type or role."""
+
+    own: tuple[str, str, str, str, str, str, int, float]
+    """Its path, kind, name, directory, top directory, extension, size and mtime."""
+    classified: Classification | tuple[None, None, None, bool, bool, bool]
+
+
+def new_row(path: str, is_folder: bool, size: int, mtime_ms: float) -> NewRow:
+    """Describe a file or directory, as far as its path tells."""
+    folder, _, name = path.rpartition("/")
+    top = path.partition("/")[0] if folder or is_folder else "."
+    if is_folder:
+        is_test, is_vendored = folder_flags(path)
+        own = path, "directory", name, parent_of(path), top, "", 0, 0
+        return NewRow(own, (None, None, None, is_test, False, is_vendored))
+    extension = extension_of(name)
+    return NewRow(
+        (path, "file", name, folder or ".", top, extension, size, mtime_ms), classify_path(path)
+    )
+
+
 def add_entries(run: Run, entries: Sequence[tuple[str, bool, int, float]]) -> range:
     """Add files and directories, each given as path, is-directory, size and mtime in ms.
 
     A parent is stored already or among them; the root is ".". Returns their ids, in order.
     """
+    return add_rows(run, [new_row(*entry) for entry in entries])
+
+
+def add_rows(run: Run, rows: Sequence[NewRow]) -> range:
+    """Add what `new_row` has described, and return the ids in order."""
     db, project = run.db, run.project.name
-    ids = run.new_ids(len(entries))
-    if not entries:
+    ids = run.new_ids(len(rows))
+    if not rows:
         return ids
-    db.executemany(
+    insert_many(
+        db,
         "INSERT INTO files (id, project, path, kind, name, directory, top_directory, extension,"
-        f" size, mtime_ms, {_CLASSIFIED}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(id, project, *_attributes(*entry)) for id, entry in zip(ids, entries, strict=True)],
+        f" size, mtime_ms, {_CLASSIFIED}) VALUES {{}}",
+        ((id, project, *row.own, *row.classified) for id, row in zip(ids, rows, strict=True)),
     )
     added = (ids[0], ids[-1])
     db.execute(
@@ -70,17 +100,6 @@ def record_classifications(run: Run, files: Mapping[int, Classification]) -> Non
     if changed:
         run.bump("paths_revision")
         run.bump("revision")
-
-
-def _attributes(path: str, is_folder: bool, size: int, mtime_ms: float) -> tuple[object, ...]:
-    folder, _, name = path.rpartition("/")
-    top = path.partition("/")[0] if folder or is_folder else "."
-    if is_folder:
-        is_test, is_vendored = folder_flags(path)
-        classified = None, None, None, is_test, False, is_vendored
-        return path, "directory", name, parent_of(path), top, "", 0, 0, *classified
-    place = path, "file", name, folder or ".", top, extension_of(name)
-    return *place, size, mtime_ms, *classify_path(path)
 
 
 def remove_entries(run: Run, ids: Collection[int]) -> None:
