@@ -5,7 +5,6 @@ the `callees` (for the lists that unfold).
 """
 
 import re
-from dataclasses import replace
 from sqlite3 import Connection
 
 from datasette_sourcette.page_request import PageError, PageRequest, Paging
@@ -86,7 +85,7 @@ def _with_inherited_doc(db: Connection, definition: Definition) -> Definition:
         return definition
     above = load_definitions(db, inheritance.overridden(db, [definition.id])).values()
     docs = (each.doc for each in above if not _INHERITS_DOC.fullmatch(each.doc or ""))
-    return replace(definition, doc=next(docs, None))
+    return definition.replace(doc=next(docs, None))
 
 
 def _described(request: PageRequest, definition: Definition) -> Row:
