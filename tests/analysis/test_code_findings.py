@@ -138,6 +138,14 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
             },
             id="found by a prefix, or patched in",
         ),
+        pytest.param(
+            {
+                "a.py": "from kit import Tool\nclass Saw(Tool):\n    def _run(self): ...\n"
+                "def forgotten(): ...\n",
+                "a.rb": "class Page < Kit::Base\n  private\n  def layout?; end\nend\n",
+            },
+            id="what only looks private may override",
+        ),
     ],
 )
 def test_only_what_nothing_can_call_is_unreferenced(indexed, files):

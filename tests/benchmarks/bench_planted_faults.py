@@ -72,7 +72,7 @@ def plant_in_code(index: Index, root: Path) -> Iterator[Fault]:
             yield Fault("unreferenced", language, f"{name}Idle")
             package = re.search(r"(?m)^package .*", text)
             alone = f"{package[0] if package else ''}\n{function.replace('NAME', f'{name}Alone')}\n"
-            export = "export {};\n" if language.endswith("script") else ""
+            export = f"export {{ {name}Alone }};\n" if language.endswith("script") else ""
             file.with_stem(f"{name}Alone").write_text(alone + export, "utf-8")
             yield Fault("untested", language, f"{name}Alone")
             lines = text.split("\n")

@@ -21,7 +21,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from sourcette.core.decoding import decode
-from sourcette.core.kinds.entry_points import MIGRATION, SCRIPT, entry_kind, may_register
+from sourcette.core.kinds.entry_points import MIGRATION, PAGE, SCRIPT, entry_kind, may_register
 from sourcette.queries.coverage import akin
 from sourcette.queries.findings.published import Published
 from sourcette.queries.findings.suites import TEMPLATES
@@ -186,7 +186,7 @@ class Reach:
         exporting = {id for (id,) in self._rows(sql)}
         for id, file in self._source.items():
             is_script = file.language in ("javascript", "typescript") and id not in exporting
-            is_page = file.language in TEMPLATES or entry_kind(file.path) == "page"
+            is_page = file.language in TEMPLATES or entry_kind(file.path) == PAGE
             if is_page or (is_script and not file.is_used):
                 yield id
 

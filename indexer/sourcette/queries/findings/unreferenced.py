@@ -18,7 +18,7 @@ import re
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from sourcette.core.kinds.entry_points import entry_kind, may_register
+from sourcette.core.kinds.entry_points import PROGRAM, entry_kind, may_register
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
 from sourcette.queries.coverage import has_all_references
@@ -35,7 +35,6 @@ _COLUMNS = {
     "confirmed": bool,
 }  # fmt: skip
 _TYPES = ("class", "interface", "struct", "enum", "trait", "type")
-_OVERRIDES = re.compile(r"\b(override|virtual|abstract|open|extern|native|external)\b")
 _CHOSEN_BY_TYPE = re.compile(r"\b(implicit|given)\b")
 _IMPLICIT_INTERFACES = ("go", "rust")
 """A method's own text does not say whether an interface from elsewhere asks for it."""
@@ -149,12 +148,13 @@ class _Judge:
             return True
         sql = f"SELECT qualified_name, coalesce(decorators, '[]') FROM nodes WHERE id {AMONG}"
         return any(
-            entry_kind(candidate.path, name) == "program" or _may_register(decorators)
+            entry_kind(candidate.path, name) == PROGRAM or _may_register(decorators)
             for name, decorators in self._db.execute(sql, (listed(members),))
         )
 
     def _is_called_unnamed(self, candidate: _Candidate) -> bool:
-        if entry_kind(candidate.path, candidate.qualified_name):
+        decorators = json.loads(candidate.decorators)
+        if entry_kind(candidate.path, candidate.qualified_name, decorators, candidate.modifiers):
             return True
         if _may_register(candidate.decorators) or _CHOSEN_BY_TYPE.search(candidate.modifiers):
             return True
@@ -170,10 +170,11 @@ class _Judge:
             return False
         if candidate.language in _IMPLICIT_INTERFACES:
             return candidate.language == "rust" or candidate.exported is not False
-        is_constructor = candidate.qualified_name.endswith(f"{candidate.name}.{candidate.name}")
-        if is_constructor or _OVERRIDES.search(candidate.modifiers):
-            return True
-        is_private = candidate.name.startswith(("_", "#")) or "private" in candidate.modifiers
+        if candidate.qualified_name.endswith(f"{candidate.name}.{candidate.name}"):
+            return True  # A constructor.
+        # A leading underscore, or Ruby's `private`, does not stop a method from overriding.
+        is_marked = "private" in candidate.modifiers and candidate.language != "ruby"
+        is_private = is_marked or candidate.name.startswith("#")
         return not is_private and self._has_unknown_supertype(candidate.id)
 
     def _has_unknown_supertype(self, method: int) -> bool:
