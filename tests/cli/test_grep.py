@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import shlex
 import subprocess
 import sys
@@ -9,6 +8,7 @@ import pytest
 
 from ripgrep import lines, needs_ripgrep, rg
 from sourcette import Index
+from systems import needs_posix
 from trees import write_tree
 
 pytestmark = needs_ripgrep
@@ -161,6 +161,7 @@ def test_built_in_ignores_and_the_index_stay_out_of_any_search(cli, tmp_path, pa
         assert sorted(found) == [prefix + name for name in ("a", "x/Cargo.toml", "y/target/d")]
 
 
+@needs_posix
 def test_a_fifo_in_a_files_place_does_not_block(indexed, cli, tmp_path):
     indexed({"a": "needle\n"}, only="text")
     (tmp_path / "project/a").unlink()
@@ -188,6 +189,7 @@ def test_thousands_of_patterns_work(root, cli, tmp_path):
     assert cli("grep", "-lF", "-f", tmp_path / "p", cwd=root).stdout == "src/b.go\n"
 
 
+@needs_posix
 def test_control_characters_in_a_name_do_not_reach_a_terminal(indexed, tmp_path):
     indexed({"a\x1b]0;title\x07.txt": "needle\n"}, only="text")
     for arguments in (
@@ -195,7 +197,7 @@ def test_control_characters_in_a_name_do_not_reach_a_terminal(indexed, tmp_path)
         ["grep", "--color=never", "."],
         ["files"],
     ):
-        reader, writer = pty.openpty()
+        reader, writer = os.openpty()
         subprocess.run(
             [sys.executable, "-m", "sourcette", *arguments], cwd=tmp_path / "project", stdout=writer
         )

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from sourcette import Index
+from systems import needs_posix
 from trees import REPOSITORY, SAMPLE
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -25,6 +26,7 @@ def shop(tmp_path_factory):
     return root
 
 
+@needs_posix
 @pytest.mark.parametrize("name", ["guide.md", "search.md"])
 def test_the_commands_and_programs_run(shop, name):
     page = REPOSITORY / "docs" / name

@@ -1,8 +1,6 @@
 import json
-import os
 import shutil
 import subprocess
-import sys
 
 import networkx
 import polars as pl
@@ -12,6 +10,7 @@ from sourcette import Index
 from sourcette.core.errors import SourcetteError
 from sourcette.exchange.exporting import FORMATS
 from sourcette.exchange.formats import graphml, parquet
+from systems import needs_linux_names
 from trees import REPOSITORY, SAMPLE
 
 JSON_FORMATS = ["graph-json", "file-index-json"]
@@ -22,10 +21,9 @@ AWKWARD = {
     "</script>&\x1b.py".replace("/", "|"): '"""A <b>doc</b> with \x01 in it."""\n',
     "back\\slash.py": "def g(): ...\n",
     "a::b.py": "class C:\n    def m(self): ...\n",
-    os.fsdecode(b"caf\xe9.py"): "",
+    "caf\udce9.py": "",
     ".env": "TOKEN=hunter2\n",
 }
-posix_names = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names")
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +116,7 @@ def test_export_import_export_is_stable(sample, exported, imported, format):
     assert exported(imported(first, name="another name"), format) == first
 
 
-@posix_names
+@needs_linux_names
 @pytest.mark.parametrize("only", ["files", "analysis"])
 def test_awkward_names_survive_every_format(indexed, exported, imported, tmp_path, only):
     index = indexed(AWKWARD, only=only, store_source=True)

@@ -12,6 +12,7 @@ import yaml
 from sourcette import Index, SourcetteError
 from sourcette.queries.installation import own_requirement
 from sourcette.schedules.interval import cron_times, parse_interval
+from systems import needs_posix
 from trees import write_tree
 
 AWKWARD = 'it\'s 100% "my" $HOME \\\\% `x` é'
@@ -57,6 +58,7 @@ def test_an_interval_that_cron_would_run_unevenly_names_its_neighbours(command, 
     assert "=45min" in command("schedule", "--every", "45m", "--format", "systemd").stdout
 
 
+@needs_posix
 @pytest.mark.parametrize("through_cron", [True, False])
 def test_the_cron_line_indexes_quietly_from_a_bare_environment(
     command, project, home, through_cron
@@ -96,6 +98,7 @@ def test_the_systemd_units_quote_their_paths_and_verify(command, project, tmp_pa
         assert b"sourcette-" not in done.stdout + done.stderr
 
 
+@needs_posix
 def test_the_github_job_spares_unchanged_files_of_a_fresh_checkout(command, project, tmp_path):
     text = command("schedule", "--format", "github", "--requirement", "git+https://x/y: #z").stdout
     workflow = yaml.safe_load(text)
@@ -134,6 +137,7 @@ def test_a_weekly_github_job_outlasts_the_weeks_limit_on_caches_and_artifacts(co
     assert indexing["steps"][-2]["with"]["retention-days"] > 14
 
 
+@needs_posix
 def test_an_evicted_cache_is_made_up_for_by_the_last_artifact(command, project, tmp_path):
     workflow = yaml.safe_load(command("schedule", "--format", "github").stdout)
     [step] = [

@@ -24,6 +24,7 @@ from sourcette.store.membership import drop_project
 from sourcette.store.projects import list_projects
 from sourcette.store.schema import catalog, stand_ins
 from sourcette.store.writer import transaction, writing
+from systems import needs_posix
 
 HERE = Path(__file__).parent
 
@@ -153,6 +154,7 @@ for step in sorted({*range(1, commit, commit // 8), commit, commit + 1}):
 """
 
 
+@needs_posix
 def test_an_upgrade_that_is_killed_loses_nothing(old):
     before = all_rows(old)
     statuses = subprocess.check_output([sys.executable, "-u", "-c", KILL_AT_EACH_STEP, old])

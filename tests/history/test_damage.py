@@ -10,9 +10,8 @@ import pytest
 from repositories import BODY, assert_equals_fresh, commits, history_tables, synced
 from sourcette.stages import history
 from sourcette.stages.history import git
+from systems import needs_posix
 from trees import write_tree
-
-needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs pipes and scripts")
 
 
 def truncate_pack(folder):

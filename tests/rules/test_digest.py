@@ -7,6 +7,7 @@ import pytest
 
 from repositories import BODY, Repository
 from sourcette import Index
+from systems import needs_posix
 from trees import write_tree
 
 TEST = "from core.money import Money\n\ndef test_{0}():\n    assert Money()\n"
@@ -175,6 +176,7 @@ def test_many_projects_make_one_message_and_a_failure_is_loud(shop, tmp_path, so
     assert "no digest of plain" in message
 
 
+@needs_posix
 def test_the_cron_line_prints_the_digest_and_fails_on_a_violation(
     shop, tmp_path, sourcette, monkeypatch
 ):

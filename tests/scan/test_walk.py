@@ -5,6 +5,7 @@ import pytest
 from ripgrep import needs_ripgrep, rg
 from sourcette import Index, SourcetteError
 from sourcette.core.kinds.languages import BY_NAME
+from systems import needs_linux_names, needs_posix
 from trees import write_tree
 
 
@@ -62,6 +63,7 @@ def test_tests_generated_and_vendored_files_are_marked(indexed):
     assert frame.filter("is_vendored")["path"].to_list() == ["vendor/c.go"]
 
 
+@needs_posix
 def test_what_is_left_out_is_listed_with_its_reason(indexed, tmp_path):
     names = ["node_modules/a", "r/Cargo.toml", "r/target/b", "c/target/d", ".hg/e"]
     root = write_tree(tmp_path / "project", dict.fromkeys(names, ""))
@@ -126,8 +128,9 @@ def test_a_nested_project_takes_its_files_and_gives_them_back(indexed, tmp_path,
     assert paths(index) == ["a", "inner/b"]
 
 
+@needs_linux_names
 def test_two_names_that_are_spelt_alike_do_not_stop_the_run(indexed):
-    index = indexed({os.fsdecode(b"\xe9"): "", "\\xe9": "", "ok": ""}, only="files")
+    index = indexed({"\udce9": "", "\\xe9": "", "ok": ""}, only="files")
     assert paths(index) == ["\\xe9", "ok"]
     assert skipped(index) == {"\\xe9": "name clash"}
 

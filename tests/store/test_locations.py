@@ -9,6 +9,7 @@ import pytest
 from sourcette.cli import run
 from sourcette.store.locations import locate, projects_below, real_path
 from sourcette.store.projects import Project
+from systems import needs_linux_names
 from trees import write_tree
 
 
@@ -35,7 +36,7 @@ def found(projects, path):
         ("Shop/lib", ("lib", ".")),
         ("Shop/lib/a.py", ("lib", "a.py")),
         ("link/lib/a.py", ("lib", "a.py")),
-        (os.fsdecode(b"Shop/caf\xe9/x.py"), ("shop", "caf\\xe9/x.py")),
+        pytest.param("Shop/caf\udce9/x.py", ("shop", "caf\\xe9/x.py"), marks=needs_linux_names),
         ("Shop/out/Shop-2/b.py", None),
         ("Shop-2/b.py", None),
         (".", None),
@@ -100,10 +101,11 @@ def test_dependents_of_means_the_file_on_disk_in_its_own_project(
     assert "is in two, not in one" in capsys.readouterr().err
 
 
+@needs_linux_names
 def test_a_name_that_is_not_utf8_is_found_from_the_command_line(
     indexed, tmp_path, monkeypatch, capsys
 ):
-    name = os.fsdecode(b"caf\xe9.py")
+    name = "caf\udce9.py"
     indexed({name: ""}, only="files")
     monkeypatch.chdir(tmp_path)
     assert run(["files", f"project/{name}", "--json"]) == 0

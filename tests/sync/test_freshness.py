@@ -12,6 +12,7 @@ from sourcette.store.connection import Reading
 from sourcette.store.projects import list_projects
 from sourcette.store.sources import Sources
 from sourcette.sync.drift import changed_paths
+from systems import needs_linux_names
 from trees import write_tree
 
 FILES = {"a.py": "import b\n", "b.py": "needle = 1\n", "mount/c.py": "import a\n"}
@@ -86,9 +87,10 @@ def test_a_worktree_follows_the_exclude_file_that_it_shares(tmp_path):
     assert "local.txt" in index.files()["path"]
 
 
-@pytest.mark.parametrize("top", ["project", os.fsdecode(b"r\xe9sum\xe9")])
+@needs_linux_names
+@pytest.mark.parametrize("top", ["project", "r\udce9sum\udce9"])
 def test_a_folder_whose_name_is_not_utf8_is_indexed_like_any_other(tmp_path, top):
-    folder = os.fsdecode(b"caf\xe9")
+    folder = "caf\udce9"
     rules = "*.log\n/caf*/anchored.py\n/caf*/deep/lower.py\n/menu.py\n"
     names = ["menu.py", "x.log", "anchored.py", "deep/lower.py", "deep/anchored.py", "own.py"]
     files = {f"{folder}/{name}": "def brew(): pass\n" for name in names}

@@ -1,4 +1,3 @@
-import resource
 import signal
 
 import pytest
@@ -6,6 +5,7 @@ import pytest
 from contents import contents
 from crashes import check_recovers, has_processes, start_sync, wait_until
 from sourcette import Index
+from systems import needs_posix
 from trees import write_tree
 
 PATTERNS = ["value_7_", "import m1$"]
@@ -26,6 +26,7 @@ def stale(indexed, tmp_path):
     return index.location, contents(tmp_path / "fresh.db", PATTERNS)
 
 
+@needs_posix
 @pytest.mark.parametrize(
     ("task", "options"),
     [("reading", []), ("graph", []), ("text", ["--rebuild"]), ("graph", ["--rebuild"])],
@@ -39,6 +40,7 @@ def test_a_killed_sync_loses_nothing(stale, task, options):
     check_recovers(location, expected, PATTERNS)
 
 
+@needs_posix
 def test_ctrl_c_is_recorded_and_the_next_run_goes_on(stale):
     location, expected = stale
     process = start_sync(
@@ -55,8 +57,11 @@ def test_ctrl_c_is_recorded_and_the_next_run_goes_on(stale):
     check_recovers(location, expected, PATTERNS)
 
 
+@needs_posix
 @pytest.mark.parametrize("options", [[], ["--rebuild"]])
 def test_a_full_disk_gets_a_clear_error_and_loses_nothing(stale, options):
+    import resource  # Windows has none.
+
     location, expected = stale
     room = (100_000, 100_000)
     process = start_sync(

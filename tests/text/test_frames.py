@@ -1,13 +1,13 @@
-import os
-
 import polars as pl
 import pytest
 
 from sourcette import Index, SourcetteError
+from systems import needs_linux_names
 
 
+@needs_linux_names
 def test_lines_and_odd_names_come_through_unchanged(indexed):
-    names = ["-", "x^", "a\nb", 'q"uote', os.fsdecode(b"\xff.txt")]
+    names = ["-", "x^", "a\nb", 'q"uote', "\udcff.txt"]
     index = indexed(dict.fromkeys(names, b'"needle",\t\xe9\r\n\n'), only="text")
     found = index.grep("needle|^$")
     assert found["path"].unique(maintain_order=True).to_list() == [
