@@ -58,7 +58,7 @@ def compare_with_routing_tests(checkout: Path, routes: list[dict]) -> None:
         file.read_text(encoding="utf-8") for file in checkout.glob("test/integration/routing/*.rb")
     )
     tested = set(
-        re.findall(r"should_route ['\"](\w+) ([^'\"?#]+)['\"] *=> *['\"]([\w/]+#\w+)", tests)
+        re.findall(r"should_route ['\"](\w+) +([^'\"?#]+)['\"] *=> *['\"]([\w/]+#\w+)", tests)
     )
     missed = sorted(test for test in tested if not any(serves(route, *test) for route in routes))
     print(f"{checkout.name}: {len(tested)} tested, {len(tested) - len(missed)} found")

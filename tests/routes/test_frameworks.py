@@ -4,13 +4,17 @@ A case in `cases/` is some files, then under `routes` a line for each: the metho
 the handler. That is `-` if it has no name, and starts with `?` if it is not in the project.
 """
 
+import random
 import re
 from pathlib import Path
 
 import pytest
 
 from sourcette import Index
+from sourcette.core.kinds.languages import language_of
 from sourcette.queries.graph.routes import routes
+from sourcette.stages.graph.routes.facts import unpack
+from sourcette.stages.graph.routes.reading.files import read_code
 from trees import write_tree
 
 
@@ -38,3 +42,15 @@ def test_routes(title, tmp_path):
     index = Index(tmp_path / "index.db")
     index.sync(write_tree(tmp_path / "project", files), only=["graph"])
     assert sorted(map(described, index.ask(routes))) == expected
+
+
+@pytest.mark.parametrize("title", CASES)
+def test_half_written_code_is_read_without_a_fault(title):
+    chance = random.Random(1)
+    for path, text in CASES[title][0].items():
+        language = language_of(path.rpartition("/")[2])
+        for _ in range(10 if text and language else 0):
+            start = chance.randrange(len(text))
+            damaged = text[:start] + text[start + chance.randrange(12) :]
+            facts = read_code(path, language.name, damaged.encode(), watched=False)
+            assert facts is None or unpack(facts)

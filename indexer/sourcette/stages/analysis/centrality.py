@@ -11,6 +11,7 @@ _PRECISION = 1e-7
 def katz(count: int, sources: Ints, targets: Ints, *, own_score: bool = True) -> Floats:
     """Solve x = 1 + α·Aᵀx, and scale it so that the top vertex scores 1.
 
+    α is 0.85 over A's largest eigenvalue, or 0.1 if that is under 0.5, as it is without cycles.
     Without `own_score` the 1 is taken off first, so that a vertex with no inbound edge scores 0.
     """
     radius = spectral_radius(count, sources, targets)

@@ -4,10 +4,10 @@ Each result is worked out again only when something that it depends on has moved
 
 | Result | Depends on |
 | --- | --- |
-| Communities, layout | Which files are own code, and which of those uses which |
+| Communities, layout | Which files are grouped, and which of those uses which |
 | Scores of files, cycles | Which files there are, and which uses which |
 | Scores of definitions, terms | Also the definitions, and which calls which |
-| Reading order, sketches | Also the content of files |
+| Reading order, sketches | Also routes, manifests and the content of files |
 
 So an edit that changes no dependence between files, as most do not, never runs Leiden. Line
 numbers and counts of references are not stored here at all: queries look them up.

@@ -1,6 +1,7 @@
 """Communities: groups of files that belong together. Readers know them as subsystems.
 
 Only the project's own code is grouped, so tests, assets and documents neither shape nor name one.
+Nor do scripts and stray files: see `Network.structural_code`.
 
 1. `affinity` weighs how strongly each two files belong together.
 2. `partition` runs Leiden on those weights, and `merging` joins groups that are too small or many.

@@ -18,7 +18,7 @@ from sourcette.stages.analysis.network import Network
 from sourcette.store.run import Run
 
 NO_COMMUNITY = 0
-"""What `_placements.community` holds for a file that is not own code."""
+"""What `_placements.community` holds for a file that is in none."""
 
 
 def store_communities(run: Run, code: Network) -> None:

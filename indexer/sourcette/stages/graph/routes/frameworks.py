@@ -192,7 +192,7 @@ _JVM = (
         Marks("Path"),
         Prefixes("Path"),
         PrefixesAll("ApplicationPath"),
-    ), clients="RegisterRestClient", keeps_slash=False),
+    ), clients="RegisterRestClient", has_subresources=True, keeps_slash=False),
 
     Framework("micronaut", (r"micronaut\.http\.annotation",), (
         Marks(_TITLE, (0, "value", "uri", "uris")),
@@ -201,22 +201,25 @@ _JVM = (
 
     Framework("ktor", (r"ktor\.(server\.)?routing",), (
         Creates("routing"),
-        Handles(f"{_LOWER}|webSocket|handle", (0, "path"), may_lack_path=True),
+        Handles(
+            f"{_LOWER}|webSocket|handle", ("type", 0, "path"), may_lack_path=True, needs_block=True
+        ),
         Groups("route", (0, "path"), methods=(1, "method"), needs_body=True),
+        Groups("method", (), methods=(0,), needs_body=True),
     ), types="Route", application_types="Routing", facade=""),
 )
 
 _CSHARP = (
     Framework("asp.net", (
         rf"Http({_TITLE})[\](,]", r"\[Route", "AcceptVerbs", r": Controller\b", "RouteGroupBuilder",
-        rf"\.Map({_TITLE}|Group|Methods|\w*ControllerRoute)\(", "IEndpointRouteBuilder",
+        rf"\.Map({_TITLE}|Group|Methods|\w*Route)\(", "IEndpointRouteBuilder",
         r"WebApplication\b",
     ), (
         Creates(r"\w*[bB]uilder\.Build|WebApplication\.Create|UseEndpoints"),
         Handles(f"Map({_TITLE})?", (0, "pattern"), (1, "handler")),
         Handles("MapMethods", methods=(1,)),
         Groups("MapGroup"),
-        SetsPattern("Map(Controller)?Route", ("pattern", "template", 1)),
+        SetsPattern("Map(Controller)?Route", ("pattern", "template", "url", 1)),
         SetsPattern("MapDefaultControllerRoute", default="{controller}/{action}/{id?}"),
         Marks(f"Http({_TITLE})|Route", (0, "template")),
         Marks("AcceptVerbs", ("Route",), methods=(0, 1, 2, 3)),
@@ -227,7 +230,7 @@ _CSHARP = (
 
 _RUBY = (
     Framework("sinatra", ("sinatra", "Sinatra", f"map {_QUOTE}/"), (
-        Handles(_LOWER),
+        Handles(_LOWER, needs_block=True),
         Groups("namespace|map", needs_body=True),
         Mounts("run", (), (0,)),
     ), application_types=r"Sinatra\.(Base|Application)", facade="", file_standing=APPLICATION),

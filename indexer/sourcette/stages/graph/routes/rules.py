@@ -46,6 +46,8 @@ class Handles(Rule):
     is_fresh: bool = False
     """It is called on no router, and gives a new one that has just this route."""
     may_lack_path: bool = False
+    needs_block: bool = False
+    """The handler is always written in place."""
     router: Where = ()
     """If given, the router is this argument and not the receiver."""
 
@@ -186,6 +188,8 @@ class Framework:
     """The names of the classes in which a public method is a handler even without a mark."""
     clients: str = ""
     """Annotations of a class whose marks describe requests that it sends."""
+    has_subresources: bool = False
+    """A marked method with no HTTP method gives a class that has no prefix of its own."""
     keeps_slash: bool = True
     """`/users` and `/` give `/users/`, which the framework tells from `/users`."""
     concatenates: bool = False

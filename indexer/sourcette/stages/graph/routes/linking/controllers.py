@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from sourcette.stages.graph.routes.facts import ANY, UNSETTLED, Fact, Pattern, Route, of_kind
+from sourcette.stages.graph.routes.frameworks import FRAMEWORKS
 from sourcette.stages.graph.routes.linking.routers import Routers
 from sourcette.stages.graph.routes.linking.rows import Row, join
 from sourcette.stages.graph.routes.linking.symbols import Node, Symbols
@@ -48,7 +49,8 @@ class Controllers:
         if framework == "asp.net":
             yield from self._dotnet_parts(self._symbols.node(controller), prefixes, path, route)
             return
-        for prefix in prefixes or [""]:
+        default = UNSETTLED if FRAMEWORKS[framework].has_subresources else ""
+        for prefix in prefixes or [default]:
             own = join(framework, [prefix, path])
             for shared in self._routers.shared_prefixes(framework, controller, own):
                 yield [shared, prefix, path]
@@ -66,7 +68,9 @@ class Controllers:
         if path.startswith(("/", "~/")):
             prefixes = [""]
         elif not prefixes and not route.path:
-            prefixes = self._patterns_for(controller, bool(area))
+            # Without any pattern, a public method that nothing marks is no action.
+            is_action = self._patterns or route.methods
+            prefixes = self._patterns_for(controller, bool(area)) if is_action else []
         elif not prefixes:
             prefixes = [""]
         for prefix in prefixes:

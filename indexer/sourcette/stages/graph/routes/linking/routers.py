@@ -9,6 +9,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from sourcette.stages.graph.routes.facts import (
@@ -82,6 +83,8 @@ class Routers:
         """The languages in which a router gets a prefix."""
         self._merge()
         self._connect()
+        self._shared = [key for key in self._own if isinstance(key, _Shared)]
+        self.framework_near = cache(self._framework_near)
 
     def key(self, file: int, symbol: Symbol) -> Key:
         if symbol.kind == SHARED:
@@ -213,7 +216,7 @@ class Routers:
                 return key
         return None
 
-    def framework_near(self, file: int) -> str:
+    def _framework_near(self, file: int) -> str:
         """Return the framework of the nearest router in a file's language, if there is any."""
         path, language = self._symbols.node(file).path, self._language(file)
         found = [
@@ -235,26 +238,29 @@ class Routers:
 
     def _find_servings(self, key: Key) -> Iterator[Serving]:
         own = self._own.get(key, [])
-        standings = {router.standing for _, router in own}
-        parents = self._parents.get(key, [])
-        above = [(each, parent) for parent in parents for each in self.servings(parent.key)]
-        # What is passed in from nowhere adds nothing to a way that is known.
-        known = [(each, parent) for each, parent in above if each.framework]
-        is_traced = (
-            known
-            or (above and APPLICATION not in standings)
-            or any(parent.prefix for parent in parents)
-        )
-        if not is_traced:
-            if FRAGMENT in standings or (parents and not above):
-                return
-            above = [(Serving(prefixes=() if self._is_root(own) else (UNSETTLED,)), _Parent(key))]
-        for serving, parent in known or above:
+        # A router may be declared several times, as when a parameter's type names it again.
+        declarations = [each for each in own if each[1].prefix] or own[:1]
+        for serving, parent in self._ways_to(key):
             serving = serving._replace(prefixes=(*serving.prefixes, parent.prefix))
-            if not own:
+            if not declarations:
                 yield serving
-            for file, router in [each for each in own if each[1].prefix] or own[:1]:
+            for file, router in declarations:
                 yield self._below(serving, file, router, parent.replaces)
+
+    def _ways_to(self, key: Key) -> list[tuple[Serving, _Parent]]:
+        """Return how each of a router's parents is served, or else how it is served by itself."""
+        own, parents = self._own.get(key, []), self._parents.get(key, [])
+        standings = {router.standing for _, router in own}
+        ways = [(each, parent) for parent in parents for each in self.servings(parent.key)]
+        # A parent that is not known to be a router adds nothing to one that is.
+        if known := [(each, parent) for each, parent in ways if each.framework]:
+            return known
+        # Nor does it take an application from the root, unless it gives a prefix.
+        if parents and (APPLICATION not in standings or any(each.prefix for each in parents)):
+            return ways
+        if FRAGMENT in standings:
+            return []
+        return [(Serving(prefixes=() if self._is_root(own) else (UNSETTLED,)), _Parent(key))]
 
     def _is_root(self, own: Sequence[tuple[int, Router]]) -> bool:
         return any(
@@ -280,11 +286,7 @@ class Routers:
         """Return what the application puts before a route of this controller."""
         path = self._symbols.node(controller).path
         whole = _Shared(framework, self.application(controller), "")
-        narrower = [
-            key
-            for key in self._own
-            if isinstance(key, _Shared) and key._replace(folder="") == whole and key.folder in path
-        ]
+        narrower = [key for key in self._shared if key[:2] == whole[:2] and key.folder in path]
         own = self._own.get(max(narrower, key=lambda key: len(key.folder), default=whole), [])
         prefixes = [
             "" if _is_among(route, router.exceptions) else self._symbols.text(file, router.prefix)

@@ -224,7 +224,9 @@ class Symbols:
         node = self.node(found) if found else None
         if node and node.kind in FUNCTIONS:
             return ""  # It is middleware, which stood where a prefix could.
-        if not (node and node.file and node.kind in VARIABLES and depth < _DEEPEST_CONSTANT):
+        if not (
+            node and node.file and node.kind in VARIABLES | TYPES and depth < _DEEPEST_CONSTANT
+        ):
             return UNSETTLED
         value = self._constants_in(node.file).get(Symbol(PLACE, node.line or 0, node.col or 0))
         return UNSETTLED if value is None else self.text(node.file, value, depth + 1)

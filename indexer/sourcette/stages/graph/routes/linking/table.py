@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from sourcette.stages.graph.facts import TYPES, VARIABLES
-from sourcette.stages.graph.routes.facts import ANY, TYPE, UNSETTLED, Route, of_kind, unpack
+from sourcette.stages.graph.routes.facts import ANY, TYPE, UNSETTLED, Route, Symbol, of_kind, unpack
 from sourcette.stages.graph.routes.linking.controllers import Controllers
 from sourcette.stages.graph.routes.linking.file_based import file_based_rows
 from sourcette.stages.graph.routes.linking.routers import Routers, Serving
@@ -13,45 +13,41 @@ from sourcette.stages.graph.routes.linking.rows import MAY_SERVE, Row, join
 from sourcette.stages.graph.routes.linking.symbols import Symbols
 from sourcette.store.run import Run
 
-_COLUMNS = ", ".join(Row._fields)
+_COLUMNS = ("project", "path", "complete", *Row._fields)
 
 
 def store_routes(run: Run) -> None:
-    db, symbols = run.db, Symbols(run)
-    stored = db.execute(
+    db, symbols, project = run.db, Symbols(run), run.project.name
+    wanted = [
+        (project, symbols.node(row.file).path, UNSETTLED not in row.method + row.route, *row)
+        for row in dict.fromkeys(_all_rows(run, symbols))
+    ]
+    columns, values = ", ".join(_COLUMNS), ", ".join("?" * len(_COLUMNS))
+    stored = db.execute(f"SELECT {columns} FROM routes WHERE project = ?", (project,))
+    if set(stored) != set(wanted):
+        run.clear("routes")
+        db.executemany(f"INSERT INTO routes ({columns}) VALUES ({values})", wanted)
+
+
+def _all_rows(run: Run, symbols: Symbols) -> Iterator[Row]:
+    stored = run.db.execute(
         "SELECT file, facts FROM _route_facts CROSS JOIN files ON id = file"
         f" WHERE file BETWEEN ? AND ? AND {MAY_SERVE} ORDER BY path",
         run.project.ids,
     )
     facts = {file: unpack(packed) for file, packed in stored}
-    rows = list(file_based_rows(run, symbols, facts))
-    if facts:
-        sql = "SELECT DISTINCT manifest FROM declarations WHERE project = ?"
-        folders = [posixpath.dirname(path) for (path,) in db.execute(sql, (run.project.name,))]
-        routers = Routers(symbols, facts, folders)
-        controllers = Controllers(symbols, routers, facts)
-        for file, route in of_kind(facts, Route):
-            if framework := routers.controller_framework(routers.key(file, route.router)):
-                rows += controllers.rows(framework, file, route)
-            elif not routers.served_by(file, route):
-                rows += _rows(symbols, routers, file, route)
-    wanted = dict.fromkeys(rows)
-    before = db.execute(f"SELECT {_COLUMNS} FROM routes WHERE project = ?", (run.project.name,))
-    if set(before) != wanted.keys():
-        run.clear("routes")
-        db.executemany(
-            f"INSERT INTO routes (project, path, complete, {_COLUMNS})"
-            f" VALUES (?, ?, ?{', ?' * len(Row._fields)})",
-            [
-                (
-                    run.project.name,
-                    symbols.node(row.file).path,
-                    UNSETTLED not in row.method + row.route,
-                    *row,
-                )
-                for row in wanted
-            ],
-        )
+    yield from file_based_rows(run, symbols, facts)
+    if not any(of_kind(facts, Route)):
+        return
+    sql = "SELECT DISTINCT manifest FROM declarations WHERE project = ?"
+    folders = [posixpath.dirname(path) for (path,) in run.db.execute(sql, (run.project.name,))]
+    routers = Routers(symbols, facts, folders)
+    controllers = Controllers(symbols, routers, facts)
+    for file, route in of_kind(facts, Route):
+        if framework := routers.controller_framework(routers.key(file, route.router)):
+            yield from controllers.rows(framework, file, route)
+        elif not routers.served_by(file, route):
+            yield from _rows(symbols, routers, file, route)
 
 
 def _rows(symbols: Symbols, routers: Routers, file: int, route: Route) -> Iterator[Row]:
@@ -77,19 +73,14 @@ def _provider(symbols: Symbols, file: int, route: Route) -> int | None:
 
 def _handler(symbols: Symbols, file: int, route: Route, serving: Serving) -> int | None:
     candidates = route.handler.candidates
-    if (
-        serving.controller
-        and [each.kind for each in candidates] == [TYPE]
-        and not candidates[0].member
-    ):
-        return symbols.member(serving.controller, candidates[0].name)
+    match candidates:
+        case [Symbol(kind, name=method, member="")] if kind == TYPE and serving.controller:
+            return symbols.member(serving.controller, method)
     nodes = list(filter(None, (symbols.find(file, each) for each in candidates)))
-    is_wrapped = route.handler.written.endswith("()")
-    callables = [each for each in nodes if symbols.is_callable(each)]
-    variables = (
-        [] if is_wrapped else [each for each in nodes if symbols.node(each).kind in VARIABLES]
-    )
-    found = next(iter(callables + variables), None)
+    fitting = [each for each in nodes if symbols.is_callable(each)]
+    if not route.handler.written.endswith("()"):  # What a call is given may be any value.
+        fitting += [each for each in nodes if symbols.node(each).kind in VARIABLES]
+    found = next(iter(fitting), None)
     if found and symbols.node(found).kind in TYPES:
         return symbols.member(found, "__invoke") or found
     return found or (_provider(symbols, file, route) if route.provided_by else None)

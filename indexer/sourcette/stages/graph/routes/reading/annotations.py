@@ -40,10 +40,8 @@ class AnnotationReader(CallReader):
         clients = "|".join(each.clients for each in self.mentioned if each.clients)
         if clients and any(re.fullmatch(clients, mark.name) for mark in definition.annotations):
             return
-        symbol, methods = (
-            place(name),
-            [each for each in definition.body if isinstance(each, Function)],
-        )
+        symbol = place(name)
+        methods = [each for each in definition.body if isinstance(each, Function)]
         frameworks = {}
         for framework, rule, mark in self._marks(definition.annotations):
             if isinstance(rule, PrefixesAll):
@@ -92,8 +90,8 @@ class AnnotationReader(CallReader):
         for route in lacking_verbs:
             route.methods = [verb for each in alone for verb in each.methods]
         routes = with_path if lacking_verbs else with_path + alone
-        if any(framework.name == "jax-rs" for framework in frameworks):
-            routes = [each for each in routes if each.methods]  # The others locate a subresource.
+        if any(framework.has_subresources for framework in frameworks):
+            routes = [each for each in routes if each.methods]
         self.facts += routes
         return frameworks
 
@@ -107,7 +105,5 @@ class AnnotationReader(CallReader):
 
 def _is_action(method: Function) -> bool:
     is_excepted = any(mark.name == "NonAction" for mark in method.annotations)
-    return (
-        method.modifiers in ("public", "public async", "public virtual", "public virtual async")
-        and not is_excepted
-    )
+    modifiers = set(method.modifiers.split()) - {"async", "virtual"}
+    return modifiers == {"public"} and not is_excepted

@@ -195,6 +195,8 @@ class CallReader(MountReader, ResourceReader):
         target = pick(arguments, rule.handler)
         if target is None and (rule.handler or self.language in _DECORATES):
             return None
+        if rule.needs_block and not isinstance(target, Function):
+            return None
         path = pick(arguments, rule.path)
         is_chained = rule.may_lack_path and isinstance(callee.owner, Call)
         if path is target or (is_chained and not self._is_text(path)) or isinstance(path, Function):

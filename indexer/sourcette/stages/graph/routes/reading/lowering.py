@@ -313,6 +313,9 @@ class _Lowering:
         if receiver and isinstance(callee, Name):
             callee.owner = self.lower(receiver)
         rest = parts[parts.index(first) + 1 :]
+        if first.type == "index_expression":  # Kotlin's `get<Cart>` is parsed as `get[Cart]`.
+            callee, typed = self._first(first), (self._at(first, "type"), self._last(first))
+            return Call(callee, self._add_items(Items(pairs=[typed]), rest))
         if isinstance(callee, Call) and self._language == "kotlin":  # A block follows the call.
             self._add_items(callee.arguments, rest)
             return callee

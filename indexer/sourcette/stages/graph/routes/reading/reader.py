@@ -62,6 +62,7 @@ _SHORT_NAME = re.compile(r"[egr]|v\d|engine|echo")
 _LAST_IS_RESULT = ("rust", "kotlin", "swift")
 _MOST_STEPS = 1_000_000
 """Loops are no longer followed round by round after so many expressions, as they can nest."""
+_RESOURCE = "<resource>"
 _AROUND = "<router>"
 """The name under which a scope holds the router that calls without a receiver add to."""
 
@@ -366,10 +367,20 @@ class Reader:
                     return self.new_router(framework.name, standing)
         return None
 
+    def _note_resource(self, definition: Class) -> None:
+        """In Ktor, `@Resource("/cart")` makes a class stand for a path, below its outer class's."""
+        for mark in definition.annotations:
+            if mark.name == "Resource" and mark.arguments.values and definition.name:
+                outer = self._scope.get(_RESOURCE, String([]))
+                path = [*_as_text(outer), "/", *self.text(mark.arguments.values[0])]
+                self._scope[_RESOURCE] = String(path)
+                self.constants[place(definition.name)] = path
+
     def _class(self, definition: Class) -> None:
         if _is_test(definition):
             return
         with self._inside(None):
+            self._note_resource(definition)
             if definition.name and (router := self._typed_router(definition.bases)):
                 self.facts.append(Alias(place(definition.name), router.symbol))
                 self._scope[_AROUND] = Held(router.symbol, is_router=True)
