@@ -96,9 +96,15 @@ def test_cycles_are_those_at_run_time_and_the_others_are_told(indexed):
     index = indexed(files)
     assert "1 dependency cycle at run time, of 2 files" in said(Overview(index))
     assert Architecture(index).findings[-2:] == [
-        "It lies within one package, whose files the language lets use one another freely.",
+        "It lies within one folder, whose files the language lets use one another freely.",
         "Counting uses that are only for types too, 4 files are in cycles, and not 2.",
     ]
+
+
+def test_a_subsystems_central_file_is_not_a_mere_leaf(indexed):
+    files = {f"shop/m{n}.py": "import shop.cart\n" for n in range(4)}
+    files |= {"shop/cart.py": "import shop.constants\n", "shop/constants.py": "RATE = 1\n"}
+    assert Overview(indexed(files)).subsystems["central_file"].to_list() == ["shop/cart.py"]
 
 
 def test_routes_are_shown_at_their_handlers(indexed):

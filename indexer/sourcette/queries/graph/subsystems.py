@@ -65,7 +65,9 @@ def members(db: Connection, community: Row, limit: int, offset: int) -> list[Row
 
 
 def key_files(db: Connection, community: Row, limit: int) -> list[Row]:
-    sql = f"{_LISTING} ORDER BY pagerank DESC, path LIMIT :limit"
+    """Return those most worth reading. PageRank alone puts an enum or a style sheet first."""
+    worth = "(SELECT importance FROM _reading_candidates c WHERE c.file = p.file)"
+    sql = f"{_LISTING} ORDER BY {worth} DESC, pagerank DESC, path LIMIT :limit"
     return select(db, sql, community | {"limit": limit})
 
 

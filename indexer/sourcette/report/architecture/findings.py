@@ -118,7 +118,7 @@ def cycles(scope: Scope, found: pl.DataFrame, cuts: pl.DataFrame) -> Iterator[Ma
     if local := sum(map(_is_in_one_package, found["paths"].to_list())):
         some = f"{local:,} of the cycles {agreeing(local, 'lies', 'lie')}"
         yield say(
-            "{} within one package, whose files the language lets use one another freely.",
+            "{} within one folder, whose files the language lets use one another freely.",
             agreeing(count, "It lies", "Each cycle lies") if local == count else some,
         )
 
@@ -157,7 +157,7 @@ def routes(scope: Scope, found: pl.DataFrame) -> Iterator[Markup]:
         "{} found, {}.{}",
         counted(found.height, "HTTP route was", "HTTP routes were"),
         where,
-        f" A part of {paths} is known only at run time." if unsettled else "",
+        f" sourcette could not work out the whole of {paths}." if unsettled else "",
     )
 
 
