@@ -38,7 +38,11 @@ class NameFrame:
         return self.searched("lower_text", _as_regex(pattern))
 
     def ending(self, pattern: str) -> "NameFrame":
-        return self.searched("lower_text", rf"(?m)(?:^|\.){_as_regex(pattern)}$")
+        end = re.split("[%_]", pattern)[-1]
+        ends = pl.col("lower_text").str.ends_with(end) | pl.col("lower_name").str.ends_with(end)
+        return NameFrame(self._rows.filter(ends)).searched(
+            "lower_text", rf"(?m)(?:^|\.){_as_regex(pattern)}$"
+        )
 
     def searched(self, column: str, regex: str) -> "NameFrame":
         return NameFrame(self._rows.filter(pl.col(column).str.contains(regex)))
@@ -88,7 +92,7 @@ def load_frame(db: sqlite3.Connection) -> NameFrame:
     katz = pl.DataFrame(scores, {"node": pl.Int64, "katz": pl.Float64}, orient="row")
     minor = [id for (id,) in db.execute("SELECT id FROM files WHERE is_test OR is_vendored")]
     name, qualified = pl.col("name"), pl.col("qualified")
-    both = pl.when(qualified.str.ends_with(name)).then(qualified).otherwise(qualified + "\n" + name)
+    both = pl.when(qualified.str.ends_with(name)).then(qualified).otherwise(name + "\n" + qualified)
     return NameFrame(
         pl.concat(chunks)
         .join(katz, on="node", how="left")
