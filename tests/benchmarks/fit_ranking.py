@@ -21,7 +21,8 @@ import numpy as np
 from bench_ranking_accuracy import OWN, folder_of
 from bench_replay import mean, measure_find
 from harness import SHARED, WORK, print_table
-from replay import REPOSITORIES, Replay
+from replay import MORE_REPOSITORIES, REPOSITORIES, Replay
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from sourcette import Index
@@ -32,29 +33,33 @@ from sourcette.search.ranked.question import read_question
 from sourcette.store.cache import snapshot_of
 from sourcette.store.selection import FileFilter
 
-MORE_REPOSITORIES = ("okhttp", "ripgrep", "Alamofire", "jellyfin")
 STAGES = ["history", "analysis", "ranking", "embeddings"]
-READ = ["pairs", "has_pairs", "identifiers", "best_line", "best_name", "defines_asked"]
+READ = ["pairs", "nearness", "identifiers", "best_line", "best_name", "defines_asked"]
 TEXT = [
-    *("words", "words_share", "coverage", "in_names", "role", "is_source", "has_definitions"),
+    *("words", "words_share", "coverage", "role", "is_source", "has_definitions"),
     *("uses_match", "used_by_match"),
     *READ,
 ]
 HISTORY = [
     *("subjects", "likest_commits", "like_commits", "telling_words", "unusual_words"),
     *("folder", "changed_often", "changed_lately"),
+    "in_names",  # It corrects those for large files, and adds nothing without them.
 ]
-MODEL = ["path_cosine", "best_cosine"]
+MODEL = ["path_cosine", "best_cosine", "pooled_cosine"]
 PASSAGE = [
     *("file", "words", "line", "name", "asked", "doc", "container", "cosine", "length"),
     *("is_callable", "is_data"),
 ]
+NEVER_AGAINST = {*READ, "coverage", "is_source"}
+"""A negative weight for one of these only offsets another feature, and misleads in small projects.
+The feature is then left out."""
 CANDIDATES = 60
 FILES_READ = 8
 OTHER_CHANGES = 50
 SHARES = {"change": 1.0, "other change": 0.15, "question": 2.5}
 """How much each kind of example counts. Changes to tests and docs keep those files findable."""
-REGULARIZATION = 0.5
+REGULARIZATION = 0.1
+ROUNDS = 8
 
 
 @dataclass
@@ -74,22 +79,21 @@ def examples_of(index, corpus, kind, text, paths, definitions=()):
         return []
     with index.connect() as db:
         snapshot = snapshot_of(db, index.location)
-        candidates = Candidates(snapshot, question, FileFilter(), 0, Collector())
+        asked = snapshot, question, FileFilter(), 0, Collector()
+        candidates = Candidates(*asked)
         if not candidates.files:
             return []
-        found = [passage_example(candidates, corpus, definitions)] if definitions else []
+        found = [file_example(candidates, corpus, kind, paths)]
+        if definitions:
+            found.append(passage_example(candidates, corpus, definitions))
         if "subjects" in candidates.features:
-            found.append(file_example(candidates, candidates.scores(), corpus, kind, paths))
             # To learn for projects without history, it must not choose the candidates either.
-            for name in candidates.features.keys() & {*HISTORY, *READ}:
-                del candidates.features[name]
-            candidates.read_best(candidates.weighed(weights.fitted()["text and model"]))
-        scores = candidates.weighed(weights.fitted()["text and model"])
-        return [*found, file_example(candidates, scores, corpus, kind, paths)]
+            found.append(file_example(Candidates(*asked, use_history=False), corpus, kind, paths))
+        return found
 
 
-def file_example(candidates, scores, corpus, kind, paths):
-    places = candidates.best_first(scores)[:CANDIDATES]
+def file_example(candidates, corpus, kind, paths):
+    places = candidates.best_first(candidates.scores())[:CANDIDATES]
     features = {name: values[places] for name, values in candidates.features.items()}
     is_answer = np.array([candidates.files[place].path in paths for place in places])
     return Example(corpus, kind, features, is_answer)
@@ -137,19 +141,41 @@ def fit(examples, names):
         and 0 < example.is_answer.sum() < len(example.is_answer)
     ]
     sizes = Counter((example.corpus, example.kind) for example in usable)
-    differences, shares = [], []
-    for example in usable:
-        rows = np.column_stack([example.features[name] for name in names])
-        pairs = rows[example.is_answer, None] - rows[~example.is_answer]
-        differences.append(pairs.reshape(-1, len(names)))
-        share = SHARES.get(example.kind, 1) * 10 / sizes[example.corpus, example.kind] ** 0.5
-        shares.append(np.full(len(differences[-1]), share / len(differences[-1])))
-    differences = np.concatenate(differences)
+    tables = [np.column_stack([example.features[name] for name in names]) for example in usable]
+    # Each pair is an answer and another candidate for the same question.
+    differences = np.concatenate(
+        [
+            (rows[example.is_answer, None] - rows[~example.is_answer]).reshape(-1, len(names))
+            for example, rows in zip(usable, tables, strict=True)
+        ]
+    )
     scales = differences.std(axis=0) + 1e-9
     signs = np.resize([1, -1], len(differences))  # Half the pairs are put the other way round.
-    model = LogisticRegression(C=REGULARIZATION, fit_intercept=False, max_iter=500)
-    model.fit(differences / scales * signs[:, None], signs, np.concatenate(shares))
-    return dict(zip(names, (model.coef_[0] / scales).round(3).tolist(), strict=True))
+    model = LogisticRegression(C=REGULARIZATION, fit_intercept=False, warm_start=True)
+    found = np.zeros(len(names))
+    for _ in range(ROUNDS):
+        shares = [
+            pair_shares(rows @ found, example.is_answer)
+            * (SHARES.get(example.kind, 1) * 10 / sizes[example.corpus, example.kind] ** 0.5)
+            for example, rows in zip(usable, tables, strict=True)
+        ]
+        model.fit(differences / scales * signs[:, None], signs, np.concatenate(shares))
+        found = model.coef_[0] / scales
+    fitted = dict(zip(names, found.round(3).tolist(), strict=True))
+    if against := {name for name in NEVER_AGAINST if fitted.get(name, 0) < 0}:
+        return fit(examples, [name for name in names if name not in against])
+    return fitted
+
+
+def pair_shares(scores, is_answer):
+    """Return how much each pair of a question counts: the chance that one of the two is first.
+
+    Fitting again and again with these makes an answer likeliest to come first among all. With
+    equal shares, most of the effort goes into the order of candidates that nobody ever sees.
+    """
+    chances = softmax(scores)
+    answers, others = chances[is_answer, None], chances[~is_answer]
+    return ((answers + others) * answers / answers.sum()).ravel()
 
 
 def fit_all(examples):

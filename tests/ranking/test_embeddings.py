@@ -27,13 +27,13 @@ def use(monkeypatch):
 @pytest.fixture
 def embedded(monkeypatch):
     """The texts that a network has been given."""
-    texts, real = [], encoders._Network.__call__
+    texts, real = [], encoders.Network.__call__
 
     def spy(self, batch):
         texts.extend(text for text in batch if text != "a trial")
         return real(self, batch)
 
-    monkeypatch.setattr(encoders._Network, "__call__", spy)
+    monkeypatch.setattr(encoders.Network, "__call__", spy)
     return texts
 
 
@@ -250,3 +250,10 @@ def test_an_unreachable_hub_falls_back(cli, tmp_path):
     assert result.returncode == 0
     assert "cannot download someone/tiny" in result.stderr
     assert models(Index(tmp_path / "index.db")) == [("char-ngrams", 4)]
+
+
+def test_words_that_the_model_cannot_spell_are_not_alike(indexed, make_model, use):
+    use(make_model())
+    index = indexed({"ผู้ใช้": "", "car.py": ""}, only=["ranking", "embeddings"])
+    assert index.find("管理员").is_empty()
+    assert index.find("管理员 automobile")["path"].to_list() == ["car.py"]

@@ -34,6 +34,9 @@ TREE = {
     "zoom.ts": "export function getZoom(event) {\n  return 1;\n}\n",
     "grid.py": "from zoom import (\n    snapping,\n)\nimport snapping_rules\n",
     "routes.py": "def unrelated():\n    pass\n\n\nmount('/metrics', prometheus)\n",
+    "Meter.java": "class Meter {\n  @Override\n  public int odometerReading() { return 1; }\n}\n",
+    "Banner.vue": '<template>\n  <p class="banner" />\n</template>\n<script setup>\n'
+    "import {\n  marquee,\n} from './x'\n</script>\n",
     "CHANGELOG.md": "- Fix wheel zoom\n- Wheel zoom is faster\n",
     "docs/install.md": "# Installing\n\nUnpack the archive and run the installer.\n",
 }
@@ -59,6 +62,8 @@ def index(tmp_path_factory):
         ),
         ("why is the canvas tainted", "app.ts", "render", "throw new Error"),
         ("where is prometheus mounted", "routes.py", None, "mount("),
+        ("the odometer's reading", "Meter.java", "Meter.odometerReading", "public int odometer"),
+        ("show a banner", "Banner.vue", "Banner", '<p class="banner"'),
         ("unpacking the installer archive", "docs/install.md", None, "Unpack"),
     ],
 )
@@ -75,6 +80,10 @@ def test_a_hit_is_never_an_import(index, query):
         "app.ts": None,
         "grid.py": None,
     }
+
+
+def test_nor_is_it_an_import_inside_a_component(index):
+    assert index.find("marquee").select("path", "line").rows() == [("Banner.vue", None)]
 
 
 def test_a_changelog_comes_after_the_code_unless_it_is_asked_for(index):
@@ -120,6 +129,19 @@ def test_the_subjects_of_past_commits_lead_to_their_files(history):
     assert index.find("flickering again", contains="a.py").is_empty()
     repository.commit({"c.py": "def draw_page():\n    return 9\n"}, subject="Mend the scrollbar")
     assert index.find("page scrollbar")["path"][0] == "c.py"
+
+
+def test_history_tells_which_words_choose_the_definition(tmp_path):
+    repository = Repository(tmp_path / "shop")
+    code = "def chore():\n    pass\n\n\ndef zoom():\n    pass\n"
+    repository.commit({"view.py": code, "a.py": "zoom\n", "b.py": "zoom\n"})
+    for number in range(22):
+        repository.commit({"other.py": f"# {number}\n"}, subject="chore: tidy")
+    index = Index(tmp_path / "index.db")
+    index.sync(repository.root, only=["graph", "ranking"])
+    assert index.find("chore: zoom", definitions=True)["definition"][0] == "chore"
+    index.sync(only=STAGES)
+    assert index.find("chore: zoom", definitions=True)["definition"][0] == "zoom"
 
 
 def test_a_project_without_history_is_not_held_back(history, tmp_path):

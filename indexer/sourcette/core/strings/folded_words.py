@@ -77,7 +77,7 @@ def fold(text: bytes) -> bytes:
         units = np.frombuffer(decoded.encode("utf-16-le"), "<u2")
     folded = _folds.take(units)
     if not folded.all():
-        for code in np.unique(units[folded == 0]).tolist():
+        for code in set(units[folded == 0].tolist()):
             # The padding tells a character that folds to nothing from one not yet met.
             _folds[code] = int.from_bytes(_fold(chr(code)) or b"\x00\x00\x00\x01", "little")
         folded = _folds.take(units)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sourcette.core.strings.words import words
-from sourcette.search.embeddings.models import FALLBACK, Model, ModelFiles, ModelUnavailable
+from sourcette.search.embeddings.models import Model, ModelFiles, ModelUnavailable
 from sourcette.search.embeddings.vectors import unit
 
 Vectors = NDArray[np.float32]
@@ -35,7 +35,7 @@ def ngram_vectors(texts: Sequence[str]) -> Vectors:
     return unit(hasher.transform(map(_as_words, texts)).toarray())
 
 
-class _Network:
+class Network:
     """A sentence model in ONNX, pooled by the mean unless it pools for itself."""
 
     def __init__(self, files: ModelFiles) -> None:
@@ -61,6 +61,11 @@ class _Network:
         # batch a vector would depend on its neighbours, and a soft sync differ from a rebuild.
         return unit(np.array([self._vector(text) for text in texts]))
 
+    def knows(self, word: str) -> bool:
+        """Tell whether the model can spell a word. To it, all those that it cannot are the same."""
+        unknown = getattr(self._tokenizer.model, "unk_token", None)
+        return unknown not in self._tokenizer.encode(word).tokens
+
     def _vector(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(_as_words(text)).ids], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
@@ -70,9 +75,9 @@ class _Network:
 
 
 @lru_cache(maxsize=2)
-def _load(files: ModelFiles) -> Encoder:
+def _load(files: ModelFiles) -> Network:
     try:
-        network = _Network(files)
+        network = Network(files)
         network(["a trial"])
     except Exception as error:  # noqa: BLE001 - both libraries raise Exception itself.
         cause = str(error).strip().partition("\n")[0]
@@ -80,18 +85,16 @@ def _load(files: ModelFiles) -> Encoder:
     return network
 
 
-def load_network(files: ModelFiles) -> Encoder:
+def load_network(files: ModelFiles) -> Network:
     with _loading:
         return _load(files)
 
 
-def encoder_at_hand(name: str, model: Model) -> Encoder | None:
-    """Return the encoder of stored vectors, if it is the fallback or the user's own `model`.
+def network_at_hand(name: str, model: Model) -> Network | None:
+    """Return the network that made stored vectors, if it is the user's own `model`.
 
     `name` comes from an index, perhaps someone else's, so it never chooses what is loaded.
     """
-    if name == FALLBACK:
-        return ngram_vectors
     files = model.at_hand() if name == model.name else None
     try:
         return load_network(files) if files else None

@@ -1,4 +1,9 @@
-"""Which embedding model the settings name, where its files are, and the one download."""
+"""Which embedding model the settings name, where its files are, and the one download.
+
+A model is an ONNX file with a `tokenizer.json` at the top of its repository or folder. It is kept
+in the Hugging Face cache, which `HF_HOME` moves; `HF_HUB_OFFLINE=1` spares the attempt to fetch it.
+A query never downloads. While there is no model, hashed character n-grams give similar files.
+"""
 
 from __future__ import annotations
 

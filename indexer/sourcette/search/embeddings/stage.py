@@ -61,11 +61,12 @@ def _came_with_import(run: Run) -> bool:
 
 def _choose(run: Run, model: Model, stored: str | None) -> _Embedder | None:
     """Return what to embed with, or None to leave the stored vectors as they are."""
-    from sourcette.search.embeddings.encoders import encoder_at_hand, load_network, ngram_vectors
+    from sourcette.search.embeddings.encoders import load_network, network_at_hand, ngram_vectors
 
     if run.trigger == "query":  # It neither downloads, nor starts again with another model.
-        encoder = encoder_at_hand(stored or model.name, model)
-        return _Embedder(stored or model.name, encoder) if encoder else None
+        name = stored or model.name
+        encoder = ngram_vectors if name == FALLBACK else network_at_hand(name, model)
+        return _Embedder(name, encoder) if encoder else None
     if model.source == FALLBACK:
         return _Embedder(FALLBACK, ngram_vectors)
     try:

@@ -47,6 +47,8 @@ class DefinitionMatrix:
 
     nodes: NDArray[np.int64]
     files: NDArray[np.int64]
+    lines: NDArray[np.int64]
+    """The length of each."""
     vectors: NDArray[np.float32]
 
 
@@ -59,14 +61,16 @@ def quantized(vector: NDArray[np.float32]) -> bytes:
 def load_definitions(db: sqlite3.Connection, project: str, dimensions: int) -> DefinitionMatrix:
     [owner] = list_projects(db, project)
     rows = db.execute(
-        "SELECT node, file, vector FROM _definition_vectors CROSS JOIN nodes ON id = node"
+        "SELECT node, file, max(1, coalesce(end_line - line + 1, 1)), vector"
+        " FROM _definition_vectors CROSS JOIN nodes ON id = node"
         " WHERE node BETWEEN ? AND ? AND length(vector) = ? AND typeof(vector) = 'blob'"
         " AND file IS NOT NULL ORDER BY path, line, qualified_name, kind",
         (*owner.ids, dimensions),
     ).fetchall()
     stored = np.frombuffer(b"".join(vector for *_, vector in rows), np.int8)
-    nodes, files = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
-    return DefinitionMatrix(nodes, files, unit(stored.reshape(-1, dimensions).astype(np.float32)))
+    nodes, files, lines = np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T
+    vectors = unit(stored.reshape(-1, dimensions).astype(np.float32))
+    return DefinitionMatrix(nodes, files, lines, vectors)
 
 
 def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:

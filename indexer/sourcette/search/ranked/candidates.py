@@ -54,6 +54,8 @@ class Candidates:
         chosen: FileFilter,
         limit: int,
         reporter: Reporter,
+        *,
+        use_history: bool = True,
     ) -> None:
         self._snapshot, self.question = snapshot, question
         self._corpus = corpus = snapshot.once(Corpus, chosen.project)
@@ -62,8 +64,8 @@ class Candidates:
             cosines = space and pool.submit(space.cosines, question.text)
             self.evidence = Scorer(snapshot.db, corpus, question).evidence()
             self._allowed = corpus.passing(snapshot.db, chosen)
-            self._commits = snapshot.once(Commits, corpus) if question.is_phrase else None
-            history = self._history()
+            self._commits = self._load_commits() if use_history else None
+            history = self._commits.features(self.evidence, self._allowed) if self._commits else {}
         self.cosines = cosines.result() if cosines else None
 
         self.files = self._describe(self._proposals(history, max(_DEPTH, limit)))
@@ -74,17 +76,17 @@ class Candidates:
             self.features |= self._text_features() | self._model_features()
         if self.files and question.is_phrase:
             self.features |= self._graph_features()
-            self.read_best(self.scores())
+            self._read_best()
 
     def scores(self) -> Scores:
         """Return the log odds of each candidate, less some constant."""
         if not self.question.is_phrase:
-            return self.weighed(weights.NAME_WEIGHTS)
+            return self._weighed(weights.NAME_WEIGHTS)
         sets, model = weights.fitted(), self.cosines is not None
-        scores = self.weighed(sets[weights.set_name(history=False, model=model)])
+        scores = self._weighed(sets[weights.set_name(history=False, model=model)])
         if self._commits and (known := self._commits.has_history[self.documents]).any():
             # History reorders the files that have it, but gives them no lead over other projects.
-            informed = self.weighed(sets[weights.set_name(history=True, model=model)])[known]
+            informed = self._weighed(sets[weights.set_name(history=True, model=model)])[known]
             scores[known] = informed - informed.max() + scores[known].max()
         return scores
 
@@ -108,8 +110,13 @@ class Candidates:
 
     @cached_property
     def _finder(self) -> PassageFinder:
-        projects, terms = self._corpus.projects, self.evidence.terms
-        return PassageFinder(self._snapshot, projects, self.question, terms)
+        terms: dict[bytes, float] = {}
+        for word in self.evidence.words:
+            for term, weight in word.terms.items():
+                # Where there is history, it knows better than the code which words matter.
+                factor = self._commits.tellingness(word) / word.idf if self._commits else 1
+                terms.setdefault(term, weight * factor)
+        return PassageFinder(self._snapshot, self._corpus.projects, self.question, terms)
 
     def _match(self, place: int) -> FileMatch:
         if place not in self._matches:
@@ -118,17 +125,18 @@ class Candidates:
             self._matches[place] = self._finder.match(file.id, file.project, file.path, cosines)
         return self._matches[place]
 
-    def weighed(self, feature_weights: weights.Weights) -> Scores:
+    def _weighed(self, feature_weights: weights.Weights) -> Scores:
         scores = np.zeros(len(self.files))
         for name, weight in feature_weights.items():
             if name in self.features:
                 scores += weight * self.features[name]
         return scores
 
-    def _history(self) -> dict[str, Scores]:
-        if self._commits is None or not self._commits.has_history.any():
-            return {}
-        return self._commits.features(self.evidence, self._allowed)
+    def _load_commits(self) -> Commits | None:
+        if not self.question.is_phrase:
+            return None
+        commits = self._snapshot.once(Commits, self._corpus)
+        return commits if commits.has_history.any() else None
 
     def _proposals(self, history: dict[str, Scores], depth: int) -> NDArray[np.intp]:
         evidence = self.evidence
@@ -178,6 +186,7 @@ class Candidates:
         return {
             "path_cosine": _filled(self.cosines.of_path[self.documents]),
             "best_cosine": _filled(self.cosines.best[self.documents]),
+            "pooled_cosine": _filled(self.cosines.pooled[self.documents]),
         }
 
     def _graph_features(self) -> dict[str, Scores]:
@@ -200,21 +209,21 @@ class Candidates:
                 values[places[file]] = max(values[places[file]], share[places[match]] ** 2)
         return features
 
-    def read_best(self, scores: Scores) -> None:
-        """Read the files with the highest `scores`, and add the features that only that gives."""
-        places = self.best_first(scores)[:_FILES_READ]
+    def _read_best(self) -> None:
+        """Read the files that score highest so far, and add the features that only that gives."""
+        places = self.best_first(self.scores())[:_FILES_READ]
         matches = [self._match(place) for place in places]
         found = {
             "pairs": _phrase_scores([match.pairs for match in matches]),
             "identifiers": _phrase_scores([match.identifiers for match in matches]),
-            "has_pairs": relative(np.array([np.count_nonzero(m.pairs) for m in matches], float)),
+            "nearness": relative(np.array([match.nearness for match in matches])),
             "best_line": relative(_highest(matches, "line")),
             "best_name": relative(_highest(matches, "name")),
             "defines_asked": _highest(matches, "asked"),
         }
         for name, values in found.items():
             # A file that was not read is taken to be like the poorer of those that were.
-            self.features[name] = np.full(len(self.files), np.quantile(values, 0.25))
+            self.features[name] = np.full(len(self.files), np.sort(values)[len(values) // 4])
             self.features[name][places] = values
 
 
@@ -233,5 +242,5 @@ def _phrase_scores(counts: list[list[int]]) -> Scores:
 
 def _filled(values: Scores) -> Scores:
     """Return `values` with the median in place of each NaN: a file that has no vector yet."""
-    known = values[~np.isnan(values)]
-    return np.nan_to_num(values, nan=np.median(known) if len(known) else 0)
+    known = np.sort(values[~np.isnan(values)])
+    return np.nan_to_num(values, nan=known[len(known) // 2] if len(known) else 0)

@@ -31,6 +31,7 @@ _HALF_LIFE, _SHORT_HALF_LIFE = 1500, 200
 """In commits: a busy project forgets sooner than a quiet one."""
 _IMAGINED_FOLDER_COMMITS = 5
 _K1, _B = 1.2, 0.5
+_LEAST_RELEVANCE = 0.1
 _USUAL_HIT_RATE, _IMAGINED_COMMITS = 0.7, 3
 """What is assumed of a word before any commit has it, and how many commits that counts for."""
 
@@ -58,8 +59,9 @@ class Commits:
         self._postings = _postings([subject for *_, subject in commits])
 
         changes = db.execute(
-            "SELECT key, f.id FROM json_each(?) CROSS JOIN commit_files c ON c.commit_id = value"
-            " CROSS JOIN files f ON f.project = c.project AND f.path = c.path",
+            "SELECT key, f.id FROM json_each(?) CROSS JOIN _changes ON revision = value"
+            " CROSS JOIN _paths p ON p.id = today"
+            " CROSS JOIN files f ON f.project = p.project AND f.path = p.path",
             (json.dumps([id for _, id, _ in commits]),),
         ).fetchall()
         numbers, files = np.array(changes, np.int64).reshape(-1, 2).T
@@ -116,6 +118,12 @@ class Commits:
             "folder": by_folder[self._folders] / math.sqrt(len(evidence.words) or 1),
             **self._activity,
         }
+
+    def tellingness(self, word: WordScores) -> float:
+        """Return how much a word of the question says about where a change goes, as an IDF does."""
+        having = self._having(word.stem)
+        relevance = _LEAST_RELEVANCE + self._relevance_weight(word, having)
+        return relevance * idf(int(having.sum()), self._count)
 
     def _relevance_weight(self, word: WordScores, having: NDArray[np.bool_]) -> float:
         """Return Robertson and Spärck Jones's weight of a word, with past commits as the judges.

@@ -59,6 +59,8 @@ class WordScores(NamedTuple):
     """Of each document, for the best expansion of this one word."""
     idf: float
     """0 if no document has the word."""
+    terms: dict[bytes, float]
+    """The stems that were found for it, corrected ones included, with their weights."""
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,6 @@ class Evidence:
     """2 where the question is the whole path, 1 if its end, and less if it has folders to spare."""
     in_path: Scores
     """The weight of the words that the path has, if the question is written like one."""
-    terms: dict[bytes, float]
-    """The stems that were found, corrected ones included, with their weights."""
 
 
 def idf(having: int, total: int) -> float:
@@ -97,7 +97,6 @@ class Scorer:
     def __init__(self, db: sqlite3.Connection, corpus: Corpus, question: Question) -> None:
         self._corpus, self._question, self._size = corpus, question, len(corpus.files)
         self._look_up = cache(partial(corpus.look_up, db))
-        self._terms: dict[bytes, float] = {}
         self._in_path = np.zeros(self._size)
         self._in_names = np.zeros(self._size)
         self._called = np.zeros(self._size)
@@ -123,11 +122,10 @@ class Scorer:
             priors=priors,
             named=self._named(),
             in_path=self._in_path,
-            terms=self._terms,
         )
 
     def _score_word(self, stem: bytes) -> WordScores:
-        best, weight = np.zeros(self._size), 0.0
+        best, weight, terms = np.zeros(self._size), 0.0, dict[bytes, float]()
         for term, trust, paths_only in expand(self._corpus, self._look_up, self._question, stem):
             hits = self._look_up(term)
             fields = [field for field in ([Field.PATH] if paths_only else _FIELDS) if field in hits]
@@ -139,7 +137,7 @@ class Scorer:
             documents, saturated = self._saturated(hits, fields)
             best[documents] = np.maximum(best[documents], trust * rarity * saturated)
             if not paths_only:
-                self._terms.setdefault(term, trust * rarity)
+                terms.setdefault(term, trust * rarity)
             if Field.PATH in hits and not paths_only and self._question.is_path:
                 self._in_path[hits[Field.PATH][0]] += trust * rarity
             if Field.NAMES in hits and term == stem:
@@ -147,7 +145,7 @@ class Scorer:
             if Field.FILE_STEM in hits:
                 documents = hits[Field.FILE_STEM][0]
                 self._called[documents] = np.maximum(self._called[documents], trust * weight)
-        return WordScores(stem, best, weight)
+        return WordScores(stem, best, weight, terms)
 
     def _saturated(self, hits: Hits, fields: list[Field]) -> tuple[NDArray[np.intp], Scores]:
         """Return the documents with a term, and its saturated frequency summed over `fields`."""

@@ -33,6 +33,8 @@ _LOOSE_LINES = 20
 _K1, _B, _USUAL_LINES = 1.2, 0.5, 20
 """BM25's parameters, with lines as the measure of length."""
 _MAX_TEXT = 200
+_NEAR_WORDS = 60
+"""Words of a file are near each other if they lie in two neighbouring runs of so many."""
 
 
 class Definition(NamedTuple):
@@ -44,6 +46,8 @@ class Definition(NamedTuple):
     kind: str
     signature: str
     doc: str
+    name_line: int
+    """After `line` where decorators or annotations come first."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Passage:
     definition: Definition | None
     line: int | None
     text: str
-    """The definition's first line, or the statement that has more of the words."""
+    """The line with the definition's name, or the statement that has more of the words."""
     features: dict[str, float]
     """The measures of how well it matches, each about 1 at best."""
     best_line: int | None = None
@@ -65,6 +69,8 @@ class FileMatch(NamedTuple):
     """How often the file has each two neighbouring words of the question side by side."""
     identifiers: list[int]
     """How often it has each of `Question.identifiers`."""
+    nearness: float
+    """The largest share of the question's words that it has near each other."""
 
 
 class PassageFinder:
@@ -114,8 +120,9 @@ class PassageFinder:
         """Return the outer before the inner. To a phrase, a field is just part of its type."""
         rows = self._db.execute(
             "SELECT id, coalesce(line, 0), coalesce(end_line, line, 0), name, qualified_name, kind,"
-            " coalesce(signature, qualified_name), coalesce(doc, '') FROM nodes"
-            " WHERE file = ? AND NOT (kind = 'field' AND ?) ORDER BY 2, 3 DESC, 5, 6",
+            " coalesce(signature, qualified_name), coalesce(doc, ''),"
+            " coalesce(name_line, line, 0) FROM nodes WHERE file = ? AND NOT (kind = 'field' AND ?)"
+            " ORDER BY 2, 3 DESC, 5, 6",
             (file, self._is_phrase),
         )
         return list(map(Definition._make, rows))
@@ -130,7 +137,7 @@ class PassageFinder:
                 found.append(Passage(definition, definition.line or None, text, features))
         found.sort(key=lambda passage: -sum(passage.features[name] for name in _TELLING))
         no_pairs, no_identifiers = [0] * len(self._pairs), [0] * len(self._identifiers)
-        return FileMatch(found[:_PASSAGES_PER_FILE], no_pairs, no_identifiers)
+        return FileMatch(found[:_PASSAGES_PER_FILE], no_pairs, no_identifiers, 0.0)
 
     def _from_source(
         self, content: bytes, definitions: list[Definition], also: int | None
@@ -144,7 +151,8 @@ class PassageFinder:
         )
         lower = content.lower() if self._identifiers else b""
         identifiers = [lower.count(identifier) for identifier in self._identifiers]
-        return FileMatch(passages, self._count_pairs(needles, words), identifiers)
+        pairs, nearness = self._count_pairs(needles, words), self._nearness(needles, words)
+        return FileMatch(passages, pairs, identifiers, nearness)
 
     def _passages(
         self,
@@ -155,7 +163,9 @@ class PassageFinder:
         also: int | None,
     ) -> list[Passage]:
         """Return the likeliest passages, given each word found: its needle and its line number."""
-        is_import = lines.of_imports(before=definitions[0].line if definitions else None)
+        # A definition at line 1 may be the whole file, imports and all, as a Vue component is.
+        first = next((each.line for each in definitions if each.line > 1), None)
+        is_import = lines.of_imports(before=first)
         needles, numbers = needles[~is_import[numbers]], numbers[~is_import[numbers]]
         is_first_in_line = changes(needles) | changes(numbers)
         weights = self._weights[needles] * is_first_in_line
@@ -193,15 +203,22 @@ class PassageFinder:
             best_line = line
             if definition:
                 features |= self._describe(definition)
-                is_statement = line > definition.line and not lines.is_boilerplate(line)
-                says_more = line_scores[line] > 2 * self._share_in(definition.name)
-                if features["asked"] >= _SURELY_ASKED or not (is_statement and says_more):
-                    line = definition.line
+                line = self._line_to_show(lines, definition, line, line_scores[line])
             elif lines.is_boilerplate(line):
                 continue
             text = self._shortened(lines.text(line).decode("utf-8", "replace"))
             found.append(Passage(definition, line, text, features, best_line))
         return found
+
+    def _line_to_show(self, lines: Lines, definition: Definition, best: int, share: float) -> int:
+        """Return the line with a definition's name, unless its `best` line says much more."""
+        heading = min(definition.name_line, lines.count)
+        if best <= heading or not share or lines.is_boilerplate(best):
+            return heading
+        if definition.name.encode() not in lines.text(heading):  # It is named after its file.
+            return best
+        is_asked = self._asked(definition) >= _SURELY_ASKED
+        return heading if is_asked or share <= 2 * self._share_in(definition.name) else best
 
     def _describe(self, definition: Definition) -> dict[str, float]:
         squeezed = squeeze(definition.name)
@@ -235,6 +252,13 @@ class PassageFinder:
             len(np.intersect1d(words[needles == first] + 1, words[needles == second], True))
             for first, second in self._pairs
         ]
+
+    def _nearness(self, needles: Numbers, words: Numbers) -> float:
+        runs = words // _NEAR_WORDS
+        counts = np.zeros((len(self._needles), runs.max(initial=0) + 2))
+        np.add.at(counts, (needles, runs), 1.0)
+        counts = counts[:, 1:] + counts[:, :-1]
+        return float((self._weights @ (counts / (counts + 0.3))).max())
 
     def _shortened(self, text: str) -> str:
         """Return a line without its indent; of a long one, the part with the weightiest word."""

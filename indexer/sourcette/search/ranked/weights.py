@@ -6,9 +6,9 @@ among a file's passages. A score is in log odds: 0.7 more is twice as likely to 
 """
 
 import json
+import os
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 
 Weights = Mapping[str, float]
 
@@ -28,7 +28,9 @@ NAME_PASSAGE_WEIGHTS: Weights = {
 
 @cache
 def fitted() -> dict[str, Weights]:
-    sets: dict[str, Weights] = json.loads((files(__package__) / "weights.json").read_bytes())
+    # importlib.resources takes longer to import than a search does.
+    with open(os.path.join(os.path.dirname(__file__), "weights.json"), "rb") as file:
+        sets: dict[str, Weights] = json.load(file)
     return sets
 
 

@@ -1,6 +1,7 @@
 """`sourcette find` and `sourcette symbols`, which can also ask every registered index."""
 
 import functools
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -71,6 +72,8 @@ def find_command(
         click.echo(click.get_current_context().get_help())
         return
     query = _query_of(words)
+    # numpy starts a thread for each core, and their spinning costs more than the search.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(index, Registered):
         found = Table.of_frame(index.find(query, limit=limit, definitions=definitions, **filters))
     else:
