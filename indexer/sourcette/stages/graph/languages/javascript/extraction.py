@@ -86,7 +86,7 @@ class Extraction(Variables):
         **all_ruled(rules.literal("Boolean"), "true false"),
         **all_ruled(rules.through(), "parenthesized_expression jsx_expression"),
         **all_ruled(rules.block, "for_statement switch_body"),
-        **all_ruled(skip, "jsx_text jsx_closing_element property_identifier statement_identifier"),
+        **all_ruled(skip, "jsx_text property_identifier statement_identifier"),
         "this": rules.this,
         "super": rules.super_,
         "string": rules.literal("String"),
@@ -317,6 +317,11 @@ class Extraction(Variables):
         return UNKNOWN
 
     on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node, use: int) -> Expr:
+        """The name occurs here too, and a rename must find it, but it is not a second call."""
+        name = self.child(node, "name")
+        return self.visit(name) if self._is_component(name) else UNKNOWN
 
     def _is_component(self, name: Node | None) -> bool:
         """A name that starts in lower case is HTML's."""
