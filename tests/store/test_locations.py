@@ -6,6 +6,7 @@ import unicodedata
 
 import pytest
 
+from sourcette import Index
 from sourcette.cli import run
 from sourcette.store.locations import locate, projects_below, real_path
 from sourcette.store.projects import Project
@@ -64,10 +65,12 @@ def test_where_letter_case_matters_another_case_is_another_folder(projects, tmp_
 
 @pytest.fixture
 def case_insensitive(monkeypatch):
-    """Have `lstat` and `listdir` ignore letter case and the form of accents, as on macOS."""
-    lstat, listdir = os.lstat, os.listdir
+    """Have `lstat` and the listing of folders ignore letter case and the form of accents, as on macOS."""
+    lstat, listdir, scandir = os.lstat, os.listdir, os.scandir
 
     def on_disk(path):
+        if isinstance(path, bytes):
+            return os.fsencode(on_disk(os.fsdecode(path)))
         folder, name = os.path.split(os.fspath(path))
         if not name or not os.path.isdir(folder := on_disk(folder)):
             return path
@@ -76,6 +79,7 @@ def case_insensitive(monkeypatch):
 
     monkeypatch.setattr(os, "lstat", lambda path, **options: lstat(on_disk(path), **options))
     monkeypatch.setattr(os, "listdir", lambda path: listdir(on_disk(path)))
+    monkeypatch.setattr(os, "scandir", lambda path: scandir(on_disk(path)))
 
 
 def test_where_it_does_not_any_spelling_finds_the_file(projects, tmp_path, case_insensitive):
@@ -85,6 +89,14 @@ def test_where_it_does_not_any_spelling_finds_the_file(projects, tmp_path, case_
     assert found(projects, tmp_path / "SHOP/LIB/a.py") == ("lib", "a.py")
     recorded_as_typed = [Project(1, "shop", str(tmp_path / "shop"))]
     assert found(recorded_as_typed, tmp_path / "Shop/lib") == ("shop", "lib")
+
+
+def test_a_root_typed_in_another_case_leaves_the_index_out(tmp_path, case_insensitive):
+    root = write_tree(tmp_path / "Shop", {"a.py": ""})
+    index = Index(root / "index.db")
+    index.sync(tmp_path / "SHOP", only="files")
+    assert index.sql("SELECT root FROM projects").item() == str(root)
+    assert index.sql("SELECT path FROM files WHERE kind = 'file'").rows() == [("a.py",)]
 
 
 @pytest.mark.parametrize("layout", [[], ["--compact"]])
