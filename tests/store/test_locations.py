@@ -65,7 +65,7 @@ def test_where_letter_case_matters_another_case_is_another_folder(projects, tmp_
 
 @pytest.fixture
 def case_insensitive(monkeypatch):
-    """Have `lstat` and the listing of folders ignore letter case and the form of accents, as on macOS."""
+    """Have `lstat` and listings ignore letter case and the form of accents, as on macOS."""
     lstat, listdir, scandir = os.lstat, os.listdir, os.scandir
 
     def on_disk(path):

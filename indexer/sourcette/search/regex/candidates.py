@@ -62,6 +62,8 @@ def find_candidates(
     """
     if not projects:
         return {}
+    # Each page is needed once, and reusing a few buffers is quicker than getting fresh memory.
+    db.execute("PRAGMA cache_size = 50")
     ids = min(p.ids[0] for p in projects), max(p.ids[1] for p in projects)
     chosen = chosen.replace(project=None)
     condition, values = chosen.where()
