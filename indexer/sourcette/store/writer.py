@@ -32,8 +32,8 @@ _ATTEMPT_SECONDS = 0.1
 """While the writer waits for SQLite's lock, no new reader gets in. So it waits in short turns."""
 _PROBE_PATIENCE_SECONDS = 0.1
 """Outlasts a reader that has only touched our lock to see who holds it."""
-_MOST_PARAMETERS = 32_000
-"""Of one statement. SQLite allows 32,766."""
+_MOST_PARAMETERS = 8000
+"""Of one statement. SQLite allows 32,766, but more would cost memory and save no time."""
 
 
 def now() -> str:
