@@ -146,6 +146,24 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
             },
             id="what only looks private may override",
         ),
+        pytest.param(
+            {
+                "a.php": "<?php\nfunction filterByOwner() {}\nfunction piwik_init() {}\n"
+                "function updateMethodOne() {}\nfunction forgotten() {}\n"
+                "trait Links { function inlineLink() {} }\nclass Parser { use Links; }\n"
+                "run('filter' . $name, $plugin . '_init', 'updateMethod', 'forgot', new Parser);\n"
+            },
+            id="PHP's ways to put a name together, and its traits",
+        ),
+        pytest.param(
+            {
+                "go.mod": "module example.com/app\n",
+                "main.go": "package main\nfunc main() {}\n",
+                "client/client.go": "package client\nfunc Offered() {}\n",
+                "internal/a/a.go": "package a\nfunc forgotten() {}\n",
+            },
+            id="what a program keeps out of internal",
+        ),
     ],
 )
 def test_only_what_nothing_can_call_is_unreferenced(indexed, files):

@@ -47,7 +47,7 @@ CONVENTIONS = (
     Convention(LIBRARY, r"(^|/)(__init__\.py|index\.[cm]?[jt]sx?|lib\.rs|init\.lua)$",
                is_of_file=True),
     # What is run once, or by those who work on the project
-    Convention(MIGRATION, r"(?i)(^|/)(migrations?|db/migrate|alembic|seeds?)/"),
+    Convention(MIGRATION, r"(?i)(^|/)((\w+[-_])?migrations|migration|db/migrate|alembic|seeds?)/"),
     Convention(SCRIPT, r"(^|/)(scripts?|bin|bench\w*)/|^(tools|extra|hack|contrib|ci|build)/"),
     Convention(SCRIPT, r"(Benchmark|Example)s?\.\w+$|\.rake$|(^|/)magefile\.go$"),
     Convention(SCRIPT, r"(^|/)project/[^/]+\.scala$"),
@@ -72,6 +72,8 @@ CONVENTIONS = (
     Convention("fixture", decorator=r"fixture|(Before|After)(Each|All|Class)?|SetUp|TearDown"),
     Convention("fixture", name=r"(set[uU]p|tear[dD]own)(Class|Module|_\w+)?"),
     Convention("hook", r"\.py$", r"(pytest_|visit_|do_|on_|clean_|validate_)\w+"),
+    Convention("hook", r"(^|/)(middleware|context_processors|signals|templatetags/\w+)\.py$"),
+    Convention("view", r"_web/(views|templates|components|controllers/\w+_html)/.*\.ex$"),
     Convention("helper", r"(^|/)app/helpers/.*\.rb$", r"\w+_(path|url)"),
     Convention("lifecycle method", r"\.rb$", r"included|extended|inherited|prepended|perform"),
     Convention("lifecycle method", r"\.cs$", r"Configure(Services)?|Invoke(Async)?|On[A-Z]\w+"),

@@ -13,9 +13,12 @@ from sourcette.store.sources import Sources
 
 _WORDS_ONLY = bytes(b if b >= 0x80 or b == 0x5F or chr(b).isalnum() else 0x20 for b in range(256))
 """A table for `bytes.translate` that puts a space for all that cannot be in a name."""
-_NAME_START = re.compile(rb"""["'`:](\w+_)(?:[#$]?\{|%s|["'])""")
-"""As in `"copy_#{part}"` or `name.startswith("bench_")`."""
-_NAME_END = re.compile(rb"""(?:\}|%s|\+\s*["'])(_\w+[?!=]?)["'`]""")
+_NAME_START = re.compile(
+    rb"""["'`:](?:(\w+_|[a-z]+(?:[A-Z][a-z]+)+)["']|(\w{3,})(?:[#$]?\{|%s|["']\s*(?:\+|\.\s|\.\$)))"""
+)
+"""A string of several words, as in `startswith("bench_")`, or one that more is added to."""
+_NAME_END = re.compile(rb"""(?:\}|%s|[+.]\s*["'])(_\w+[?!=]?)["'`]""")
+_BETWEEN_WORDS = re.compile(rb"(?<=_)|(?<=[a-z])(?=[A-Z])")
 _COMMENT = re.compile(rb"\s*(?://+|#|/?\*+|--)(?:\s|/|$)")
 """A line of prose, and no directive such as cgo's `//export`."""
 _CALLS_BY_STRING = ("ruby", "erb", "python", "php", "javascript", "typescript", "lua", "shell")
@@ -52,9 +55,9 @@ class Mentions:
                 counts.update(filter(wanted.__contains__, _words(content)))
                 self._in_definitions.update(_own_mentions(content, by_path[path]))
                 if is_source and language in _CALLS_BY_STRING:
-                    starts.update(_NAME_START.findall(content))
+                    starts.update(whole or part for whole, part in _NAME_START.findall(content))
                     ends.update(_NAME_END.findall(content))
-        self._starts, self._ends = tuple(starts), tuple(ends)
+        self._starts, self._ends = starts, tuple(ends)
         self.has_source = bool(self._in_code)
 
     def is_only_defined(self, name: str) -> bool:
@@ -68,7 +71,8 @@ class Mentions:
     def may_be_put_together(self, name: str, language: str) -> bool:
         """Tell whether a string has a part of a name, in a language that can call by strings."""
         written = name.encode()
-        has_part = written.startswith(self._starts) or written.endswith(self._ends)
+        starts = {written[: gap.start()] for gap in _BETWEEN_WORDS.finditer(written)}
+        has_part = not starts.isdisjoint(self._starts) or written.endswith(self._ends)
         return has_part and language in _CALLS_BY_STRING
 
 

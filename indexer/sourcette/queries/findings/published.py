@@ -28,13 +28,15 @@ class Published:
             return f"{package}/{name}".removeprefix(f"{ROOT}/") in self._main_files
 
         is_rust_program = has("src/main.rs") and not has("src/lib.rs")
-        return not (has("main.go") or has("Program.cs") or has("lib/main.dart") or is_rust_program)
+        # A Go module that keeps some packages internal means the others for its users.
+        is_go_program = has("main.go") and not has("internal")
+        return not (is_go_program or has("Program.cs") or has("lib/main.dart") or is_rust_program)
 
     @cached_property
     def _main_files(self) -> set[str]:
         sql = (
             "SELECT path FROM files WHERE id BETWEEN ? AND ?"
-            " AND name IN ('main.go', 'Program.cs', 'main.rs', 'lib.rs', 'main.dart')"
+            " AND name IN ('main.go', 'Program.cs', 'main.rs', 'lib.rs', 'main.dart', 'internal')"
         )
         return {path for (path,) in self._db.execute(sql, self._project.ids)}
 

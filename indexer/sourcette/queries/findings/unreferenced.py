@@ -189,8 +189,10 @@ class _Judge:
             (method,),
         ).fetchall()
         # A method of an object literal, or of an anonymous class, is made for another to call.
+        # That of a trait may override one in whichever class takes the trait in.
         return any(
-            kind not in (*_TYPES, "module") or written > known for kind, written, known in family
+            kind == "trait" or kind not in (*_TYPES, "module") or written > known
+            for kind, written, known in family
         )
 
     def _is_offered(self, candidate: _Candidate) -> bool:
