@@ -95,6 +95,7 @@ def test_a_path_tells_the_role(role):
         ("icons.html", '{% if a %}<path d="' + "M1 2" * 400 + '"/>', "html", "source"),
         ("app.css", "a {}\n/*# sourceMappingURL=app.css.map */\n", "css", "generated"),
         ("Logo.tsx", f'export const Logo = <path d="{"M1 2" * 400}"/>\n', "typescript", "source"),
+        ("editor-6.0.1.js", 'import { View } from "codemirror";\n', "javascript", "source"),
         ("chart.js", "/*!\n * Chart.js v4.4.0\n */\n", "javascript", "vendored"),
     ],
     ids=lambda value: str(value)[:16],

@@ -14,6 +14,7 @@ _GENERATED_COMMENT = re.compile(
     re.MULTILINE,
 )
 _LIBRARY_BANNER = re.compile(rb"\s*/\*(?:!|\*?\s+(?:\* )?@license)[^;{]{0,200}?\bv?\d+\.\d+\.\d+")
+_IMPORTS_A_PACKAGE = re.compile(rb"""import [^"']* from ["'][@a-z][^"':]*["']""")
 _BUNDLED = frozenset(("javascript", "typescript", "css", "html"))
 _TEMPLATE_LOGIC = re.compile(rb"\{%|<%")
 _MINIFIED_LINE = 1000
@@ -23,7 +24,10 @@ _LARGE_BYTES = 100_000
 
 
 def role_by_content(language: str | None, text: bytes) -> str | None:
-    """Return `generated` or `vendored` if a file's text shows it to be that."""
+    """Return `generated` or `vendored` if a file's text shows it to be that.
+
+    Return `source` for a script that is yet to be bundled, and so is no copy of a library.
+    """
     head = text[:1000].lower()
     if language in ("javascript", "css") and _LIBRARY_BANNER.match(head):
         return "vendored"
@@ -33,7 +37,7 @@ def role_by_content(language: str | None, text: bytes) -> str | None:
         _is_minified(language, text) or b"# sourceMappingURL=" in text[-200:]
     ):
         return "generated"
-    return None
+    return "source" if language == "javascript" and _IMPORTS_A_PACKAGE.match(head) else None
 
 
 def _is_minified(language: str | None, text: bytes) -> bool:

@@ -165,7 +165,7 @@ def file_roles(
     folder, _, name = path.rpartition("/")
     place, declared = _place(folder), declared or {}
     is_library = language in ("javascript", "css") and bool(_VENDORED_NAME.fullmatch(name))
-    vendored = place.vendored or is_library or by_content == "vendored"
+    vendored = place.vendored or (is_library and by_content != "source") or by_content == "vendored"
     generated = place.generated or by_content == "generated" or _GENERATED_NAME.fullmatch(name)
     is_vendored = declared.get("vendored", vendored)
     is_generated = declared.get("generated", bool(generated))

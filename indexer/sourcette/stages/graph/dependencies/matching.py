@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from sourcette.stages.graph.dependencies import doubts
@@ -43,6 +44,7 @@ class _Group(NamedTuple):
     name: str
     offer: _Offer
     importers: Importers
+    sees_development: bool
 
 
 class Matching:
@@ -81,11 +83,15 @@ class Matching:
         self._explain_declarations(borrowed)
 
     def _groups(self, imports: Mapping[str, Importers]) -> list[_Group]:
-        groups: dict[tuple[str, str | None], dict[int, str]] = defaultdict(dict)
+        groups: dict[tuple[str, str | None, bool], dict[int, str]] = defaultdict(dict)
         for name, importers in sorted(imports.items()):
             for file, path in importers.items():
-                groups[name, self._governance.nearest_home(folder_of(path))][file] = path
-        return [_Group(name, self._offer(home), files) for (name, home), files in groups.items()]
+                home = self._governance.nearest_home(folder_of(path))
+                groups[name, home, self._ecosystem.sees_development(path)][file] = path
+        return [
+            _Group(name, self._offer(home), files, sees_development)
+            for (name, home, sees_development), files in groups.items()
+        ]
 
     def _match_by_name(self, group: _Group) -> bool:
         providers = self._providers(group.name, group.offer)
@@ -96,7 +102,13 @@ class Matching:
         return is_supplied or self._ecosystem.is_standard(group.name)
 
     def _match_by_guess(self, group: _Group, accounted: Collection[str]) -> bool:
-        guesses = self._ecosystem.guess_providers(group.name, group.offer.declarations, accounted)
+        declared = [
+            package
+            for package, declarations in group.offer.declarations.items()
+            if group.sees_development
+            or any(each.requirement.scope != DEVELOPMENT for each in declarations)
+        ]
+        guesses = self._ecosystem.guess_providers(group.name, declared, accounted)
         self._credit(group, guesses)
         return bool(guesses)
 
@@ -149,7 +161,7 @@ class Matching:
                 self.suppliers[group.name].append(each)
 
     def _unsupplied(self, group: _Group) -> Iterator[Unsupplied]:
-        name, offer, importers = group
+        name, offer, importers, _ = group
         manifest = self._ecosystem.main_manifest(offer.manifests, self._governance.home)
         doubt = self._doubt_about_import(name, offer, manifest)
         has_types = bool(self._providers(name, offer))
@@ -169,7 +181,19 @@ class Matching:
         for path in offer.manifests:
             if why := governance.manifests[path].get("incomplete"):
                 return f"{path} may declare more: {why}"
-        return ecosystem.doubt_about_import(name, self._idle(offer, manifest))
+        has_known_source = not self._listed_names.isdisjoint(ecosystem.prefixes(name))
+        idle = [] if has_known_source else self._idle(offer, manifest)
+        return ecosystem.doubt_about_import(name, idle)
+
+    @cached_property
+    def _listed_names(self) -> set[str]:
+        """The import names of all that any manifest asks for, or only sets the version of."""
+        pinned = (
+            name
+            for each in self._governance.manifests.values()
+            for name in each.get("versions", ())
+        )
+        return {*self._anywhere.by_import_name}.union(*map(self._ecosystem.import_names, pinned))
 
     def _idle(self, offer: _Offer, manifest: str) -> list[str]:
         """Return the packages on offer that may have import names that nobody would guess.

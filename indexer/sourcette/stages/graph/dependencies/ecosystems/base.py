@@ -165,6 +165,10 @@ class Ecosystem:
         is_well_known = not set(map(self.normal, provided)).isdisjoint(self.prefixes(name))
         return None if is_well_known else doubts.UNKNOWN_PROVIDER
 
+    def sees_development(self, path: str) -> bool:
+        """Tell whether a file can import what the packages for development bring with them."""
+        return True
+
     def exempts(self, path: str) -> str | None:
         """Return why the manifests do not bind a file, going by its path."""
         return None

@@ -104,6 +104,9 @@ class Rules(Ecosystem):
             return doubts.UNKNOWN_PROVIDER  # A bundle is there to bring other jars.
         return super().doubt_about_import(name, idle)
 
+    def sees_development(self, path: str) -> bool:
+        return "/src/main/" not in f"/{path}"
+
     def exempts(self, path: str) -> str | None:
         return doubts.HOSTED if path.endswith((".kts", ".sbt")) else None
 
