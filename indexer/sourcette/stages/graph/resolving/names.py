@@ -27,7 +27,8 @@ from sourcette.stages.graph.resolving.values import (
 )
 
 Target = Sequence[int] | str
-"""The files that an import leads to, or the name of an external package."""
+"""The files that an import leads to, or the name of an external package. A long list should be
+`remembered`, so that storing can tell at once that many files import the same one."""
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _ONLY_TYPES = ("interface", "type")
 

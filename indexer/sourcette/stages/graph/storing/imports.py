@@ -20,6 +20,8 @@ from sourcette.stages.graph.storing.packages import Packages
 from sourcette.stages.graph.storing.recording import PACKAGES_STALE
 from sourcette.store.run import Run
 
+_REMEMBERED_LISTS = 2000
+
 
 class _Statement(NamedTuple):
     """Of several that name one target, the least is shown: it binds hardest, or comes first."""
@@ -45,7 +47,8 @@ class Imports:
         self._run, self._tree, self._packages = run, tree, packages
         self._files: dict[int, frozenset[int]] = {}
         """By the id of each group that has been stored in this run."""
-        self._group = cache(self._store_group)
+        self._groups: dict[int, tuple[Target, int]] = {}
+        """By the `id()` of a list that a resolver remembers: that list, and its group."""
         self._overlap = cache(lambda one, other: self._files[one] & self._files[other])
 
     def rows(self, resolver: Resolver, file: int, lines: Sequence[int]) -> dict[int, ImportRow]:
@@ -74,15 +77,20 @@ class Imports:
             return [self._packages.id(ecosystem, target)] if target else []
         if len(target) <= 1 or resolver.textual:  # What a file sees is followed row by row.
             return target
-        return [self._group(tuple(target))]
+        if id(target) not in self._groups:  # Else each importer would cost as much as the list.
+            if len(self._groups) > _REMEMBERED_LISTS:
+                self._groups.clear()
+            self._groups[id(target)] = target, self._store_group(target)
+        return [self._groups[id(target)][1]]
 
-    def _store_group(self, target: tuple[int, ...]) -> int:
+    def _store_group(self, target: Sequence[int]) -> int:
         """The id is a digest of the files, so all who import the same ones share the group."""
         files = frozenset(target)
         id = -1 - digest_of(struct.pack(f"<{len(files)}q", *sorted(files)))
-        self._files[id] = files
-        sql = "INSERT OR IGNORE INTO _import_groups (file, group_id) VALUES (?, ?)"
-        self._run.db.executemany(sql, [(file, id) for file in files])
+        if id not in self._files:
+            self._files[id] = files
+            sql = "INSERT OR IGNORE INTO _import_groups (file, group_id) VALUES (?, ?)"
+            self._run.db.executemany(sql, [(file, id) for file in files])
         return id
 
     def _settle_overlaps(self, statements: dict[int, _Statement]) -> None:

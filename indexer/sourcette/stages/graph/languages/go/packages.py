@@ -15,8 +15,11 @@ class Packages(Resolver):
     ecosystem = "go"
 
     def target(self, file: int, entry: Import) -> Target:
-        members = self.package_files(self.tree.folder(file), entry.specifier)
-        return [member.file for member in members] or entry.specifier
+        return self._file_ids(self.tree.folder(file), entry.specifier) or entry.specifier
+
+    @remembered(())
+    def _file_ids(self, folder: str, path: str) -> Sequence[int]:
+        return [member.file for member in self.package_files(folder, path)]
 
     @remembered()
     def package_files(self, folder: str, path: str) -> Sequence[Value]:
