@@ -44,3 +44,9 @@ def test_counting_agrees_with_splitting(texts):
     counted = {(found.words[w], t): n for w, t, n in zip(*found[1:], strict=True)}
     assert counted == Counter((word, n) for n, text in enumerate(folded) for word in split(text))
     assert [text.count(b"\n") for text in folded] == [text.count("\n") for text in texts]
+
+
+def test_a_long_text_is_folded_as_its_lines_are():
+    lines = [b"plain line\n"] * 700
+    lines[3], lines[372], lines[-1] = "Größe\n".encode(), "사용자를\n".encode(), "é".encode()
+    assert fold(b"".join(lines)) == b"".join(map(fold, lines))

@@ -28,8 +28,10 @@ _SYLLABLES = "\u3040-\u9fff\uac00-\ud7a3"
 _JOINED_LETTERS = "\u05d0-\u05f2\u0620-\u06d3\u0900-\u0963\u0971-\u109f\u1780-\u17d3"
 """Alphabets that attach particles to a word, as Arabic, Hebrew and Tamil do, or write no spaces,
 as Thai, Lao, Khmer and Burmese do."""
-_UNSPACED_RUN = re.compile(f"([{_SYLLABLES}]+)|[{_JOINED_LETTERS}]+")
-_OPTIONAL_VOWELS = re.compile("[\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]")
+# These two are slow to compile and seldom needed, so `re` does it on first use.
+_UNSPACED_RUN = f"([{_SYLLABLES}]+)|[{_JOINED_LETTERS}]+"
+_OPTIONAL_VOWELS = "[\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670]"
+_PIECE_BYTES = 4096
 
 _folds = np.zeros(0x10000, "<u4")
 """Up to four bytes for each UTF-16 unit, filled in as characters are met."""
@@ -41,7 +43,7 @@ def _fold(character: str) -> bytes:
         return character.encode() if code else b" "
     if unicodedata.category(character)[0] not in "LMN":
         return b" "
-    if re.match(f"[{_SYLLABLES}]", character):
+    if code >= 0x3040 and re.match(f"[{_SYLLABLES}]", character):
         return bytes([128 + code % 128, 128 + code // 128 % 128])
     plain = unicodedata.normalize("NFKD", character.casefold())
     kept = [ord(part) for part in plain if not unicodedata.combining(part)]
@@ -70,10 +72,22 @@ def fold(text: bytes) -> bytes:
     """
     if text.isascii():
         return text
+    # Most source is ASCII but for a few signs, so only the lines around those are worked on.
+    pieces, start = [], 0
+    while start < len(text):
+        end = text.find(b"\n", start + _PIECE_BYTES) + 1 or len(text)
+        piece = text[start:end]
+        pieces.append(piece if piece.isascii() else _fold_piece(piece))
+        start = end
+    return b"".join(pieces)
+
+
+def _fold_piece(text: bytes) -> bytes:
     decoded = unicodedata.normalize("NFC", text.decode("utf-8", "replace"))
     units = np.frombuffer(decoded.encode("utf-16-le"), "<u2")
-    if units.max() >= 0x591:  # Nothing to do for Latin, Greek and Cyrillic.
-        decoded = _UNSPACED_RUN.sub(_with_ngrams, _OPTIONAL_VOWELS.sub("", decoded))
+    # Nothing to do for Latin, Greek and Cyrillic, nor for punctuation and emoji.
+    if ((units >= 0x591) & (units < 0x1800) | (units >= 0x3040) & (units < 0xD800)).any():
+        decoded = re.sub(_UNSPACED_RUN, _with_ngrams, re.sub(_OPTIONAL_VOWELS, "", decoded))
         units = np.frombuffer(decoded.encode("utf-16-le"), "<u2")
     folded = _folds.take(units)
     if not folded.all():

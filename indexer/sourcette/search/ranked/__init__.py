@@ -14,5 +14,5 @@ files (`ms-marco-MiniLM-L6-v2`, which moved "in five" from 0.786 to 0.792 and "f
 vectors of commit subjects, boosted trees, co-change with the best files, and a file's size or age.
 """
 
-VERSION = 3
+VERSION = 4
 INPUTS = ("files", "graph")

@@ -1,9 +1,11 @@
 """`sourcette find` and `sourcette symbols`, which can also ask every registered index."""
 
+from __future__ import annotations
+
 import functools
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,7 +22,9 @@ from sourcette.core.table import Table
 from sourcette.index import Index
 from sourcette.queries.asking import FileFilter
 from sourcette.queries.searches import ranked
-from sourcette.registered import Registered
+
+if TYPE_CHECKING:
+    from sourcette.registered import Registered
 
 _MAX_PLACES_SHOWN = 5
 
@@ -33,15 +37,18 @@ def _asks_indexes(command: Command) -> Command:
     @click.option("--registered", is_flag=True, help="Ask every index in the registry.")
     @functools.wraps(command)
     def with_index(db: str | None, no_sync: bool, registered: bool, **options: Any) -> Any:
-        kind = Registered if registered else Index
-        return command(index=kind(db, auto_sync=not no_sync), **options)
+        if not registered:
+            return command(index=Index(db, auto_sync=not no_sync), **options)
+        from sourcette.registered import Registered
+
+        return command(index=Registered(db, auto_sync=not no_sync), **options)
 
     return with_index
 
 
 def _shown(index: Index | Registered, projects: Iterable[str], *columns: str) -> list[str]:
     """Put `project` before the columns, wherever it is not plain which one is meant."""
-    if isinstance(index, Registered) or len(set(projects)) > 1:
+    if not isinstance(index, Index) or len(set(projects)) > 1:
         return ["project", *columns]
     return list(columns)
 
@@ -74,7 +81,7 @@ def find_command(
     query = _query_of(words)
     # numpy starts a thread for each core, and their spinning costs more than the search.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(index, Registered):
+    if not isinstance(index, Index):
         found = Table.of_frame(index.find(query, limit=limit, definitions=definitions, **filters))
     else:
         chosen = FileFilter(**filters)
@@ -134,7 +141,7 @@ def symbols_command(
     index: Index | Registered, text: str, style: str | None, **options: Any
 ) -> None:
     """List definitions whose name holds TEXT, in any letter case; % and _ are wildcards."""
-    if isinstance(index, Registered):
+    if not isinstance(index, Index):
         found = Table.of_frame(index.symbols(text, **options))
     else:
         filters = ("directory", "extension", "language", "contains", "community")
