@@ -1,4 +1,7 @@
-"""Edges between projects. An import of a published package depends on all of its code."""
+"""Edges between projects. An import of a published package depends on all of its code.
+
+That is the files under its manifest's folder, but for tests.
+"""
 
 import re
 import sqlite3

@@ -82,7 +82,9 @@ CREATE TABLE _imports (
 CREATE UNIQUE INDEX imports_source ON _imports (source_id, target_id);
 CREATE INDEX imports_target ON _imports (target_id);
 
--- One row for each file and what it imports.
+-- One row for each file and what it imports, with each file of a whole package. `type_only` is as
+-- under `TYPE_CHECKING` or with `import type`, and `deferred` as inside a function. A row has a
+-- flag only if every import of its target has one. A relative import that leads nowhere has none.
 CREATE VIEW imports AS
 SELECT
     stored.project, stored.source, iif(member.group_id, node.path, stored.target) AS target,

@@ -215,7 +215,10 @@ class _Linker:
         self.links.unresolved[name] = uses + len(places), possible
 
     def _within_reach(self, name: str, called: bool) -> Sequence[Value]:
-        """Return the members of this name; if there are many, those in the files at hand."""
+        """Return the members of this name; if there are many, those in the files at hand.
+
+        The members of tests are within reach only of other tests.
+        """
         in_tests = self.resolver.is_test(self.file)
         everywhere, by_file = _members_named(self.resolver, name, called, in_tests)
         if len(everywhere) <= MAX_POSSIBLE:
