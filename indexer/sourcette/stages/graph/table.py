@@ -8,6 +8,7 @@ from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, Protocol
 
     from sourcette.stages.graph.parsing.extractor import Extractor
@@ -30,9 +31,9 @@ LANGUAGES = {
     # Name in core/kinds/languages.py: module in languages/, ecosystem
     "python": ("python", "python"),
     "jupyter": ("python", "python"),
-    "objective-c": ("objc", "c"),  # First, as its resolver extends C's.
     "c": ("c", "c"),
     "cpp": ("c", "c"),
+    "objective-c": ("objc", "c"),
     "html": ("web", "npm"),  # First, as its resolver extends JavaScript's.
     "css": ("web.styles", "npm"),
     "scss": ("web.styles", "npm"),
@@ -44,9 +45,9 @@ LANGUAGES = {
     "typescript": ("javascript", "npm"),
     "go": ("go", "go"),
     "rust": ("rust", "cargo"),
-    "scala": ("scala", "jvm"),  # First, as its resolver extends that of Java and Kotlin.
     "java": ("java", "jvm"),
     "kotlin": ("kotlin", "jvm"),
+    "scala": ("scala", "jvm"),
     "csharp": ("csharp", "dotnet"),
     "razor": ("csharp.razor", "dotnet"),
     "ruby": ("ruby", "ruby"),
@@ -60,6 +61,10 @@ LANGUAGES = {
     "dart": ("dart", "dart"),
 }
 """The languages of one ecosystem can refer to each other's definitions."""
+
+_EXTENDING = {"c": "objective-c", "jvm": "scala"}
+"""By ecosystem, a language whose resolver extends the first one's and leaves its answers as they
+are. Only a project that has the language pays for that."""
 
 OUTLINED = "c"
 """The language of which only an outline is read in a project that has over `max_c_bytes` of it.
@@ -93,7 +98,9 @@ def language_module(language: str) -> LanguageModule:
     return importlib.import_module(f"{__package__}.languages.{LANGUAGES[language][0]}")
 
 
-def resolver_class(ecosystem: str) -> type[Resolver]:
+def resolver_class(ecosystem: str, has_language: Callable[[str], bool]) -> type[Resolver]:
+    if (extending := _EXTENDING.get(ecosystem)) and has_language(extending):
+        return language_module(extending).Resolution
     first = next(name for name, row in LANGUAGES.items() if row[1] == ecosystem)
     return language_module(first).Resolution
 

@@ -33,9 +33,13 @@ def resolve(run: Run) -> None:
     """Imports come first, as references in C go by what the `imports` table then says."""
     tree, packages = Tree(run.db, run.project), Packages(run)
 
+    def has_language(language: str) -> bool:
+        sql = "SELECT 1 FROM files WHERE language = ? AND id BETWEEN ? AND ?"
+        return bool(run.db.execute(sql, (language, *run.project.ids)).fetchone())
+
     @cache
     def resolver(ecosystem: str) -> Resolver:
-        return resolver_class(ecosystem)(tree)
+        return resolver_class(ecosystem, has_language)(tree)
 
     _link_imports(run, tree, resolver, packages)
     _link_references(run, tree, resolver)

@@ -164,7 +164,7 @@ class Resolution(Scopes):
     def part(self, whole: Value, name: str) -> Value:
         """A `for` takes out of a value what its `map` or `foreach` passes on."""
         found = super().part(whole, name)
-        if found.kind != "unknown" or name != ELEMENT or whole.kind not in TYPES:
+        if found.kind != "unknown" or name != ELEMENT or not self.is_scala(whole.file):
             return found
         method = self.member(whole, "map", CALL) or self.member(whole, "foreach", CALL)
         takes = self.signature(method)[1:] if method else ()
