@@ -13,7 +13,7 @@ _USERS = """
 SELECT source_id FROM _uses WHERE target_id IN
     (SELECT id FROM files WHERE project IN (SELECT name FROM projects) AND path = ?)
 UNION ALL
-SELECT source_id FROM imports WHERE target_id IN (SELECT id FROM packages WHERE name = ?)
+SELECT source_id FROM _imports WHERE target_id IN (SELECT id FROM packages WHERE name = ?)
 """
 
 

@@ -59,7 +59,7 @@ def unsupplied_imports(db: Connection, project: Project) -> list[UndeclaredImpor
     rows = db.execute(
         "SELECT p.name, ecosystem, u.manifest, source, line, role = 'test', deferred,"
         " coalesce(doubt, alias, excuse) FROM _unsupplied u"
-        " JOIN imports USING (source_id, target_id) JOIN packages p ON p.id = target_id"
+        " JOIN _imports USING (source_id, target_id) JOIN packages p ON p.id = target_id"
         " JOIN files f ON f.id = source_id"
         f" WHERE source_id BETWEEN ? AND ? AND role IN {_OWN_ROLES} ORDER BY source, line, p.name",
         project.ids,
@@ -298,7 +298,7 @@ def package_imports(db: Connection, projects: list[Project]) -> Table:
     columns = {**_PACKAGE, "path": str, "line": int, "community": str}
     sql = (
         "SELECT p.name, ecosystem, source, line, community FROM packages p"
-        " JOIN imports ON target_id = p.id JOIN files ON files.id = source_id"
+        " JOIN _imports ON target_id = p.id JOIN files ON files.id = source_id"
         f" WHERE p.id BETWEEN ? AND ? AND {_IS_FROM_OUTSIDE} ORDER BY 1, 2, 3"
     )
     return per_project(projects, columns, lambda project: db.execute(sql, project.ids))
@@ -309,7 +309,7 @@ def project_links(db: Connection, projects: list[Project]) -> Table:
     """Return which of these projects import a package that another of them publishes."""
     names = {project.name for project in projects}
     sql = (
-        "SELECT target_project, target, count(*) FROM imports"
+        "SELECT target_project, target, count(*) FROM _imports"
         " WHERE source_id BETWEEN ? AND ? AND target_project IS NOT NULL GROUP BY 1, 2"
     )
     rows = [

@@ -43,9 +43,9 @@ UNION SELECT _refs.file, nodes.file FROM _refs CROSS JOIN nodes ON nodes.id = ta
 WHERE _refs.file BETWEEN ?1 AND ?2 AND nodes.file IS NOT NULL
 """
 _SUBTYPES = """
-SELECT base.file, derived.file FROM edges
+SELECT base.file, derived.file FROM _edges
     CROSS JOIN nodes derived ON derived.id = source CROSS JOIN nodes base ON base.id = target
-WHERE source BETWEEN ? AND ? AND +edges.kind IN ('overrides', 'inherits')
+WHERE source BETWEEN ? AND ? AND +_edges.kind IN ('overrides', 'inherits')
 """
 _GO_INITIALIZERS = """
 SELECT source_id, target_id FROM nodes CROSS JOIN imports ON target_id = file
@@ -53,7 +53,7 @@ WHERE id BETWEEN ? AND ? AND name = 'init' AND kind = 'function' AND path GLOB '
 """
 _DECORATED_OR_DERIVED = """
 SELECT file, coalesce(decorators, '[]'), coalesce(json_array_length(bases), 0)
-    > (SELECT count(*) FROM edges WHERE source = n.id AND edges.kind = 'inherits')
+    > (SELECT count(*) FROM _edges WHERE source = n.id AND _edges.kind = 'inherits')
 FROM nodes n WHERE id BETWEEN ? AND ? AND kind IN ('class', 'function')
     AND (decorators IS NOT NULL OR bases IS NOT NULL)
 """
@@ -61,7 +61,7 @@ _USED_UNSEEN = """
 SELECT file FROM nodes n WHERE id BETWEEN ? AND ? AND (
     ' ' || modifiers || ' ' GLOB '* actual *'  -- Kotlin's code for one platform
     OR path GLOB '*.swift' AND name IN ('init', 'subscript') AND EXISTS (  -- for a foreign type
-        SELECT 1 FROM edges WHERE source = file AND edges.kind = 'contains' AND target = n.id
+        SELECT 1 FROM _edges WHERE source = file AND _edges.kind = 'contains' AND target = n.id
     )
 )"""
 

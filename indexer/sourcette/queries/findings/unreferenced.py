@@ -108,9 +108,9 @@ def _candidates(db: Connection, project: Project) -> list[_Candidate]:
         # A style sheet's variable may be there to set one of a library's.
         " AND NOT (n.kind = 'variable' AND language IN ('scss', 'less', 'vue', 'svelte', 'astro')"
         "  AND substr(n.name, 1, 1) IN ('$', '@'))"
-        " AND NOT EXISTS (SELECT 1 FROM edges WHERE target = n.id AND kind <> 'contains'"
+        " AND NOT EXISTS (SELECT 1 FROM _edges WHERE target = n.id AND kind <> 'contains'"
         "  AND source <> n.id)"
-        " AND NOT EXISTS (SELECT 1 FROM edges WHERE source = n.id"
+        " AND NOT EXISTS (SELECT 1 FROM _edges WHERE source = n.id"
         "  AND kind IN ('inherits', 'overrides'))"
         " AND NOT EXISTS (SELECT 1 FROM _refs r WHERE target = n.id AND r.file <> f.id)"
         " ORDER BY f.path, line, qualified_name",
@@ -161,7 +161,7 @@ class _Judge:
         if candidate.kind in ("class", "struct"):
             return bool(json.loads(candidate.bases))
         if candidate.kind == "variable":  # As in `action = register(...)`.
-            sql = "SELECT 1 FROM edges WHERE source = ? AND kind = 'calls'"
+            sql = "SELECT 1 FROM _edges WHERE source = ? AND kind = 'calls'"
             return bool(self._db.execute(sql, (candidate.id,)).fetchone())
         if candidate.kind == "function" and candidate.language == "ruby":
             # Indented, it is in a block that adds it to some class, as `Module.new do` does.
@@ -181,10 +181,10 @@ class _Judge:
         """Tell whether a method's type, or one above it, extends one that is not in the project."""
         family = self._db.execute(
             "WITH RECURSIVE above (id) AS"
-            " (SELECT source FROM edges WHERE target = ? AND kind = 'contains' UNION"
-            "  SELECT target FROM above CROSS JOIN edges ON source = id AND kind = 'inherits')"
+            " (SELECT source FROM _edges WHERE target = ? AND kind = 'contains' UNION"
+            "  SELECT target FROM above CROSS JOIN _edges ON source = id AND kind = 'inherits')"
             " SELECT kind, coalesce(json_array_length(bases), 0),"
-            " (SELECT count(*) FROM edges e WHERE source = id AND e.kind = 'inherits')"
+            " (SELECT count(*) FROM _edges e WHERE source = id AND e.kind = 'inherits')"
             " FROM above CROSS JOIN nodes USING (id)",
             (method,),
         ).fetchall()

@@ -31,8 +31,8 @@ _COLUMNS = {
 }  # fmt: skip
 _HAS_FUNCTIONS = f"""language NOT IN {(*sorted(NOT_PROGRAMS), "shell", "sql")} AND EXISTS (
     SELECT 1 FROM nodes n WHERE file = files.id AND kind IN ('function', 'method') AND NOT EXISTS (
-        SELECT 1 FROM edges CROSS JOIN nodes owner ON owner.id = source
-        WHERE target = n.id AND edges.kind = 'contains' AND (
+        SELECT 1 FROM _edges CROSS JOIN nodes owner ON owner.id = source
+        WHERE target = n.id AND _edges.kind = 'contains' AND (
             owner.kind = 'interface' OR n.complexity IS 1
             AND n.name IN (owner.name, 'constructor', 'initialize', '__init__', '__construct')
         )

@@ -8,7 +8,7 @@ from sourcette.queries.rows import Row, select
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE
 
-_CALLS = "FROM edges e WHERE target = ? AND e.kind = 'calls'"
+_CALLS = "FROM _edges e WHERE target = ? AND e.kind = 'calls'"
 
 
 def definitions(db: Connection, file_id: int, limit: int) -> list[Row]:

@@ -75,7 +75,7 @@ def measure_graph(run: Run, scopes_of: Scopes) -> Values:
         for scope, count in members.items():
             totals[scope].update(cycles=1, files_in_cycles=count)
     imported = db.execute(
-        "SELECT source_id, target_id FROM packages p CROSS JOIN imports ON target_id = p.id"
+        "SELECT source_id, target_id FROM packages p CROSS JOIN _imports ON target_id = p.id"
         " WHERE p.id BETWEEN ? AND ? AND status NOT IN ('stdlib', 'published')",
         project.ids,
     )

@@ -53,7 +53,7 @@ def _bundled_homes(run: Run, governance: Governance, manifest: str) -> set[str |
     """Return the homes whose files this manifest's code imports, and that it does not declare."""
     home, declared = governance.home[manifest], governance.manifests[manifest].get("declares", ())
     rows = run.db.execute(
-        "SELECT DISTINCT target FROM files CROSS JOIN imports ON source_id = id"
+        "SELECT DISTINCT target FROM files CROSS JOIN _imports ON source_id = id"
         " WHERE files.project = ? AND path > ?2 || '/' AND path < ?2 || '0' AND role = 'source'"
         " AND NOT external AND NOT type_only",
         (run.project.name, home),
@@ -122,7 +122,7 @@ def _read_importers(run: Run) -> None:
     rows = run.db.execute(
         "SELECT e.path, source_id, target_id, ecosystem, name, line, has_types"
         " FROM _unsupplied u"
-        " JOIN imports USING (source_id, target_id) JOIN packages p ON p.id = target_id"
+        " JOIN _imports USING (source_id, target_id) JOIN packages p ON p.id = target_id"
         " JOIN _entries e ON e.id = source_id"
         " WHERE source_id BETWEEN ? AND ? AND doubt IS NULL AND u.digest IS NOT e.digest"
         " ORDER BY source_id",

@@ -165,20 +165,20 @@ class Symbols:
 
     def _members(self, owner: int) -> dict[str, int]:
         rows = self._db.execute(
-            "SELECT name, id FROM edges CROSS JOIN nodes ON id = target"
-            " WHERE source = ? AND edges.kind = 'contains' ORDER BY path DESC, name_line DESC",
+            "SELECT name, id FROM _edges CROSS JOIN nodes ON id = target"
+            " WHERE source = ? AND _edges.kind = 'contains' ORDER BY path DESC, name_line DESC",
             (owner,),
         )
         return dict(rows)
 
     def _supertypes(self, type: int) -> list[int]:
-        return self._linked("target FROM edges WHERE source = ? AND kind = 'inherits'", type)
+        return self._linked("target FROM _edges WHERE source = ? AND kind = 'inherits'", type)
 
     def subtypes(self, type: int) -> list[int]:
-        return self._linked("source FROM edges WHERE target = ? AND kind = 'inherits'", type)
+        return self._linked("source FROM _edges WHERE target = ? AND kind = 'inherits'", type)
 
     def overriders(self, method: int) -> list[int]:
-        return self._linked("source FROM edges WHERE target = ? AND kind = 'overrides'", method)
+        return self._linked("source FROM _edges WHERE target = ? AND kind = 'overrides'", method)
 
     def _linked(self, query: str, node: int) -> list[int]:
         sql = f"SELECT id FROM nodes WHERE id IN (SELECT {query}) ORDER BY kind, path, name_line"
