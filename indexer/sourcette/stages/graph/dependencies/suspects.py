@@ -53,7 +53,7 @@ def _bundled_homes(run: Run, governance: Governance, manifest: str) -> set[str |
     """Return the homes whose files this manifest's code imports, and that it does not declare."""
     home, declared = governance.home[manifest], governance.manifests[manifest].get("declares", ())
     rows = run.db.execute(
-        "SELECT DISTINCT target FROM files CROSS JOIN _imports ON source_id = id"
+        "SELECT DISTINCT target FROM files CROSS JOIN imports ON source_id = id"
         " WHERE files.project = ? AND path > ?2 || '/' AND path < ?2 || '0' AND role = 'source'"
         " AND NOT external AND NOT type_only",
         (run.project.name, home),
