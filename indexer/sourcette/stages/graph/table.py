@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sourcette.stages.graph.resolving.resolver import Resolver
 
     class LanguageModule(Protocol):
-        """A module in `languages`. Only an ecosystem's first language needs a `Resolution`."""
+        """A module in `languages`. An ecosystem's first language has its `Resolution`."""
 
         Extraction: type[Extractor]
         Resolution: type[Resolver]
