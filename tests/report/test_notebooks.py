@@ -35,7 +35,7 @@ KNOWN_IN_SAMPLE = {
     "hotspots": [
         "The index has no git history.",
         "shop/billing/export_refunds.py and shop/billing/export_sales.py",
-        "No test names",
+        "no test names",
     ],
     "dependencies": [
         "1 package is imported but not declared: requests.",

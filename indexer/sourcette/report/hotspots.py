@@ -262,9 +262,9 @@ class Hotspots(Report):
         else:
             unreached = count - int(self.untested["reached_indirectly"].sum())
             yield say(
-                "No test names {:,} of the {:,} source files that define functions, such as {}. {}",
-                count,
+                "Of the {:,} source files with functions, no test names {:,}, such as {}. {}",
                 total,
+                count,
                 self._scope.path(self.untested.row(0, named=True)),
                 f"For {unreached:,} of them, no indirect way from a test was found either."
                 if unreached

@@ -157,9 +157,9 @@ def fit(words: str, width: float, size: float = TEXT_SIZE) -> str:
 
 
 def wrap(words: str, width: float, lines: int, size: float = TEXT_SIZE) -> list[str]:
-    """Break `words` after spaces and slashes into at most `lines` lines that fit `width`."""
+    """Break `words` after spaces, dots and slashes into at most `lines` lines that fit `width`."""
     rows = [""]
-    for piece in re.findall(r"[^ /]*[ /]?", words):
+    for piece in re.findall(r"[^ ./]*[ ./]?", words):
         if rows[-1] and len(rows) < lines and text_width((rows[-1] + piece).strip(), size) > width:
             rows.append("")
         rows[-1] += piece

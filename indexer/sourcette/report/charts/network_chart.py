@@ -40,7 +40,7 @@ def network(graph: igraph.Graph, *, limit: int = 24, empty: str = NOTHING) -> Ch
     if shown.ecount() > 1.5 * shown.vcount():
         shown = shown.subgraph_edges(_heaviest_edges(shown), delete_vertices=False)
     places = _arrange(shown)
-    bottom = float(places[:, 1].max()) + 62
+    bottom = float(places[:, 1].max()) + 77
     cut = shown.ecount() < whole.ecount() or len(busiest) > limit
     canvas = Canvas(bottom + (22 if cut else 0))
     _draw(canvas, shown, places)
@@ -130,5 +130,5 @@ def _draw(canvas: Canvas, graph: igraph.Graph, places: NDArray[np.float64]) -> N
         canvas.axes.add_artist(
             Circle((x, y), radius, color=vertex["color"] or palette.GREY, zorder=3)
         )
-        for row, words in enumerate(wrap(str(vertex["name"]), WIDTH / _COLUMNS - 6, 2)):
+        for row, words in enumerate(wrap(str(vertex["name"]), WIDTH / _COLUMNS - 6, 3)):
             canvas.write(x, y + radius + 11 + 15 * row, words, "center", bbox=backing)

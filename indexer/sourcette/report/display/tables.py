@@ -70,10 +70,11 @@ def _is_subsystem(column: str) -> bool:
 
 
 def _breakable(value: str) -> Markup:
-    """Let a long path wrap after a slash. A short one stays whole, to be searched for."""
+    """Let a long path or name wrap between its parts. A short one stays whole, to search for."""
     if len(value) <= _LONGEST_UNBROKEN:
         return text(value)
-    return Markup("<wbr>").join(map(text, re.findall(r"[^/]{0,40}/|[^/]{1,40}", value)))
+    parts = re.findall(r"[^/]{0,40}?(?:/|\.(?=[A-Z]))|[^/]{1,40}", value)
+    return Markup("<wbr>").join(map(text, parts))
 
 
 def _value(value: object, column: str) -> Markup:
