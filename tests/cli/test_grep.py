@@ -13,7 +13,8 @@ from trees import write_tree
 
 pytestmark = needs_ripgrep
 
-FILLER = "nothing to see here\n" * 60_000
+FILLER = ("nothing to see here " * 10 + "\n") * 15_000
+"""Three of these are enough to be shared between two ripgreps."""
 FILES = {
     ".git/HEAD": "needle\n",
     ".gitignore": "*.log\n!.shown\n",
