@@ -15,6 +15,8 @@ _MOST_INDEXES = 5
 _FIRST_REQUESTS: list[tuple[str, dict[str, str]]] = [
     ("overview", {}),
     ("health", {}),
+    ("cycles", {}),
+    ("people", {}),
     ("search", {"q": "main", "mode": "find"}),
     ("search", {"q": "main", "mode": "names"}),
     ("graph", {"external": "1"}),
@@ -36,11 +38,12 @@ def _warm(datasette: Any) -> None:
         location = location_of(datasette, database)
         assert location is not None
         # A visitor who asks for the same will be told what is wrong.
-        with suppress(SourcetteError, sqlite3.Error):
-            for name, arguments in _FIRST_REQUESTS:
-                tables = frozenset(pages[name].TABLES)
+        for name, arguments in _FIRST_REQUESTS:
+            tables = frozenset(pages[name].TABLES)
+            with suppress(SourcetteError, sqlite3.Error):
                 pages[name].build(
                     PageRequest(location, Links(datasette, database), arguments, tables)
                 )
+        with suppress(SourcetteError, sqlite3.Error):
             for table in FACETS:
                 whole_table_groups(location, table)

@@ -29,7 +29,7 @@ from urllib.request import urlopen
 
 from harness import SHARED, SOURCETTE, corpus, corpus_index, print_table, scan_seconds
 
-WARM_UP_SECONDS = 15
+WARM_UP_SECONDS = 25
 """The server prepares its caches in the background; a visitor within this time may wait."""
 LONG_FILE = "packages/excalidraw/components/App.tsx"
 ROUNDS = 11
@@ -103,7 +103,7 @@ def pages(index):
         ("community, the largest", "-/community", {"name": top}),
         ("a dependency between communities", "-/community", {"name": user, "uses": used}),
         ("symbol, schedule", "-/symbol", {"path": core, "name": "schedule"}),
-        ("symbol, kfree", "-/symbol", {"path": "mm/slub.c", "name": "kfree"}),
+        ("symbol, kfree", "-/symbol", {"path": "mm/slab_common.c", "name": "kfree"}),
         ("symbol, its callers", "-/symbol", {"path": core, "name": "schedule", "view": "callers"}),
         ("card", "-/symbol.json", {"path": core, "name": "schedule", "view": "definition"}),
         ("an image", "-/file", {"path": "Documentation/images/logo.svg"}),

@@ -8,6 +8,7 @@ import pytest
 
 from datasette_sourcette.filters import notice_html
 from datasette_sourcette.reading.excerpts import Excerpts
+from datasette_sourcette.searching import stored
 from trees import write_tree
 
 
@@ -76,6 +77,16 @@ def test_search_sees_the_disk_or_says_that_it_is_behind(indexed, serve, tmp_path
     page = site.json("/index/-/search.json", q="kept", mode="symbols")
     assert [(row["name"], row["line"]) for row in page["matches"]] == [("kept", 3)]
     assert "behind the disk" in page["notices"][0]
+
+
+def test_the_page_of_a_large_index_looks_at_the_disk_later(indexed, serve, tmp_path, monkeypatch):
+    monkeypatch.setattr(stored, "MOST_FILES_TO_CHECK", 0)
+    site = serve(indexed({"a.py": ""}, only=["files"]))
+    write_tree(tmp_path / "project", {"b.py": ""})
+    text = site.html("/index/-/search", q="a.py", mode="files")
+    [later] = re.findall(r'id="sc-notices"[^>]* data-later="([^"]+)"', text)
+    assert "1 changed file" not in text and "1 changed file" in site.html(html.unescape(later))
+    assert "1 changed file" in site.html("/index/-/search.json", q="a.py", mode="files")
 
 
 def test_facets_stay_whole_on_later_pages_and_a_bad_pattern_is_explained(site):

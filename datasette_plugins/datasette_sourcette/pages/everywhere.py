@@ -22,6 +22,7 @@ def asker() -> Callable[[PageRequest], Row]:
         shared = {
             key: value for key, value in request.arguments.items() if key not in _OF_ONE_INDEX
         }
+        shared["check"] = "1"  # This page fetches nothing later.
         seconds = max(deadline - time.monotonic(), _LEAST_SECONDS)
         return search.build(replace(request, arguments=shared), _EACH, seconds)
 

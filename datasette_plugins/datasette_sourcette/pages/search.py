@@ -62,11 +62,12 @@ def build(request: PageRequest, size: int | None = None, seconds: float | None =
 def _list(request: PageRequest, box: SearchBox, mode: str, size: int) -> Row:
     size, started = request.number("size", size, 1, _MOST_ROWS), time.perf_counter()
     rows: list[Row] = []
+    checked: Row = {}
     if box.text.strip() or (box.files.terms and mode in ("files", "commits")):
         rows = _LISTS[mode](request, box, size + 1)
         if mode != "commits":
-            stored.say_if_behind(request, box)
-    return {
+            checked = stored.check_disk(request, box)
+    return checked | {
         "matches": rows[:size],
         "more": len(rows) > size,
         "total_ms": round(1000 * (time.perf_counter() - started), 1),
@@ -101,7 +102,7 @@ def _everything(request: PageRequest, box: SearchBox, size: int, seconds: float)
     wants_answers = box.is_question or (box.is_prose and found_nothing and " " in box.text.strip())
     if wants_answers and request.sees(SOURCE, "nodes", "summaries"):
         page["answers"] = stored.answers(request, box, _ANSWERS)
-        stored.say_if_behind(request, box)
+        page |= stored.check_disk(request, box)
     return page
 
 

@@ -13,6 +13,7 @@ from sourcette.core.decoding import decode
 from sourcette.core.strings.search_terms import parse_terms
 from sourcette.core.strings.units import counted
 from sourcette.queries.asking import list_projects
+from sourcette.queries.files import totals
 from sourcette.queries.graph import routes as http
 from sourcette.queries.past import history
 from sourcette.queries.rows import Row
@@ -22,6 +23,8 @@ from sourcette.queries.tree.contents import changed_files
 from sourcette.queries.tree.sources import Sources, changed_among
 
 _PATHS_NAMED = 3
+MOST_FILES_TO_CHECK = 10_000
+"""Looking at more files on disk than this would take longer than the search itself."""
 
 
 def files(request: PageRequest, box: SearchBox, limit: int) -> list[Row]:
@@ -111,7 +114,17 @@ def commits(request: PageRequest, box: SearchBox, limit: int) -> list[Row]:
     return request.rows(found.head(limit))
 
 
-def say_if_behind(request: PageRequest, box: SearchBox) -> None:
+def check_disk(request: PageRequest, box: SearchBox) -> Row:
+    """Say if the index is behind; or, on the page of a large one, have the browser ask later."""
+    with request.index.connect() as db:
+        count = totals(db, list_projects(db, box.files.project)).files
+    if request.html and count > MOST_FILES_TO_CHECK and not request.flag("check"):
+        return {"_unchecked": True}
+    _say_if_behind(request, box)
+    return {}
+
+
+def _say_if_behind(request: PageRequest, box: SearchBox) -> None:
     """Give a notice if files have changed since they were indexed. It looks at whole folders."""
     paths = request.index.ask(changed_files, project=box.files.project).column("path")
     if paths:
