@@ -12,17 +12,23 @@ from sourcette.stages.graph.resolving.values import Value
 Edge = tuple[int, str, int]
 
 
+def overriding_kinds(resolver: Resolver, file: int) -> Sequence[str]:
+    return ("method", "field") if resolver.fields_override(file) else ("method",)
+
+
 def hierarchy_edges(resolver: Resolver, file: int, position: int) -> Iterator[Edge]:
+    """Yield those of a type, or of a member that is of the `overriding_kinds`."""
     unit = resolver.tree.unit(file)
     definition, value = unit.definitions[position], unit.value(position)
     if definition.kind in TYPES:
         for base in (*resolver.bases(value), *_satisfied(resolver, value)):
             if base.kind in TYPES and base.node:
                 yield value.node, "inherits", base.node
-    elif definition.kind == "method" and not definition.flags & (STATIC | PRIVATE | EXTENSION):
-        for method in _overridden(resolver, value):
-            if method.kind == "method" and method.node and method.node != value.node:
-                yield value.node, "overrides", method.node
+    elif not definition.flags & (STATIC | PRIVATE | EXTENSION):
+        for member in _overridden(resolver, value):
+            is_other = member.node and member.node != value.node
+            if is_other and member.kind in overriding_kinds(resolver, member.file):
+                yield value.node, "overrides", member.node
 
 
 def _overridden(resolver: Resolver, method: Value) -> Iterator[Value]:
@@ -42,8 +48,13 @@ def _overridden(resolver: Resolver, method: Value) -> Iterator[Value]:
         found = resolver.member(base, definition.name, CALL)
         if found and found.kind == "method" and resolver.has_overloads:
             found = _with_same_parameters(resolver, method, resolver.overloads(found, base))
-        if found:
+        if found and (found.kind != "field" or _is_inherited(resolver, method, found)):
             yield found
+
+
+def _is_inherited(resolver: Resolver, member: Value, field: Value) -> bool:
+    is_kept = resolver.definition(field).flags & (STATIC | PRIVATE)
+    return not is_kept and resolver.can_reach(member.file, field)
 
 
 @remembered(())

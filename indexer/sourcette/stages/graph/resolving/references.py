@@ -18,7 +18,7 @@ from sourcette.stages.graph.facts import (
 )
 from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.evaluation import Frame
-from sourcette.stages.graph.resolving.hierarchy import Edge, hierarchy_edges
+from sourcette.stages.graph.resolving.hierarchy import Edge, hierarchy_edges, overriding_kinds
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.resolver import Resolver
 from sourcette.stages.graph.resolving.values import (
@@ -109,8 +109,9 @@ class _Linker:
         for file, strength in self._implied.items():
             use = self.links.uses[file]
             use.strength = strength if use.strength == IMPLIED else use.strength
+        overriding = overriding_kinds(self.resolver, self.file)
         for position, each in enumerate(self.unit.definitions):
-            if each.kind == "method" or each.kind in TYPES:
+            if each.kind in overriding or each.kind in TYPES:
                 with suppress(RecursionError):
                     edges = hierarchy_edges(self.resolver, self.file, position)
                     self.links.edges.update(dict.fromkeys(edges))

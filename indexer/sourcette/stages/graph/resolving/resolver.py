@@ -283,6 +283,10 @@ class Resolver(Types):
 
     # Overriding
 
+    def fields_override(self, file: int) -> bool:
+        """Tell whether a field stands for a getter, and so overrides as a method does."""
+        return False
+
     def can_override(self, method: Value, inherited: Value) -> bool:
         """Tell whether a method may override one with its name and number of parameters."""
         return True

@@ -323,8 +323,9 @@ class Extraction(StatementReader):
         made = self.applied(self.scope.this, [self.type_parameter(name) for name in generics])
         definition.type, definition.type_parameters = self.instance(made), generics
         definition.flags |= CONSTRUCTOR | STATIC
-        if redirected := after(signature, "="):
-            first, *rest = (each for each in redirected if each.type == "type_identifier")
+        redirected = after(signature, "=")
+        if path := [each for each in redirected if each.type == "type_identifier"]:
+            first, *rest = path
             callee = self.use_name(first, CALL)
             names = children_of_kind(signature, "identifier")
             for each in (*rest, *(e for e in names if e.start_byte > first.start_byte)):

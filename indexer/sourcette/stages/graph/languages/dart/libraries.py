@@ -61,6 +61,8 @@ class Libraries(NominalResolver):
             if home is None:
                 return package
             folder, path = home, f"lib/{inside}"
+        elif path.startswith("/") and (nearest := self.tree.nearest(folder, _MANIFEST)):
+            folder, path = folder_of(nearest[0]), f"lib{path}"
         found = self.tree.file(join(folder, path))
         return [found] if found else []
 

@@ -127,6 +127,9 @@ class Resolution(Libraries):
         found = self.member(holder, name, use)
         return found if found and self.can_reach(file, found) else None
 
+    def fields_override(self, file: int) -> bool:
+        return True
+
     def may_mean(self, member: Value, use: int) -> bool:
         return True
 

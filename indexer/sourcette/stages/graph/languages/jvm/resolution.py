@@ -140,7 +140,7 @@ class Resolution(NominalResolver):
         if found == UNBOUND:
             return None
         unit = self.tree.unit(file)
-        if found and found.kind in TYPES and (scope, name) in unit.aliases:
+        if found and found.kind in TYPES and found.file == file and (scope, name) in unit.aliases:
             return self.evaluate(file, unit.aliases[scope, name])
         return found
 

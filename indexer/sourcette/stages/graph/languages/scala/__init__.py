@@ -10,6 +10,7 @@ cross-build, that for the JVM and the newest Scala is taken.
 
 Which implicit value or given a call receives is not worked out, so they have no references unless
 they are named. Nor are macros, `export a.*` from outside its class, or Twirl's templates followed.
+An import at the top of a file or in a class counts for all of it, even for the code above.
 """
 
 from sourcette.stages.graph.languages.scala.declarations import Extraction

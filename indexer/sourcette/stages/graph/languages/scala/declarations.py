@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import CALL, NOTHING, TYPE, UNKNOWN, Expr
-from sourcette.stages.graph.facts import EXTENSION, FUNCTIONS, NAMESPACE, PRIVATE, TYPES
+from sourcette.stages.graph.facts import EXTENSION, FUNCTIONS, LOCAL, NAMESPACE, PRIVATE, TYPES
+from sourcette.stages.graph.languages.jvm.extraction import accessor_key
 from sourcette.stages.graph.languages.scala.expressions import ExpressionReader
 from sourcette.stages.graph.languages.scala.names import (
     CONVERSIONS,
@@ -60,6 +61,8 @@ class Extraction(ExpressionReader):
     def exports(self) -> Iterator[Export]:
         yield from super().exports()
         for position, each in enumerate(self.definitions):
+            if each.kind == "module" and not each.flags & LOCAL:  # As Java spells an object.
+                yield f"{each.qualified_name}$", position, each.kind
             if each.kind == NAMESPACE and each.bases:
                 yield package_object_key(each.qualified_name), position, each.kind
             is_implicit = "implicit" in (self.rows[position].modifiers or "")
@@ -86,6 +89,9 @@ class Extraction(ExpressionReader):
         definition = self.definitions[position]
         if self.kind_at(definition.parent) not in TYPES:
             definition.flags &= ~PRIVATE
+        if kind == "field":  # Java calls it.
+            getter = definition.parent, accessor_key(definition.name)
+            self.aliases[getter] = self.definition(position)
         for each in _of_kind(node, "annotation"):
             self.visit(each)
         return position

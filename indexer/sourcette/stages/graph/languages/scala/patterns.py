@@ -1,6 +1,7 @@
 """Scala's patterns, and the expressions that are made of them: `match`, `catch` and `for`."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -13,6 +14,7 @@ MATCHED, EXTRACTED = "matched", "extracted"
 the parts that it takes out."""
 ARGUMENTS = "arguments"
 """The special expression for what a function type takes: one value, or a tuple of several."""
+_SEEN_AHEAD = ("function_definition", "class_definition", "object_definition", "trait_definition")
 
 
 class PatternReader(NameReader):
@@ -22,10 +24,26 @@ class PatternReader(NameReader):
 
     def statements(self, nodes: Sequence[Node], expected: Expr = UNKNOWN) -> Expr:
         value = NOTHING
-        for each in nodes:
+        for each in nodes if self.scope.shared else self._in_reading_order(nodes):
             if each.type != "end_marker":
                 value = self.expression(each, expected if each == nodes[-1] else UNKNOWN)
         return value
+
+    def _in_reading_order(self, nodes: Sequence[Node]) -> Iterator[Node]:
+        """A block may use a definition before its place, so that one is read first.
+
+        A function's body can wait, as it is read last anyway.
+        """
+        unread = {e: self.text(self.child(e, "name")) for e in nodes if e.type in _SEEN_AHEAD}
+        for each in nodes:
+            if each.type in _SEEN_AHEAD and unread.pop(each, None) is None:
+                continue
+            if unread and each.type != "function_definition":
+                words = set(re.findall(r"\w+", self.text(each)))
+                for used in [later for later, name in unread.items() if name in words]:
+                    del unread[used]
+                    yield used
+            yield each
 
     def match(self, pattern: Node | None, value: Expr) -> Expr:
         """Bind a pattern's variables, and return the value as the pattern has typed it."""

@@ -136,6 +136,8 @@ class Resolution(Scopes):
 
     def member_from(self, file: int, holder: Value, name: str, use: int) -> Value | None:
         """Java's methods need no brackets, and an enum's cases belong to its companion."""
+        if name == "MODULE$" and holder.kind == _OBJECT:  # How Java gets an object.
+            return held(self.instance(holder))
         if not self.is_scala(file):
             return super().member_from(file, holder, name, use)
         if holder.kind in ("class", "trait") and not holder.role:  # A local name has only one.
@@ -150,6 +152,9 @@ class Resolution(Scopes):
 
     def may_mean(self, member: Value, use: int) -> bool:
         return self.is_scala(member.file) or super().may_mean(member, use)
+
+    def fields_override(self, file: int) -> bool:
+        return self.is_scala(file)
 
     def inherited(self, type: Value) -> list[Value]:
         """The trait that is mixed in last is asked first."""

@@ -143,6 +143,8 @@ class Scopes(JvmResolution):
     def meaning(self, file: int, scope: int, name: str, use: int) -> Value:
         if not self.is_scala(file):
             return super().meaning(file, scope, name, use)
+        if name == _ROOT:
+            return space("", file)
         if found := self._lookup(file, scope, name, use, _ALL):
             return found
         found = self.library(STANDARD + name, use)
@@ -151,10 +153,9 @@ class Scopes(JvmResolution):
     def _lookup(self, file: int, scope: int, name: str, use: int, before: int) -> Value | None:
         unit = self.tree.unit(file)
         while scope != FILE:
-            each = unit.definitions[scope]
             if found := self._in_scope(file, scope, name, use, before):
                 return found
-            scope = each.parent
+            scope = unit.definitions[scope].parent
         return self._in_scope(file, FILE, name, use, before) if file > 0 else None
 
     @remembered()
