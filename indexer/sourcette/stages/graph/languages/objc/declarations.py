@@ -29,6 +29,8 @@ from sourcette.stages.graph.languages.objc.messages import (
 )
 from sourcette.stages.graph.languages.objc.preparation import (
     class_parts,
+    using_directives,
+    with_cpp_as_c,
     with_joined_scopes,
     with_plain_linkage,
     without_annotations,
@@ -59,6 +61,18 @@ def category_key(name: str) -> str:
     return f"category {name}"
 
 
+def _split_off_cpp(source: bytes, has_classes: bool) -> tuple[bytes, bytes]:
+    """Return what the parser of C++ is to read, and the rest.
+
+    That is all outside Objective-C's classes if the file defines some of C++'s, and else `using`.
+    """
+    if has_classes:
+        spans = class_parts(source)
+        return without(source.replace(b"#import", b"//     "), spans), keep_only(source, spans)
+    spans = using_directives(source)
+    return keep_only(source, spans), without(source, spans)
+
+
 class Extraction(MessageReader):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, with_plain_linkage(source))
@@ -72,7 +86,6 @@ class Extraction(MessageReader):
         """A property also goes by the names of its accessors and its instance variable."""
 
     def pieces(self) -> Iterator[tuple[str, bytes]]:
-        """A file that defines C++ classes has all that is outside Objective-C's read as C++."""
         self.outline, code = False, code_only(self._text)
         for found in _IMPORT.finditer(self._text):
             if code[found.start() : found.start(1)].strip():
@@ -81,14 +94,14 @@ class Extraction(MessageReader):
         source = without_annotations(self._text)
         self._note_hidden_macros(source)
         source = without_long_macro_bodies(source)
-        if self.path.endswith(".m") or not _CPP.search(code):
-            yield _GRAMMAR, with_joined_scopes(source)
-            return
-        spans = class_parts(source)
-        self.is_cpp, self.notes["cpp"] = True, True
-        yield _CPP_GRAMMAR, without(source.replace(b"#import", b"//     "), spans)
-        self.is_cpp = False
-        yield _GRAMMAR, with_joined_scopes(keep_only(source, spans))
+        if not self.path.endswith(".m"):
+            cpp, source = _split_off_cpp(source, has_classes=bool(_CPP.search(code)))
+            if cpp.strip():
+                self.is_cpp, self.notes["cpp"] = True, True
+                yield _CPP_GRAMMAR, cpp
+                self.is_cpp = False
+            source = with_cpp_as_c(source) if cpp.strip() or self.path.endswith(".mm") else source
+        yield _GRAMMAR, with_joined_scopes(source)
 
     def _note_hidden_macros(self, prepared: bytes) -> None:
         """The project may define those that the parser is spared."""

@@ -24,6 +24,11 @@ CLASS_OF, INSTANCE_OF, SUPER_OF, ITEM = "class of", "instance of", "super of", "
 """Special expressions. The last is what a subscript or a loop takes from a container."""
 
 _MAKES_RECEIVER = re.compile(r"(alloc|allocWithZone:|new|init|init[A-Z:].*|retain|autorelease)")
+_LITERALS = {
+    "string_literal": "NSString",
+    "array_literal": "NSArray",
+    "dictionary_literal": "NSDictionary",
+}
 _GIVES_ITEM = (
     *("firstObject", "lastObject", "anyObject", "objectAtIndex:", "objectForKey:"),
     "objectAtIndexedSubscript:",
@@ -150,6 +155,15 @@ class MessageReader(CExtraction):
         start = row, column + written.find(selector.partition(":")[0], written.find("("))
         self.note_at(start, self.member(UNKNOWN, selector), selector, VALUE)
         return UNKNOWN
+
+    def on_string_literal(self, node: Node, use: int) -> Expr:
+        """This also reads the other literals that are objects."""
+        self.descend(node)
+        if not self.source.startswith(b"@", node.start_byte):
+            return UNKNOWN
+        return self.instance(self.global_name(_LITERALS[node.type], FILE, TYPE))
+
+    on_array_literal = on_dictionary_literal = on_string_literal
 
     def on_at_expression(self, node: Node, use: int) -> Expr:
         inner = self.child(node, 0)

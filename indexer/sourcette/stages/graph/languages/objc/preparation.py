@@ -40,6 +40,22 @@ _PRAGMA = re.compile(rb"^[ \t]*+#[ \t]*+pragma\b(?:(?!/\*)[^\n])*+", re.M)
 _CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|el|endif)(?:[^\n\\]|\\.)*+", re.M | re.S)
 _BRACKETED_SELECTOR = re.compile(rb"@selector\((\()[\w:]++(\))")
 _SCOPE = re.compile(rb"(?<=\w)::(?=\w)")
+_USING = re.compile(rb"^using\b[^;{}]*+;", re.M)
+_CPP_SPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (rb"(?<![@\w])(new|delete|throw)(?= +[A-Za-z_])", b""),
+        (rb"\b(auto)\b", b"id"),
+        (rb"\bfor ?\((?:[^;:()?\[]|::)*?\w( ?:(?!:) ?)(?<!\w:)", b";;"),
+        (rb"\bfor ?\(([^;:()?\[]*+:)(?=\w)", b";;"),
+        (rb"[\w>](?: (&)(?=[\w)])|(&)(?=[ )]))", b"*"),
+        (rb"[=(,]\s*+(\[[&=\w, ]*+\])(?=\s*+(?:\([^()]*+\)\s*+)?\{)", b"^"),
+        (rb"(?<!enum )\b[A-Z]\w*+(\{[^{};\n]++\})", b"()"),
+    )
+]
+"""What C++ writes inside methods, and what takes the place of the matched group: keywords before
+a value, `auto`, a loop over a range with and without room for its variable, a reference, a lambda's
+captures, and a value in braces."""
 
 
 def _code(source: bytes) -> bytes:
@@ -97,6 +113,23 @@ def _conditionals_around_else(code: bytes) -> list[Span]:
 def class_parts(source: bytes) -> list[Span]:
     """Find what is Objective-C at the top of a file, as opposed to C or C++."""
     return [found.span() for found in _CLASS_PART.finditer(code_only(source))]
+
+
+def using_directives(source: bytes) -> list[Span]:
+    return [found.span() for found in _USING.finditer(code_only(source))]
+
+
+def with_cpp_as_c(source: bytes) -> bytes:
+    """Respell the C++ that would otherwise cost the parser a method, or its whole class."""
+    text, code = bytearray(source), _code(source)
+    for pattern, replacement in _CPP_SPELLINGS:
+        for found in pattern.finditer(code):
+            start, end = found.span(found.lastindex or 0)
+            if replacement == b"()":  # The values between the braces stay.
+                text[start], text[end - 1] = replacement
+            elif b"\n" not in code[start:end]:
+                text[start:end] = replacement.ljust(end - start)
+    return bytes(text)
 
 
 def with_joined_scopes(source: bytes) -> bytes:

@@ -104,14 +104,14 @@ class Resolution(Headers):
         holder = self.expanded(holder) if holder.kind == "type" and holder.role else holder
         holders = self._holders(holder)
         if found := self._sent(file, holder, name, use):
-            return found._replace(name=CALLED_BY_NAME) if use == VALUE else found
+            return _as_used(found, use)
         if use == ACCESSOR:
             return held(UNKNOWN)
         if not holders:
             return super().access(file, holder, name, use)
         if any(each.kind == EXTERNAL for each in holders) and (added := self._added(name, use)):
             if _PREFIXED.match(name) and len(added) == 1:
-                return added[0]._replace(name=CALLED_BY_NAME) if use == VALUE else added[0]
+                return _as_used(added[0], use)
             return doubted(added)
         return held(UNKNOWN)
 
@@ -202,6 +202,12 @@ class Resolution(Headers):
             return bases[0].with_role(value.role) if bases else UNKNOWN
         value = self.instance(value)
         return value.with_role("") if name == CLASS_OF else value
+
+
+def _as_used(member: Value, use: int) -> Value:
+    """A dot before a method's name calls it."""
+    is_called = use == VALUE and member.kind == "method"
+    return member._replace(name=CALLED_BY_NAME) if is_called else member
 
 
 def _meant(members: Sequence[Value], use: int) -> list[Value]:
