@@ -26,9 +26,13 @@ _INTERPRETERS = {
 # Each clue starts with a newline, not `^`, which lets `re` skip ahead instead of trying each byte.
 _XML = rb"\A\s*<\?xml\b"
 _OBJECTIVE_C = (
-    rb'\n(?:@(?:interface|implementation|protocol|class|import)\s|#import\s*["<]'
-    rb"|#include <(?:Foundation|UIKit|AppKit|Cocoa)/|typedef NS_(?:ENUM|OPTIONS)\b)"
+    rb"\n(?:@interface \w+\s*[:(<]|@(?:implementation|protocol)\s|@(?:class|import) [\w., ]+;"
+    rb'|#import\s*["<]|#include <(?:Foundation|UIKit|AppKit|Cocoa)/|typedef NS_(?:ENUM|OPTIONS)\b'
+    rb"|(?:static|extern|FOUNDATION_EXPORT) (?:const )?NS[A-Z][a-z]\w+ ?\*)"
 )
+"""A comment for Doxygen has `@class Name` and `@interface Name` too, with nothing after them."""
+_MATLAB = rb"\n[ \t]*(?:function\b[^{\n]*\n|classdef\s|%)"
+_NOTHING_OF_C = rb"(?s)\A(?!.*(?://|/\*|\)\s*\{|\n#[ \t]*(?:include|define|if)))\s*\S"
 _CPP = (
     rb"\n[ \t]*+(?:template\s*<|(?:inline )?namespace(?: [\w:]+)?\s*\{|using namespace \w+[\w:]*;"
     rb"|class \w[\w ]*\s*(?:\{|:\s*(?:public|private|protected|virtual) )|enum class \w"
@@ -38,7 +42,7 @@ _CPP = (
 )
 _CLUES: dict[str, list[tuple[bytes, str | None]]] = {
     ".h": [(_OBJECTIVE_C, "objective-c"), (_CPP, "cpp")],
-    ".m": [(_OBJECTIVE_C, "objective-c"), (rb"\n[ \t]*(?:function\b[^{\n]*\n|%)", "matlab")],
+    ".m": [(_OBJECTIVE_C, "objective-c"), (_MATLAB, "matlab"), (_NOTHING_OF_C, "matlab")],
     ".ts": [(_XML, "xml"), (rb"\A\s*<!DOCTYPE TS>", "xml")],
     ".tsx": [(_XML, "xml")],
     ".pl": [(rb"\n[ \t]*(?:use \w|my [$@%(]|sub \w)", "perl"), (rb"\n[^#\n]*:-", "prolog")],
