@@ -77,13 +77,13 @@ class Styles(JavaScript):
         if space:
             modules = [other for how, other in self._loaded(file) if how == space]
             return self._offered(modules, kind, name) or external(name)
-        if not (anywhere := self.exported(keys.top_name(style_key(kind, name)))):
-            return external(name)
         used = [other for how, other in self._loaded(file) if how in (UNQUALIFIED, SHARED)]
         if own := self.own(file, FILE, style_key(kind, name), VALUE):
             return own
         if found := self._offered(used, kind, name):
             return found
+        if not (anywhere := self.exported(keys.top_name(style_key(kind, name)))):
+            return external(name)
         # What imports this file lends it all that its other imports define.
         importers = self._importers(file)
         lent = {self._offered([each], kind, name) for each in importers} - {None}

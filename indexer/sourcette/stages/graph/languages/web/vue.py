@@ -34,6 +34,8 @@ switch symbol table tbody td template text textarea tfoot th thead time title tr
 video view"""
 _NATIVE = frozenset(_NATIVE_LIST.split())
 """The tags of HTML and SVG, which never mean a component."""
+_VERBATIM = "v-pre"
+"""Vue compiles nothing in a tag that has it. It is kept as a name in the tag's scope."""
 
 
 def _nuxt_name(path: str) -> str:
@@ -211,7 +213,15 @@ class Extraction(Component):
     def _is_in_script(self, node: Node) -> bool:
         return any(start <= node.start_byte < end for start, end in self.scripts)
 
+    def read_code(self, span: Span) -> None:
+        if not self.scope_of(_VERBATIM):
+            super().read_code(span)
+
     def read_tag(self, tag: Tag) -> None:
+        if _VERBATIM in tag.attributes:
+            self.scope.names[_VERBATIM] = UNKNOWN
+        if self.scope_of(_VERBATIM):
+            return
         if "v-for" in tag.attributes and (loop := tag.attributes["v-for"].value):
             self._read_loop(loop)
         if "." in tag.name:
