@@ -48,10 +48,12 @@ _CREATE = _pattern(
     % (_IF_EXISTS, _NAME)
 )
 _BATCH_END = rb"\n[ \t]*+go[ \t]*+(?:\n|\Z) | \ndelimiter\b"
-_END = rb"(?P<end> ; | \s*+\Z | %b | \ncreate\s )" % _BATCH_END
+_END = rb"(?P<end> ; | \Z | %b | \ncreate\s )" % _BATCH_END
 _STATEMENT_END = _pattern(_END)
 _ROUTINE_END = _pattern(
-    rb"(\$\w*\$).*?\1 | \sbegin\s (?: (?!%b | \ncreate\s) . )*? \nend\b | %b" % (_BATCH_END, _END)
+    rb"""(\$\w*\$).*?\1
+    | \sbegin\s (?: (?!%b | \bcreate\s+(?:or|function|proc|definer)) . )*? \nend\b | %b"""
+    % (_BATCH_END, _END)
 )
 """A routine's body hides semicolons."""
 
