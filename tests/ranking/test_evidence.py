@@ -34,9 +34,6 @@ TREE = {
     "zoom.ts": "export function getZoom(event) {\n  return 1;\n}\n",
     "grid.py": "from zoom import (\n    snapping,\n)\nimport snapping_rules\n",
     "routes.py": "def unrelated():\n    pass\n\n\nmount('/metrics', prometheus)\n",
-    "Meter.java": "class Meter {\n  @Override\n  public int odometerReading() { return 1; }\n}\n",
-    "Banner.vue": '<template>\n  <p class="banner" />\n</template>\n<script setup>\n'
-    "import {\n  marquee,\n} from './x'\n</script>\n",
     "CHANGELOG.md": "- Fix wheel zoom\n- Wheel zoom is faster\n",
     "docs/install.md": "# Installing\n\nUnpack the archive and run the installer.\n",
 }
@@ -62,8 +59,6 @@ def index(tmp_path_factory):
         ),
         ("why is the canvas tainted", "app.ts", "render", "throw new Error"),
         ("where is prometheus mounted", "routes.py", None, "mount("),
-        ("the odometer's reading", "Meter.java", "Meter.odometerReading", "public int odometer"),
-        ("show a banner", "Banner.vue", "Banner", '<p class="banner"'),
         ("unpacking the installer archive", "docs/install.md", None, "Unpack"),
     ],
 )
@@ -82,7 +77,15 @@ def test_a_hit_is_never_an_import(index, query):
     }
 
 
-def test_nor_is_it_an_import_inside_a_component(index):
+def test_a_hit_is_no_annotation_and_no_frame_or_import_of_a_component(indexed):
+    tree = {
+        "Meter.java": "class Meter {\n  @Override\n  public int odometerReading() {}\n}\n",
+        "Banner.vue": '<template>\n  <p class="banner" />\n</template>\n<script setup>\n'
+        "import {\n  marquee,\n} from './x'\n</script>\n",
+    }
+    index = indexed(tree, only=["graph", "ranking"])
+    assert index.find("the odometer's reading")["text"][0] == "public int odometerReading() {}"
+    assert index.find("show a banner")["text"][0] == '<p class="banner" />'
     assert index.find("marquee").select("path", "line").rows() == [("Banner.vue", None)]
 
 
