@@ -14,8 +14,10 @@ _COLUMNS = {
     "project": str, "method": str, "route": str, "complete": bool, "path": str, "line": int,
     "framework": str, "handler_name": str, "handler_path": str, "handler_line": int,
 }  # fmt: skip
+_ROUTE, _HANDLER = map(list(_COLUMNS).index, ("route", "handler_name"))
 _UNREAD = re.compile(
     r"(?i)tornado|sanic|falcon|pyramid|bottle|litestar|django-ninja|grape|hanami|roda|warp|poem"
+    r"|flask[-_]rest(x|plus)|(@hapi/)?hapi"
     r"|salvo|tide|elysia|@adonisjs/core|@remix-run/node|@react-router/dev|tsoa|routing-controllers"
     r"|Carter|FastEndpoints|hummingbird|cakephp/cakephp|yiisoft/yii2|codeigniter4/framework"
     r"|github\.com/(beego/beego|kataras/iris|julienschmidt/httprouter|emicklei/go-restful).*"
@@ -30,6 +32,7 @@ def routes(db: Connection, projects: list[Project], pattern: str | None = None) 
 
     With `pattern`, only those whose route or handler contains it, in any case.
     """
+    wanted = (pattern or "").casefold()
     rows = [
         row
         for project in projects
@@ -37,11 +40,11 @@ def routes(db: Connection, projects: list[Project], pattern: str | None = None) 
             "SELECT r.project, method, route, complete, r.path, r.line, framework, handler_name,"
             " n.path, coalesce(n.name_line, n.line)"
             " FROM routes r LEFT JOIN nodes n ON n.id = handler"
-            " WHERE r.project = ?1 AND (instr(lower(route), lower(?2))"
-            "  OR instr(lower(handler_name), lower(?2)))"
+            " WHERE r.project = ?"
             " ORDER BY NOT complete, route, method, r.path, r.line, handler_name",
-            (project.name, pattern or ""),
+            (project.name,),
         )
+        if wanted in row[_ROUTE].casefold() or wanted in (row[_HANDLER] or "").casefold()
     ]
     table = Table(_COLUMNS, rows)
     notices = [*blind_spots(db, projects), *_unread_frameworks(db, projects)]

@@ -19,6 +19,8 @@ Nothing is guessed: a part of a path that the code does not settle is written as
 that only a deployment adds, such as a servlet's context path or a proxy's, are not included.
 
 Known limits: a function that makes a router for several callers counts as one router, as does a
-field that subclasses share; a prefix that is a function's parameter is unsettled; and routes that
-a library adds, such as Django's admin or Devise's, are not listed.
+field that subclasses share; a prefix that is a function's parameter, or a variable that is assigned
+twice, is unsettled; a project's own router class is taken to pass its prefix on as it is; a view
+set's key is always written `<pk>`; and routes that a library adds, such as Django's admin or
+Devise's, are not listed.
 """

@@ -75,6 +75,8 @@ class Router:
     """The class of those of its handlers that are only a method's name."""
     exceptions: Sequence[str] = ()
     """The paths that do not get the prefix. One may end in a wildcard."""
+    drops_slash: bool = False
+    """Its routes lose the slash that they end in."""
 
 
 @dataclass
@@ -146,6 +148,9 @@ class Route:
     """It counts even if the router cannot be traced to a framework."""
     provided_by: str = ""
     """If given, the route exists only if its handler does, or a supertype that matches this."""
+    action: str = ""
+    area: str = ""
+    """If given, these two fill ASP.NET's `[action]` and `[area]`."""
 
 
 @dataclass

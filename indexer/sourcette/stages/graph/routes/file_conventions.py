@@ -53,12 +53,12 @@ FILE_ROUTINGS = (
         RouteFiles(r"(app/|src/)?pages(?P<route>/.+)\.vue", "GET"),
     )),
     FileRouting("astro", "astro", "astro.config", "base", (
-        RouteFiles(r"src/pages(?P<route>(/[^_/][^/]*)+)\.(astro|mdx?)", "GET", "/index$"),
+        RouteFiles(r"src/pages(?P<route>(/[^_/][^/]*)+)\.(astro|mdx?|html)", "GET", "/index$"),
         RouteFiles(rf"src/pages(?P<route>(/[^_/][^/]*)+){_SCRIPT}", "", "/index$"),
     )),
 )  # fmt: skip
 
-EXPORTED_HANDLERS = {verb: verb for verb in VERBS} | {"actions": "POST"}
+EXPORTED_HANDLERS = {verb: verb for verb in VERBS} | {"actions": "POST", "ALL": ANY}
 """The names of exports that are handlers, with their methods."""
 
 _MODULE = re.compile(rf"(^|/)(app/(.*/)?route|\+server|\+page\.server|src/pages/.*){_SCRIPT}$")

@@ -10,8 +10,11 @@ from dataclasses import dataclass
 
 from sourcette.stages.graph.routes.facts import APPLICATION, FRAGMENT, PART
 from sourcette.stages.graph.routes.rules import (
+    EVERY,
+    FROM_SECOND,
     AddsAction,
     Creates,
+    Derives,
     Framework,
     Groups,
     Handles,
@@ -47,16 +50,19 @@ _PYTHON = (
     Framework("flask", ("from flask", "import flask", r"from quart\b"), (
         Creates("Flask|Quart"),
         Creates("Blueprint", PART, prefix=("url_prefix",)),
+        Derives(r"\w+Blueprint", ("url_prefix",)),
         Creates("Api", PART, prefix=("prefix",), parent=(0, "app")),
         Handles(f"route|{_LOWER}", (0, "rule"), (), ("methods",), default="GET"),
-        Handles("add_url_rule", (0, "rule"), (2, "view_func"), ("methods",), default="GET"),
-        Handles("add_resource", (1,), (0,)),
+        Handles("add_url_rule", (0, "rule"), (2, "view_func"), ("methods",)),
+        Handles("add_resource", (FROM_SECOND,), (0,)),
         Mounts("register_blueprint", ("url_prefix",), (0,), replaces=True),
-    ), types="Blueprint", application_types="Flask"),
+    ), types="Blueprint", application_types="Flask", has_class_views=True),
 
     Framework("fastapi", (" fastapi",), (
         Creates("FastAPI"),
         Creates("APIRouter", PART, prefix=("prefix",)),
+        Derives(r"[A-Z]\w*Router", ("prefix",)),
+        Derives(r"[A-Z]\w*", ("prefix",), needs_prefix=True),
         Handles(f"(api_)?route|websocket|{_LOWER}", (0, "path"), (), ("methods",), default="GET"),
         Handles("add_api_route", (0, "path"), (1, "endpoint"), ("methods",), default="GET"),
         Mounts("include_router", ("prefix",), (0, "router")),
@@ -70,7 +76,9 @@ _PYTHON = (
         Handles("(re_)?path|url", (0, "route"), (1, "view"), is_fresh=True),
         Refers("include", suffix=".py", member="urlpatterns"),
         Refers("format_suffix_patterns"),
-        Creates("(Default|Simple)Router", PART),
+        Creates("i18n_patterns", PART, child=(EVERY,), is_unsettled=True),
+        Creates("(Default|Simple)Router", PART, slash=("trailing_slash",)),
+        Creates("Nested(Default|Simple)Router", PART, is_unsettled=True, slash=("trailing_slash",)),
         AddsAction("action"),
         Resource("register", (
             ("list", "GET", "/"), ("create", "POST", "/"), ("retrieve", "GET", "/<pk>/"),
@@ -112,11 +120,10 @@ _JAVASCRIPT = (
         Mounts("route", child=(1,)),
     ), types="Hono", keeps_slash=False),
 
-    Framework("hapi", (f"hapi{_QUOTE}",), (
-        Creates(r"[hH]api\.[sS]erver"),
-    ), application_types="Server"),
-
-    Framework("restify", (f"restify{_QUOTE}",), (Creates(r"restify\.createServer"),)),
+    Framework("restify", (f"restify{_QUOTE}",), (
+        Creates(r"restify\.createServer"),
+        Handles(f"{_LOWER}|del|opts", ("path", 0)),
+    )),
 
     Framework("nestjs", ("@nestjs/(common|core)",), (
         Marks(f"{_TITLE}|All|Sse"),
@@ -152,6 +159,7 @@ _GO = (
     Framework("fiber", ("gofiber/fiber",), (
         Creates(r"fiber\.New"),
         Handles(f"{_TITLE}|All"),
+        Handles("Add", (1,), methods=(0,)),
         Groups("Route|Group"),
         Mounts("Mount"),
         Mounts("Use", takes_middleware=True),
@@ -162,7 +170,7 @@ _GO = (
         Handles("Handle(Func)?"),
         Handles("Handler(Func)?", (), may_lack_path=True),
         Limits("Methods"),
-        Groups("Methods", (), methods=(0, 1, 2, 3)),
+        Groups("Methods", (), methods=(EVERY,)),
         Groups("Path(Prefix)?"),
     ), types=r"mux\.Router"),
 
@@ -182,8 +190,8 @@ _GO = (
 
 _JVM = (
     Framework("spring", (r"springframework\.web\.bind\.annotation", r"addPathPrefix\("), (
-        Marks(f"({_TITLE}|Request)Mapping", methods=("method",)),
-        Prefixes("RequestMapping"),
+        Marks(f"({_TITLE}|Request)Mapping", (EVERY, "value", "path"), ("method",)),
+        Prefixes("RequestMapping", (EVERY, "value", "path"), ("method",)),
         Unsettles("addPathPrefix"),
     ), clients="FeignClient"),
 
@@ -222,7 +230,7 @@ _CSHARP = (
         SetsPattern("Map(Controller)?Route", ("pattern", "template", "url", 1)),
         SetsPattern("MapDefaultControllerRoute", default="{controller}/{action}/{id?}"),
         Marks(f"Http({_TITLE})|Route", (0, "template")),
-        Marks("AcceptVerbs", ("Route",), methods=(0, 1, 2, 3)),
+        Marks("AcceptVerbs", ("Route",), methods=(EVERY,)),
         Prefixes("Route(Prefix)?"),
     ), types="IEndpointRouteBuilder|RouteGroupBuilder", application_types="WebApplication",
     controllers=r"\w+Controller", keeps_slash=False),
@@ -251,15 +259,15 @@ _PHP = (
         Groups("prefix"),
         Groups("controller", (), controller=(0,)),
         Groups("group", ("prefix",), controller=("controller",), needs_body=True),
-        Resource("resource", _LARAVEL_API + _LARAVEL_FORMS, nests=True),
-        Resource("apiResource", _LARAVEL_API, nests=True),
+        Resource("resources?", _LARAVEL_API + _LARAVEL_FORMS, nests=True),
+        Resource("apiResources?", _LARAVEL_API, nests=True),
         Refers("base_path"),
         Serves("withRouting", (("web", "", ""), ("api", "apiPrefix", "api"))),
     ), types="Router", facade="Route", keeps_slash=False),
 
     Framework("symfony", (r"Routing\\(Annotation|Attribute)\\Route\b",), (
         Marks("Route", methods=("methods",)),
-        Prefixes("Route"),
+        Prefixes("Route", methods=("methods",)),
     )),
 
     Framework("slim", (r"Slim\\(App|Factory|Routing|Interfaces)\b",), (
@@ -281,7 +289,7 @@ _RUST = (
         Creates(r"App\.new"),
         Creates(r"(web\.)?(scope|resource)", PART, prefix=(0,)),
         Creates(rf"web\.({_LOWER}|route)", FRAGMENT),
-        Handles(f"{_LOWER}|route", handler=(), methods=(1, 2, 3, 4, 5, 6)),
+        Handles(f"{_LOWER}|route", handler=(), methods=(FROM_SECOND,)),
         Handles("to", (), may_lack_path=True),
         Mounts("service|route"),
         Groups("configure", (), needs_body=True),

@@ -4,7 +4,8 @@ A rule's `names` is a regular expression for the end of the callee as it is writ
 between its parts: `gin\\.New`, or `get|post` on any receiver. The other fields say where the
 arguments are: each lists positions and keywords, of which the first that is present counts. A
 keyword is also looked for in an argument that is an object, a hash or a struct. `...` means
-all the arguments that are strings, as the segments of one path.
+all the arguments that are strings, as the segments of one path. A `range` means the arguments at
+those positions, as one list.
 """
 
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from types import EllipsisType
 
 from sourcette.stages.graph.routes.facts import ANY, APPLICATION, PART
 
-Where = tuple[int | str | EllipsisType, ...]
+Where = tuple[int | str | range | EllipsisType, ...]
+EVERY = range(100)
+FROM_SECOND = EVERY[1:]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,21 @@ class Creates(Rule):
     """A router that the new one holds under the prefix, as in `StripPrefix("/api", mux)`."""
     parent: Where = ()
     """A router that the new one is mounted on, as in `Api(app)`."""
+    is_unsettled: bool = False
+    """It adds a prefix that is not followed."""
+    slash: Where = ()
+    """If this argument is false, its routes do not end in a slash."""
+
+
+@dataclass(frozen=True)
+class Derives(Rule):
+    """`AdminRouter(prefix="/x")`. A project's own class makes a router, as its supertype would.
+
+    The file need not mention the framework, so the router has that of the one it is mounted on.
+    """
+
+    prefix: Where = ()
+    needs_prefix: bool = False
 
 
 @dataclass(frozen=True)
@@ -148,6 +166,8 @@ class Prefixes(Rule):
     """`@RequestMapping("/x")` on a class. A class without one has that of its supertype."""
 
     path: Where = (0, "value", "path")
+    methods: Where = ()
+    """Those of the class's routes, beside their own."""
 
 
 @dataclass(frozen=True)
@@ -192,5 +212,7 @@ class Framework:
     """A marked method with no HTTP method gives a class that has no prefix of its own."""
     keeps_slash: bool = True
     """`/users` and `/` give `/users/`, which the framework tells from `/users`."""
+    has_class_views: bool = False
+    """A handler may be a class with a `get`, a `post` and so on. Any other answers only GET."""
     concatenates: bool = False
     """No slash is put between a prefix and a path."""

@@ -22,24 +22,54 @@ class Controllers:
             (routers.application(file), _PATTERN_TOKEN.sub(r"[\1]", symbols.text(file, each.text)))
             for file, each in of_kind(facts, Pattern)
         ]
+        self._marked = {
+            symbols.find(file, symbol)
+            for file, route in of_kind(facts, Route)
+            if routers.controller_framework(routers.key(file, route.router))
+            for symbol in route.handler.candidates
+        }
+        """The methods that have routes of their own."""
 
     def rows(self, framework: str, file: int, route: Route) -> Iterator[Row]:
-        """A route on an interface or an abstract class is served by each class below it."""
         symbols = self._symbols
         declared = symbols.find(file, route.router)
         marked = symbols.find(file, route.handler.candidates[0])
-        for controller in symbols.implementations(declared) if declared else ():
-            handler = (
-                marked
-                if controller == declared
-                else symbols.member(controller, route.handler.written)
-            )
+        for controller in self._serving(declared) if declared else ():
+            handler = marked
+            if controller != declared:
+                handler = symbols.member(controller, route.handler.written)
+                if self._replaces(handler, marked):
+                    continue
             name = symbols.node(handler).qualified_name if handler else route.handler.written
             for parts in self._parts(framework, controller, file, route):
                 for method in route.methods or [ANY]:
                     yield Row(
                         method, join(framework, parts), file, route.line, framework, handler, name
                     )
+
+    def _serving(self, declared: int) -> list[int]:
+        """Return the classes that serve a type's routes: it, and those below that have a prefix.
+
+        A type that is abstract, or that has no prefix while those below it do, is only a base.
+        """
+        symbols, routers = self._symbols, self._routers
+        found = symbols.implementations(declared)
+        bases = []
+        for each in found:
+            heirs = [
+                heir for below in symbols.subtypes(each) for heir in symbols.implementations(below)
+            ]
+            prefixed = list(filter(routers.own_prefixes, heirs))
+            found += [heir for heir in prefixed if heir not in found]
+            if prefixed and not routers.controller_prefixes(each):
+                bases.append(each)
+        return [each for each in found if each not in bases]
+
+    def _replaces(self, method: int | None, inherited: int | None) -> bool:
+        """An override that is marked itself does not have the routes of what it overrides."""
+        if inherited is None or method not in self._marked:
+            return False
+        return method in self._symbols.overriders(inherited)
 
     def _parts(
         self, framework: str, controller: int, file: int, route: Route
@@ -59,11 +89,12 @@ class Controllers:
         self, controller: Node, prefixes: Sequence[str], path: str, route: Route
     ) -> Iterator[list[str]]:
         """A path may start anew, and may name its class and method. With none, a pattern holds."""
-        area = re.search(r"(?:^|/)Areas/(\w+)/", controller.path)
+        folder = re.search(r"(?:^|/)Areas/(\w+)/", controller.path)
+        area = route.area or (folder[1] if folder else "")
         tokens = {
             "controller": controller.name.removesuffix("Controller"),
-            "action": route.handler.written.removesuffix("Async"),
-            "area": area[1] if area else UNSETTLED,
+            "action": route.action or route.handler.written.removesuffix("Async"),
+            "area": area or UNSETTLED,
         }
         if path.startswith(("/", "~/")):
             prefixes = [""]

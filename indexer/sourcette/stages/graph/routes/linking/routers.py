@@ -46,6 +46,7 @@ class Serving(NamedTuple):
     prefixes: tuple[str, ...] = ()
     methods: tuple[str, ...] = ()
     controller: int | None = None
+    drops_slash: bool = False
 
 
 class _Shared(NamedTuple):
@@ -84,6 +85,8 @@ class Routers:
         self._merge()
         self._connect()
         self._shared = [key for key in self._own if isinstance(key, _Shared)]
+        self._holding = {each.key for key in self._own for each in self._parents.get(key, ())}
+        """The routers that others are mounted on."""
         self.framework_near = cache(self._framework_near)
 
     def key(self, file: int, symbol: Symbol) -> Key:
@@ -216,6 +219,14 @@ class Routers:
                 return key
         return None
 
+    def passes_on(self, file: int, route: Route) -> bool:
+        """Tell whether a route only leads to others. A wrapper around a handler does not."""
+        served = self.served_by(file, route)
+        if served is None:
+            return False
+        is_wrapper = all(each.standing == FRAGMENT for _, each in self._own[served])
+        return not is_wrapper or served in self._holding
+
     def _framework_near(self, file: int) -> str:
         """Return the framework of the nearest router in a file's language, if there is any."""
         path, language = self._symbols.node(file).path, self._language(file)
@@ -276,11 +287,11 @@ class Routers:
 
     def controller_prefixes(self, controller: int) -> list[str]:
         """Return the prefixes that a class is annotated with, or else its nearest supertype."""
-        for type in self._symbols.lineage(controller):
-            parents = self._parents.get(self._root(type), ())
-            if prefixes := [each.prefix for each in parents if isinstance(each.key, _Shared)]:
-                return prefixes
-        return []
+        return next(filter(None, map(self.own_prefixes, self._symbols.lineage(controller))), [])
+
+    def own_prefixes(self, controller: int) -> list[str]:
+        parents = self._parents.get(self._root(controller), ())
+        return [each.prefix for each in parents if isinstance(each.key, _Shared)]
 
     def shared_prefixes(self, framework: str, controller: int, route: str) -> list[str]:
         """Return what the application puts before a route of this controller."""
@@ -305,4 +316,5 @@ class Routers:
             (*serving.prefixes, prefix),
             tuple(router.methods) or serving.methods,
             controller or serving.controller,
+            router.drops_slash or serving.drops_slash,
         )

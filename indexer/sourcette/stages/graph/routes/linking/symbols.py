@@ -24,6 +24,7 @@ from sourcette.store.run import Run
 from sourcette.store.sources import read_source
 
 _DEEPEST_CONSTANT = 8
+_LONGEST_CONSTANT = 500
 
 
 class Node(NamedTuple):
@@ -60,6 +61,7 @@ class Symbols:
         self._defined_in = cache(self._read_definitions)
         self._references_in = cache(self._read_references)
         self._constants_in = cache(self._read_constants)
+        self._constant = cache(self._read_constant)
         self._types: dict[str, list[Node]] | None = None
 
     def _node(self, id: int) -> Node:
@@ -219,7 +221,7 @@ class Symbols:
             part if isinstance(part, str) else self._constant(file, part, depth) for part in text
         )
 
-    def _constant(self, file: int, symbol: Symbol, depth: int) -> str:
+    def _read_constant(self, file: int, symbol: Symbol, depth: int) -> str:
         found = self.find(file, symbol)
         node = self.node(found) if found else None
         if node and node.kind in FUNCTIONS:
@@ -229,7 +231,8 @@ class Symbols:
         ):
             return UNSETTLED
         value = self._constants_in(node.file).get(Symbol(PLACE, node.line or 0, node.col or 0))
-        return UNSETTLED if value is None else self.text(node.file, value, depth + 1)
+        text = UNSETTLED if value is None else self.text(node.file, value, depth + 1)
+        return text if len(text) <= _LONGEST_CONSTANT else UNSETTLED
 
     def _read_constants(self, file: int) -> dict[Symbol, Text]:
         """They are read when needed and never stored, since a string may be a secret."""

@@ -2,10 +2,20 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sourcette.stages.graph.facts import TYPES, VARIABLES
-from sourcette.stages.graph.routes.facts import ANY, TYPE, UNSETTLED, Route, Symbol, of_kind, unpack
+from sourcette.stages.graph.routes.facts import (
+    ANY,
+    TYPE,
+    UNSETTLED,
+    VERBS,
+    Route,
+    Symbol,
+    of_kind,
+    unpack,
+)
+from sourcette.stages.graph.routes.frameworks import FRAMEWORKS
 from sourcette.stages.graph.routes.linking.controllers import Controllers
 from sourcette.stages.graph.routes.linking.file_based import file_based_rows
 from sourcette.stages.graph.routes.linking.routers import Routers, Serving
@@ -46,7 +56,7 @@ def _all_rows(run: Run, symbols: Symbols) -> Iterator[Row]:
     for file, route in of_kind(facts, Route):
         if framework := routers.controller_framework(routers.key(file, route.router)):
             yield from controllers.rows(framework, file, route)
-        elif not routers.served_by(file, route):
+        elif not routers.passes_on(file, route):
             yield from _rows(symbols, routers, file, route)
 
 
@@ -57,9 +67,24 @@ def _rows(symbols: Symbols, routers: Routers, file: int, route: Route) -> Iterat
         if not framework or (route.provided_by and not handler):
             continue
         path = join(framework, [*serving.prefixes, symbols.text(file, route.path)])
-        name = symbols.node(handler).qualified_name if handler else route.handler.written or None
-        for method in route.methods or serving.methods or [ANY]:
-            yield Row(method, path, file, route.line, framework, handler, name)
+        if serving.drops_slash:
+            path = path.rstrip("/") or "/"
+        methods = route.methods or serving.methods
+        for method, node in _answers(symbols, framework, methods, handler).items():
+            name = symbols.node(node).qualified_name if node else route.handler.written or None
+            yield Row(method, path, file, route.line, framework, node, name)
+
+
+def _answers(
+    symbols: Symbols, framework: str, methods: Sequence[str], handler: int | None
+) -> dict[str, int | None]:
+    """Return what answers each of a route's methods."""
+    if framework not in FRAMEWORKS or not FRAMEWORKS[framework].has_class_views:
+        return dict.fromkeys(methods or [ANY], handler)
+    own = {}
+    if handler and symbols.node(handler).kind in TYPES:
+        own = {verb: found for verb in VERBS if (found := symbols.member(handler, verb.lower()))}
+    return {method: own.get(method, handler) for method in methods or own or ["GET"]}
 
 
 def _provider(symbols: Symbols, file: int, route: Route) -> int | None:

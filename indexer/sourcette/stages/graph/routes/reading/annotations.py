@@ -22,6 +22,7 @@ from sourcette.stages.graph.routes.reading.syntax import (
     Items,
     Name,
     elements,
+    plain_text,
     spelling,
 )
 from sourcette.stages.graph.routes.reading.values import methods_in, pick, place, verb_in
@@ -42,18 +43,34 @@ class AnnotationReader(CallReader):
             return
         symbol = place(name)
         methods = [each for each in definition.body if isinstance(each, Function)]
-        frameworks = {}
+        frameworks: dict[str, None] = {}
+        shared_verbs: list[str] = []
+        first = len(self.facts)
         for framework, rule, mark in self._marks(definition.annotations):
             if isinstance(rule, PrefixesAll):
                 self.prefix_all(framework, rule, mark.arguments)
             elif isinstance(rule, Prefixes):
-                frameworks[framework.name] = framework
+                frameworks[framework.name] = None
+                shared_verbs += methods_in(mark.arguments, rule.methods)
                 shared = Symbol(SHARED, name=framework.name)
                 for prefix in self._paths(pick(mark.arguments, rule.path)):
                     self.facts.append(Mount(symbol, shared, prefix))
         for method in methods:
-            frameworks |= {each.name: each for each in self._add_routes(symbol, name, method)}
+            frameworks |= {each.name: None for each in self._add_routes(symbol, name, method)}
+        if frameworks and not any(isinstance(each, Route) for each in self.facts[first:]):
+            self._add_invoked(symbol, methods)
+        for route in self.facts[first:]:
+            if isinstance(route, Route):
+                route.methods = list(dict.fromkeys([*shared_verbs, *route.methods]))
+                route.area = _argument_of("Area", definition)
         self.facts += [Router(symbol, each, CONTROLLER) for each in frameworks]
+
+    def _add_invoked(self, controller: Symbol, methods: Sequence[Function]) -> None:
+        """In Symfony, a class's mark is a whole route if the class itself can be called."""
+        for name in (each.name for each in methods):
+            if name and name.name == "__invoke":
+                handler = Handler(name.name, [place(name)])
+                self.facts.append(Route(controller, [], (), name.line, handler))
 
     def _marks(self, annotations: Sequence[Call]) -> Iterator[tuple[Framework, Rule, Call]]:
         for mark in annotations:
@@ -92,6 +109,8 @@ class AnnotationReader(CallReader):
         routes = with_path if lacking_verbs else with_path + alone
         if any(framework.has_subresources for framework in frameworks):
             routes = [each for each in routes if each.methods]
+        for route in routes:
+            route.action = _argument_of("ActionName", method)
         self.facts += routes
         return frameworks
 
@@ -101,6 +120,13 @@ class AnnotationReader(CallReader):
         path = [start, *(self.text(options.keyword("url_path")) or [name.name]), "/"]
         methods = methods_in(options, ("methods",)) or ["GET"]
         self.facts.append(Route(controller, methods, path, name.line, handler))
+
+
+def _argument_of(annotation: str, definition: Class | Function) -> str:
+    for mark in definition.annotations:
+        if mark.name == annotation and mark.arguments.values:
+            return plain_text(mark.arguments.values[0])
+    return ""
 
 
 def _is_action(method: Function) -> bool:

@@ -11,6 +11,7 @@ from sourcette.stages.graph.routes.facts import (
     FRAGMENT,
     PART,
     SHARED,
+    UNSETTLED,
     Argument,
     Handler,
     Mount,
@@ -23,11 +24,12 @@ from sourcette.stages.graph.routes.facts import (
 from sourcette.stages.graph.routes.frameworks import LANGUAGES
 from sourcette.stages.graph.routes.reading.mounting import MountReader
 from sourcette.stages.graph.routes.reading.reader import ROUTER_NAME, THIS_FILE
-from sourcette.stages.graph.routes.reading.resources import ResourceReader
+from sourcette.stages.graph.routes.reading.resources import RESOURCE_OPTIONS, ResourceReader
 from sourcette.stages.graph.routes.reading.syntax import (
     Call,
     Expr,
     Function,
+    Items,
     Literal,
     Name,
     Sum,
@@ -44,7 +46,9 @@ from sourcette.stages.graph.routes.reading.values import (
     verb_in,
 )
 from sourcette.stages.graph.routes.rules import (
+    EVERY,
     Creates,
+    Derives,
     Framework,
     Groups,
     Handles,
@@ -61,10 +65,12 @@ from sourcette.stages.graph.routes.rules import (
     Unsettles,
 )
 
-_METHOD_AND_PATH = re.compile(r"([A-Z]+) +(/.*)")
-"""As Go's `ServeMux` takes them."""
+_METHOD_AND_PATH = re.compile(r"(?:([A-Z]*) +)?(?:[\w-]+(?:\.[\w-]+)+)?(/.*)")
+"""As Go's `ServeMux` takes them, perhaps with a host between."""
 _DECORATES = ("python", "rust")
+_SCRIPTS = ("javascript", "typescript")
 _PATH_START = ("/", "*")
+_NEED_NO_MENTION = Handles | Groups | Mounts | Limits | Resource | Derives
 
 
 @cache
@@ -83,15 +89,13 @@ class CallReader(MountReader, ResourceReader):
         dotted = callee.dotted
         for framework in (*self.mentioned, *others):
             for rule in framework.rules:
-                is_on_router = isinstance(rule, Handles | Groups | Mounts | Limits | Resource)
-                if (is_on_router or framework in self.mentioned) and _pattern(rule.names).fullmatch(
-                    dotted
-                ):
+                applies = isinstance(rule, _NEED_NO_MENTION) or framework in self.mentioned
+                if applies and _pattern(rule.names).fullmatch(dotted):
                     yield framework, rule
 
     def framework_call(self, call: Call, callee: Name, receiver: Value) -> Held | None:
-        if isinstance(receiver, Held) and receiver.routes and call.name in ("only", "except"):
-            return self.keep_actions(receiver, call.arguments, call.name)
+        if isinstance(receiver, Held) and receiver.routes and call.name in RESOURCE_OPTIONS:
+            return self.refine(receiver, call.name, call.arguments)
         for framework, rule in self.rules_for(callee):
             router = self._router_of(framework, callee, receiver)
             if held := self._apply(framework, rule, call, callee, router):
@@ -108,9 +112,7 @@ class CallReader(MountReader, ResourceReader):
                 self.facts.append(Mount(urls, self.new_router(framework.name, APPLICATION).symbol))
 
     def _router_of(self, framework: Framework, callee: Name, receiver: Value) -> Held | None:
-        owner = callee.owner
-        is_facade = framework.facade == (spelling(owner) or "." if owner else "")
-        if not is_facade:
+        if not _is_facade(framework, callee.owner):
             return receiver if isinstance(receiver, Held) else None
         if self.around or framework.facade == "this":
             return self.around
@@ -130,6 +132,8 @@ class CallReader(MountReader, ResourceReader):
         match rule:
             case Creates():
                 return self.create(framework, rule, call)
+            case Derives():
+                return self.derive(rule, arguments)
             case Refers():
                 return self.refer(rule, arguments)
             case PrefixesAll():
@@ -170,7 +174,7 @@ class CallReader(MountReader, ResourceReader):
                 return router
             case Limits() if router.routes:
                 for route in router.routes:
-                    route.methods = methods_in(arguments, tuple(range(len(arguments.values))))
+                    route.methods = methods_in(arguments, (EVERY,))
                 return router
         return None
 
@@ -198,6 +202,9 @@ class CallReader(MountReader, ResourceReader):
         if rule.needs_block and not isinstance(target, Function):
             return None
         path = pick(arguments, rule.path)
+        match arguments.values:  # In Koa, the route's name may come first.
+            case [Literal() as name, Literal() as second, _, *_] if path is name:
+                path = second if self.language in _SCRIPTS else path
         is_chained = rule.may_lack_path and isinstance(callee.owner, Call)
         if path is target or (is_chained and not self._is_text(path)) or isinstance(path, Function):
             path = None
@@ -206,12 +213,14 @@ class CallReader(MountReader, ResourceReader):
         if isinstance(target, Literal | Sum) and self.language != "php":  # There it names a class.
             return None
         if isinstance(target, Call) and isinstance(served := self._served(target), Held):
-            handler = Handler(candidates=[served.symbol])
+            handler = Handler(f"{target.name}()", [served.symbol])
         else:
             handler = handler_of(target, self.value)
         routes = self._add_handled(rule, call, callee, router, path, handler)
+        # A client is called like a router, but given data. It is often named `api`.
+        may_be_client = spelling(callee.owner) == "api" or not handler.written or not self.mentioned
         for route in routes:
-            route.is_likely &= isinstance(target, Function) or bool(self.mentioned)
+            route.is_likely &= isinstance(target, Function) or not may_be_client
         return Held(router.symbol, router.is_router, routes) if routes else None
 
     def _is_text(self, expr: Expr | None) -> bool:
@@ -219,7 +228,7 @@ class CallReader(MountReader, ResourceReader):
 
     def _takes_no_path(self, rule: Handles, router: Held, callee: Name) -> bool:
         """Tell `router.route("/x").get(show)` from `app.get(setting)`."""
-        is_script = self.language in ("javascript", "typescript")
+        is_script = self.language in _SCRIPTS
         is_on_route = isinstance(callee.owner, Call) if is_script else router.is_router
         return rule.may_lack_path and is_on_route
 
@@ -245,11 +254,8 @@ class CallReader(MountReader, ResourceReader):
             methods = [rule.default]
         is_named_so = callee.owner is None or ROUTER_NAME.fullmatch(spelling(callee.owner))
         routes = []
-        for text in [self.text(each) for each in elements(path)] or [()]:
-            start, own_methods = (text[0] if text else ""), methods
-            if isinstance(start, str) and (both := _METHOD_AND_PATH.fullmatch(start)):
-                start, own_methods = both[2], [both[1]]
-                text = [start, *text[1:]]
+        for own_methods, text in self._paths_with_methods(path, methods):
+            start = text[0] if text else ""
             is_path = isinstance(start, str) and start.startswith(_PATH_START)
             if is_path or router.is_router or not start or isinstance(start, Symbol) or is_named_so:
                 is_likely = bool(is_path and is_named_so)
@@ -258,6 +264,15 @@ class CallReader(MountReader, ResourceReader):
                 )
         self.facts += routes
         return routes
+
+    def _paths_with_methods(
+        self, given: Expr | None, methods: list[str]
+    ) -> Iterator[tuple[list[str], Text]]:
+        if given is None or (isinstance(given, Items) and not given.values):
+            yield methods, [UNSETTLED] if given else ()
+        for path in elements(given):
+            text = self.text(path)
+            yield _split_pattern(path, text, methods) if self.language == "go" else (methods, text)
 
     def annotated_function(self, function: Function, symbol: Symbol) -> bool:
         """A decorator is called on a router. An attribute of Rust makes its function one."""
@@ -282,3 +297,18 @@ class CallReader(MountReader, ResourceReader):
             self.facts.append(Router(router.symbol, framework.name if self.mentioned else ""))
         if isinstance(router, Held):
             self._add_handled(rule, mark, mark.callee, router, path, handler)
+
+
+def _is_facade(framework: Framework, receiver: Expr | None) -> bool:
+    if receiver is None:
+        return framework.facade == ""
+    return isinstance(receiver, Name) and framework.facade == receiver.name
+
+
+def _split_pattern(path: Expr, text: Text, methods: list[str]) -> tuple[list[str], Text]:
+    """Take the method out of `"GET /x"` or `http.MethodGet + " /x"`, and leave out a host."""
+    if isinstance(path, Sum) and path.terms and (verb := verb_in(spelling(path.terms[0]))):
+        methods, text = [verb], text[1:]
+    if text and isinstance(text[0], str) and (found := _METHOD_AND_PATH.fullmatch(text[0])):
+        return [found[1]] if found[1] else methods, [found[2], *text[1:]]
+    return methods, text

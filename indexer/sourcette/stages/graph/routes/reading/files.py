@@ -125,7 +125,7 @@ def _needed(facts: Sequence[Fact]) -> list[Fact]:
                 case Result() if fact.symbol in touched or fact.otherwise in touched:
                     touched |= {fact.symbol, fact.otherwise}
                 case Parameter() if fact.symbol in touched:
-                    touched.add(fact.function)
+                    touched |= {fact.function, Symbol(FILE)}  # The file may export the function.
     return [
         fact
         for fact in facts

@@ -26,6 +26,7 @@ from sourcette.stages.graph.routes.reading.syntax import (
     spelling,
 )
 from sourcette.stages.graph.routes.reading.values import (
+    Collection,
     Held,
     methods_in,
     pick,
@@ -34,6 +35,7 @@ from sourcette.stages.graph.routes.reading.values import (
 )
 from sourcette.stages.graph.routes.rules import (
     Creates,
+    Derives,
     Framework,
     Groups,
     Mounts,
@@ -46,8 +48,9 @@ from sourcette.stages.graph.routes.rules import (
 class MountReader(Reader):
     def create(self, framework: Framework, rule: Creates, call: Call) -> Held:
         arguments = call.arguments
-        prefix = self.text(pick(arguments, rule.prefix))
+        prefix = [UNSETTLED, "/"] if rule.is_unsettled else self.text(pick(arguments, rule.prefix))
         router = self.new_router(framework.name, rule.standing, prefix)
+        router.drops_slash = spelling(pick(arguments, rule.slash)) == "False"
         router.methods = [verb] if (verb := verb_in(call.name)) else []
         held = Held(router.symbol, is_router=True)
         for child in map(self.value, elements(pick(arguments, rule.child))):
@@ -59,6 +62,12 @@ class MountReader(Reader):
             if isinstance(each, Function):
                 self.function(each, held)
         return held
+
+    def derive(self, rule: Derives, arguments: Items) -> Held | None:
+        prefix = pick(arguments, rule.prefix)
+        if rule.needs_prefix and prefix is None:
+            return None
+        return Held(self.new_router(prefix=self.text(prefix)).symbol, is_router=True)
 
     def prefix_all(self, framework: Framework, rule: PrefixesAll, arguments: Items) -> Held:
         prefix = self.text(pick(arguments, rule.path))
@@ -93,6 +102,8 @@ class MountReader(Reader):
             name = target.text.replace(".", "/") + rule.suffix if rule.suffix else target.text
             return Held(Symbol(FILE, name=name, member=rule.member), is_router=True)
         held = self.value(target)
+        if isinstance(held, Collection) and held.elements:  # The same pair, in a variable.
+            held = held.elements[0]
         whole = self.new_router().symbol
         if isinstance(held, Held):  # It is a list of routes, or a module that has one.
             self.facts.append(Mount(held.symbol, whole))

@@ -20,7 +20,6 @@ from sourcette.stages.graph.routes.facts import (
     PLACE,
     RECEIVER,
     UNSETTLED,
-    VERBS,
     Alias,
     Argument,
     Export,
@@ -62,6 +61,8 @@ _SHORT_NAME = re.compile(r"[egr]|v\d|engine|echo")
 _LAST_IS_RESULT = ("rust", "kotlin", "swift")
 _MOST_STEPS = 1_000_000
 """Loops are no longer followed round by round after so many expressions, as they can nest."""
+_MOST_PARTS = 50
+"""A string that is joined from more is unsettled, as each line of code can double them."""
 _RESOURCE = "<resource>"
 _AROUND = "<router>"
 """The name under which a scope holds the router that calls without a receiver add to."""
@@ -160,7 +161,8 @@ class Reader:
     def _sum(self, terms: Sequence[Value]) -> Value:
         if any(isinstance(each, Held) and each.is_router for each in terms):
             return self._gather(terms)
-        return String([part for each in terms for part in _as_text(each)])
+        parts = [part for each in terms for part in _as_text(each)]
+        return String(parts if len(parts) <= _MOST_PARTS else [UNSETTLED])
 
     def _items(self, items: Items) -> Value:
         fields = {}
@@ -188,6 +190,10 @@ class Reader:
 
     def _call(self, call: Call) -> Value:
         callee = call.callee
+        match callee:  # `require("fastify")()` is read as `fastify()`.
+            case Call(Name("require", line, col), Items([Literal(package)])) if package.isalpha():
+                if made := self.framework_call(call, Name(package, line, col), None):
+                    return made
         if not isinstance(callee, Name):
             called = self.value(callee)
             self._arguments(call, called.symbol if isinstance(called, Held) else None)
@@ -199,6 +205,8 @@ class Reader:
             return self._list_call(call, receiver)
         if call.name in ("append", "extend", "push") and isinstance(callee.owner, Name):
             return self._append(callee.owner, receiver, call.arguments)
+        if call.name == "as_view":
+            return receiver
         if held := self.framework_call(call, callee, receiver):
             return held
         known = self._scope.get(callee.dotted)
@@ -326,9 +334,9 @@ class Reader:
             return symbol
         if function.name and self._function:
             self._scope[function.name.name] = Held(symbol)
-        elif function.name and function.name.name in VERBS:
+        elif function.name and (method := EXPORTED_HANDLERS.get(function.name.name)):
             name = function.name
-            self.facts.append(Export(name.name, name.line, Handler(name.name, [symbol])))
+            self.facts.append(Export(method, name.line, Handler(name.name, [symbol])))
         is_handler = self.annotated_function(function, symbol)
         # A handler's result is a response, and not what its name stands for.
         with self._inside(self.new_symbol() if is_handler else symbol):

@@ -60,7 +60,7 @@ Value = String | Held | Collection | None
 _VERB_IN_NAME = re.compile(
     rf"(?:Http\.?|Map|Method\.?|METHOD_)?({'|'.join(VERBS)}|PROPFIND|REPORT)(?:Mapping)?", re.I
 )
-_OTHER_VERBS = {"del": "DELETE", "websocket": "GET", "sse": "GET"}
+_OTHER_VERBS = {"del": "DELETE", "opts": "OPTIONS", "websocket": "GET", "sse": "GET"}
 _CLASS_AND_METHOD = re.compile(r"\\?([\w\\]+)(?:(?:@|::?)(\w+))?")
 
 
@@ -82,6 +82,9 @@ def pick_all(arguments: Items, where: Where) -> Iterator[Expr]:
         elif isinstance(key, int):
             if -len(values) <= key < len(values):
                 yield values[key]
+        elif isinstance(key, range):
+            if chosen := values[key.start : key.stop]:
+                yield Items([each for value in chosen for each in elements(value)])
         elif segments := [each for each in values if isinstance(each, Literal | Sum)]:
             yield Sum([term for each in segments for term in (Literal("/"), each)])
 
@@ -96,7 +99,7 @@ def methods_in(arguments: Items, where: Where) -> list[str]:
     """Return the methods that the arguments name. One that cannot be read is `UNSETTLED`."""
     given = [each for found in pick_all(arguments, where) for each in elements(found)]
     verbs = [verb for each in given if (verb := verb_in(spelling(each)))]
-    return verbs or [UNSETTLED] * bool(given)
+    return [UNSETTLED] if given and not verbs else verbs
 
 
 def handler_of(expr: Expr | None, value_of: Callable[[Name], Value]) -> Handler:
@@ -108,6 +111,8 @@ def handler_of(expr: Expr | None, value_of: Callable[[Name], Value]) -> Handler:
             return Handler(expr.dotted, list(dict.fromkeys([*known, place(expr)])))
         case Items(values=[Name() as owner, Literal(text=method)]):
             return Handler(f"{owner.name}.{method}", [place(owner, method)])
+        case Items(values=[*_, last]):  # Those before it are middleware.
+            return handler_of(last, value_of)
         case Sum(terms=[Name() as owner, Literal(text=text)]) if text.startswith((":", "@")):
             return Handler(f"{owner.name}.{text[1:]}", [place(owner, text[1:])])
         case Literal(text=text) if found := _CLASS_AND_METHOD.fullmatch(text):
@@ -124,7 +129,7 @@ def _wrapped_handler(call: Call, value_of: Callable[[Name], Value]) -> Handler:
     if call.name in ("as_view", "bind") and isinstance(call.callee, Name):
         return handler_of(call.callee.owner, value_of)
     given = call.arguments.values
-    wrapped = [handler_of(each, value_of) for each in given[::-1] if isinstance(each, Name | Call)]
+    wrapped = [handler_of(each, value_of) for each in reversed(given) if _may_be_wrapped(each)]
     inner = [symbol for each in wrapped for symbol in each.candidates]
     if not isinstance(call.callee, Name):  # As in `cache_page(60)(show)`.
         return Handler(wrapped[0].written if wrapped else "", inner)
@@ -133,3 +138,10 @@ def _wrapped_handler(call: Call, value_of: Callable[[Name], Value]) -> Handler:
     own = [place(call.callee)]
     is_configured = any(isinstance(each, Literal) for each in given)
     return Handler(f"{call.callee.dotted}()", own + inner if is_configured else inner + own)
+
+
+def _may_be_wrapped(argument: Expr) -> bool:
+    """In `list(NewStore())` the argument is what the handler needs, and not the handler."""
+    if isinstance(argument, Call):
+        return not re.fullmatch(r"New(?!.*Handler)\w*", argument.name)
+    return isinstance(argument, Name)

@@ -30,7 +30,7 @@ from sourcette.stages.graph.routes.reading.syntax import (
     spelling,
     substituted,
 )
-from sourcette.stages.graph.routes.reading.values import verb_in
+from sourcette.stages.graph.routes.reading.values import methods_in, verb_in
 
 _ACTIONS = (
     ("index", "GET", ""),
@@ -48,8 +48,8 @@ def read(body: Sequence[Expr]) -> list[Fact]:
     for module in _calls(body, "defmodule"):
         router, block = Symbol(TYPE, name=_first(module)), module.arguments.block
         is_plug = "Plug.Router" in map(_first, _calls(block, "use"))
-        facts.append(Router(router, "plug" if is_plug else "phoenix", APPLICATION))
-        facts += _follow(block, _Scope(router))
+        if found := list(_follow(block, _Scope(router))):
+            facts += [Router(router, "plug" if is_plug else "phoenix", APPLICATION), *found]
     return facts
 
 
@@ -90,8 +90,14 @@ def _follow(body: Sequence[Expr], scope: _Scope) -> Iterator[Fact]:
 def _call(name: str, line: int, arguments: Items, scope: _Scope) -> Iterator[Fact]:
     values = [each for each in arguments.values if not isinstance(each, Function)]
     verb = "GET" if name == "live" else verb_in(name)
+    methods = [verb] if verb else []
     if name == "match" and len(values) > 2:
-        verb, values = verb_in(spelling(values[0])) or ANY, values[1:]
+        methods, values = [verb_in(spelling(values[0])) or ANY], values[1:]
+    elif name == "match":
+        methods = methods_in(arguments, ("via",)) or [ANY]
+    match values:
+        case [Block([Literal() as guarded, _])]:  # `get "/:id" when id != "0"`
+            values = [guarded]
     path, module, action, *_ = *values, None, None, None
     module = module or arguments.keyword("to") or arguments.keyword("alias")
     inner = scope.below(path or arguments.keyword("path"), module, arguments)
@@ -101,10 +107,10 @@ def _call(name: str, line: int, arguments: Items, scope: _Scope) -> Iterator[Fac
         yield from _resource(line, arguments, inner, scope.alias)
     elif name == "forward" and module:
         yield Mount(Symbol(TYPE, name=inner.alias), scope.router, [inner.prefix])
-    elif verb and isinstance(path, Literal | Sum):
+    elif methods and (isinstance(path, Literal | Sum) or action):
         function = "" if name == "live" else spelling(action)
         handler = _handler(inner.alias, function) if module else Handler()
-        yield Route(scope.router, [verb], [inner.prefix], line, handler)
+        yield Route(scope.router, methods, [inner.prefix], line, handler)
     else:
         yield from _follow(arguments.block, scope)
 

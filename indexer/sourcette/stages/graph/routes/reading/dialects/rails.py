@@ -39,14 +39,15 @@ from sourcette.stages.graph.routes.reading.values import verb_in
 
 _FILE = Symbol(FILE)
 _ACTIONS = (
-    ("index", "GET", "collection", ""),
-    ("create", "POST", "collection", ""),
-    ("new", "GET", "collection", "/new"),
-    ("edit", "GET", "member", "/edit"),
-    ("show", "GET", "member", ""),
-    ("update", "PATCH PUT", "member", ""),
-    ("destroy", "DELETE", "member", ""),
+    ("index", "GET", "collection"),
+    ("create", "POST", "collection"),
+    ("new", "GET", "new"),
+    ("edit", "GET", "member"),
+    ("show", "GET", "member"),
+    ("update", "PATCH PUT", "member"),
+    ("destroy", "DELETE", "member"),
 )
+_ON = ("collection", "member", "new")
 _PLAIN_ACTIONS = ("index", "create", "new", "show", "update", "destroy")
 """As symbols inside `member` or `collection`, these add nothing to the path."""
 
@@ -63,8 +64,14 @@ class _Scope:
     is_shallow: bool = False
     collection: str = ""
     member: str = ""
-    """These two are paths of the resource whose block this is."""
+    new: str = ""
+    """These three are paths of the resource whose block this is."""
     is_on_resource: bool = False
+    path_names: Items | None = None
+    """What stands in paths for the actions `new` and `edit`."""
+
+    def segment(self, action: str) -> str:
+        return _option(self.path_names, action, action) if self.path_names else action
 
 
 def read(body: Sequence[Expr]) -> list[Fact]:
@@ -122,7 +129,7 @@ class _Reader:
                 self._resource(each, name == "resources", arguments, callee.line, scope)
         elif name in ("match", "root") or verb_in(name):
             self._match(name, arguments, callee.line, scope)
-        elif name in ("member", "collection"):
+        elif name in _ON:
             self.follow(block, replace(scope, path=getattr(scope, name), is_on_resource=True))
         elif name == "concern" and names:
             self._concerns[names[0]] = block
@@ -177,6 +184,7 @@ class _Reader:
             action=_option(arguments, "action", scope.action),
             via=_words(arguments.keyword("via")) or scope.via,
             is_shallow=scope.is_shallow or name == "shallow" or _is_shallow(arguments),
+            path_names=_path_names(arguments, scope),
         )
 
     def _use_concerns(self, names: Sequence[str], scope: _Scope) -> None:
@@ -196,6 +204,7 @@ class _Reader:
             base = _join(scope.shallow_path, segment) if is_shallow else collection
             member = f"{base}/:{key}"
             nested = f"{base}/:{singular(_option(arguments, 'as', name))}_{key}"
+        scope = replace(scope, path_names=_path_names(arguments, scope))
         inner = replace(
             scope,
             path=nested,
@@ -204,16 +213,17 @@ class _Reader:
             is_shallow=is_shallow,
             collection=collection,
             member=member,
+            new=_join(collection, scope.segment("new")),
             is_on_resource=False,
         )
         self.follow(arguments.block, inner)
         self._use_concerns(_words(arguments.keyword("concerns")), inner)
         only, left_out = arguments.keyword("only"), _words(arguments.keyword("except"))
-        for action, methods, on, suffix in _ACTIONS:
+        for action, methods, on in _ACTIONS:
             is_wanted = (only is None or action in _words(only)) and action not in left_out
             if is_wanted and (is_many or action != "index"):
                 handler = _handler(inner.module, inner.controller, action)
-                path = getattr(inner, on) + suffix
+                path = _join(getattr(inner, on), scope.segment(action) if action == "edit" else "")
                 self.facts.append(Route(_FILE, methods.split(), [path], line, handler))
 
     def _match(self, name: str, arguments: Items, line: int, scope: _Scope) -> None:
@@ -225,7 +235,7 @@ class _Reader:
         verbs = _words(arguments.keyword("via")) or scope.via if name == "match" else [name]
         methods = ["GET"] if name == "root" else [each.upper() for each in verbs if each != "all"]
         on = _option(arguments, "on")
-        base = getattr(scope, on) if on in ("member", "collection") else scope.path
+        base = getattr(scope, on) if on in _ON else scope.path
         for path in paths:
             segment = path
             if Literal(path, is_symbol=True) in arguments.values:
@@ -246,6 +256,11 @@ class _Reader:
             before, _, action = path.strip("/").replace("-", "_").rpartition("/")
             controller = _option(arguments, "controller", before or controller)
         return _handler(_join(scope.module, _option(arguments, "module")), controller, action)
+
+
+def _path_names(arguments: Items, scope: _Scope) -> Items | None:
+    given = arguments.keyword("path_names")
+    return given if isinstance(given, Items) else scope.path_names
 
 
 def _is_shallow(arguments: Items) -> bool:
