@@ -130,8 +130,19 @@ class Values(Extractor):
         """Visit what stands before a dot. Return it, and the name after the dot."""
         if _is_implicit_member(node):
             return self.special(METATYPE, expected), self.child(node, -1)
-        holder = self.visit_expecting(self.child(node, 0), expected)
+        first = self.child(node, 0)
+        holder = self._misread_array(first) or self.visit_expecting(first, expected)
         return holder, self.child(self.child(node, "suffix"), -1)
+
+    def _misread_array(self, node: Node | None) -> Expr:
+        """The grammar takes the `[cart.item]` of `[cart.item].map` for a type."""
+        names = parts(self.child(node, 0)) if node and node.type == "array_type" else []
+        if not names or not self.text(names[0])[:1].islower():
+            return UNKNOWN
+        item = self.use_name(names[0], VALUE)
+        for each in names[1:]:
+            item = self.use_member(item, each, VALUE)
+        return self.library("Array", self.content(item))
 
     def on_navigation_expression(self, node: Node, use: int) -> Expr:
         start = node
