@@ -121,3 +121,8 @@ def test_rules_that_fail_on_one_file_cost_that_file_alone(graph_of, monkeypatch)
 )
 def test_the_lines_in_syntax_errors_are_known(language, path, text, rows):
     assert extract(path, language, text.encode()).error_rows == rows
+
+
+def test_a_scala_package_that_only_holds_another_is_not_published(graph_of):
+    graph = graph_of({"package.scala": "package com\npackage object shop { def log() = () }\n"})
+    assert graph.rows("SELECT name FROM packages WHERE status = 'published'") == [("com.shop",)]

@@ -17,6 +17,7 @@ from sourcette.stages.graph.languages.scala.names import (
     STANDARD,
 )
 from sourcette.stages.graph.parsing.extractor import Export
+from sourcette.stages.graph.parsing.namespaces import ALL_NAMESPACES
 from sourcette.stages.graph.parsing.scopes import Function
 from sourcette.stages.graph.parsing.walker import has_token, parts
 
@@ -59,7 +60,11 @@ class Extraction(ExpressionReader):
         """The `extension` whose methods are being read."""
 
     def exports(self) -> Iterator[Export]:
-        yield from super().exports()
+        """In `package com; package shop`, the project publishes only `com.shop`."""
+        filled = {each.parent for each in self.definitions if each.kind != NAMESPACE}
+        for key, position, kind in super().exports():
+            if key != ALL_NAMESPACES or position in filled:
+                yield key, position, kind
         for position, each in enumerate(self.definitions):
             if each.kind == "module" and not each.flags & LOCAL:  # As Java spells an object.
                 yield f"{each.qualified_name}$", position, each.kind
