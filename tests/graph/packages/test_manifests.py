@@ -164,7 +164,7 @@ MANIFESTS = {
             ("org.typelevel:cats-core", "2.10.0", "runtime", 6),
             ("org.scalameta:munit", "1.0.0", "development", 7),
         ],
-        {"publishes": ["org.demo:shop"], "projects": {"core": "modules/core", "web": "web"}},
+        {"publishes": ["org.demo:shop"]},
     ),
 }
 

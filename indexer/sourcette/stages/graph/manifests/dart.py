@@ -1,12 +1,12 @@
 """pubspec.yaml.
 
 `name` is the package's own: `package:NAME/a.dart` is its `lib/a.dart`. `links` maps each path
-dependency to its folder, and `workspace` lists the folders of a workspace's members.
+dependency to its folder.
 """
 
 from typing import Any
 
-from sourcette.stages.graph.manifests.common.formats import names, read_yaml, string, strings, table
+from sourcette.stages.graph.manifests.common.formats import names, read_yaml, string, table
 from sourcette.stages.graph.manifests.common.requirements import (
     DEVELOPMENT,
     RUNTIME,
@@ -41,6 +41,5 @@ def read(path: str, text: str) -> dict[str, Any]:
             for name in names(data, group)
             if (folder := string(data, group, name, "path"))
         },
-        "workspace": strings(data, "workspace"),
         "named": words_in(data.get("flutter")),
     }

@@ -1,7 +1,4 @@
-"""build.sbt, and the Scala files beside it in `project` that list libraries.
-
-`projects` maps each subproject's name to its folder.
-"""
+"""build.sbt, and the Scala files beside it in `project` that list libraries."""
 
 import re
 from typing import Any
@@ -23,11 +20,6 @@ _LIBRARY = re.compile(
     r'(?:\s*%\s*(?:"([^"]*)"|([\w.]+)))?(?:\s*\)?\s*%\s*"?(\w+))?'
 )
 _VALUE = re.compile(r'\b(?:val|def)\s+(\w+)(?:\s*:\s*String)?\s*=\s*"([^"]*)"')
-_PROJECT = re.compile(
-    r"\bval\s+`?([\w-]+)`?(?:\s*:\s*\w+)?\s*=\s*\(?\s*(?:project|crossProject|Project)\b"
-    r'(?:(?:(?!\bval\b).){0,200}?\bfile\s*\(\s*"([^"]*)")?',
-    re.DOTALL,
-)
 _SCOPES = {"test": DEVELOPMENT, "it": DEVELOPMENT, "provided": PEER, "optional": OPTIONAL}
 
 
@@ -46,6 +38,5 @@ def read(path: str, text: str) -> dict[str, Any] | None:
         return None
     group, artifact = option(code, "organization"), option(code, "name")
     return declaring([f"{group}:{artifact}"] if group and artifact else [], requirements) | {
-        "projects": {name: folder or name for name, folder in _PROJECT.findall(code)},
         "home": ".." if name_of(folder_of(path)) == "project" else ".",
     }
