@@ -147,12 +147,15 @@ class Extraction(StatementReader):
         return position
 
     def _annotations(self) -> list[Node]:
-        run = self._run if len(self._run) > 1 else self._run[0].children
-        return [each for each in run if each.type == "annotation"]
+        return [each for each in self._pieces() if each.type == "annotation"]
+
+    def _pieces(self) -> Sequence[Node]:
+        """Return the nodes that make up the present definition: siblings, or one's children."""
+        return self._run if len(self._run) > 1 else self._run[0].children or self._run
 
     def _head(self) -> Node:
         """Return where the present definition starts, after its annotations."""
-        run = self._run if len(self._run) > 1 else self._run[0].children or self._run
+        run = self._pieces()
         return next((e for e in run if e.type != "annotation" and not e.is_extra), run[0])
 
     def marks(self, node: Node, name: Node) -> tuple[list[str], list[Node]]:
@@ -268,7 +271,7 @@ class Extraction(StatementReader):
 
     # Functions
 
-    def _read_function(self, run: Sequence[Node], signature: Node) -> Expr:
+    def _read_function(self, run: Sequence[Node], signature: Node) -> None:
         outer, kind = self.scope, signature.type.removesuffix("_signature")
         names = children_of_kind(signature, "identifier")
         listed = _parameter_list(signature)
@@ -294,7 +297,6 @@ class Extraction(StatementReader):
             definition.receiver = self._extended[0]
             definition.type_parameters = [*generics, *self._extended[1]]
         self.scope = outer
-        return NOTHING
 
     def _read_code(
         self,
@@ -335,7 +337,8 @@ class Extraction(StatementReader):
 
     def on_lambda_expression(self, node: Node, use: int) -> Expr:
         """This is a local function with a name."""
-        return self._read_function(node.children, self.child(node, "parameters") or node)
+        self._read_function(node.children, self.child(node, "parameters") or node)
+        return NOTHING
 
     def on_function_expression(self, node: Node, use: int) -> Expr:
         outer, body = self.enter_block(), self.child(node, "body")

@@ -9,6 +9,7 @@ instance variable. A message to `id`, and `@selector`, give possible references.
 C's that only a prefix header can have imported. A category's method is certain on the outside
 class that it extends, and on other outside classes only if its selector has a prefix, as in
 `sd_load`. Xcode's project files and nibs are not read, nor is Swift's view of Objective-C.
+C++ inside a method is respelt as C, so there `auto` gives no type and templates are not followed.
 """
 
 from sourcette.stages.graph.languages.objc.declarations import Extraction

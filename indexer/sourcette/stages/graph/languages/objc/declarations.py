@@ -118,6 +118,7 @@ class Extraction(MessageReader):
     def exports(self) -> Iterator[Export]:
         self.is_cpp, own = "cpp" in self.notes, set(self._own)
         yield from (each for each in super().exports() if each[1] not in own)
+        members = []
         for position in self._own:
             each = self.definitions[position]
             if each.kind == NAMESPACE:
@@ -125,8 +126,8 @@ class Extraction(MessageReader):
             elif each.kind in TYPES:
                 yield class_key(each.name, each.kind == "interface"), position, each.kind
             else:
-                self._other_names.append((each.name, position))
-        for name, position in self._other_names:
+                members.append((each.name, position))
+        for name, position in (*self._other_names, *members):
             each = self.definitions[position]
             holder = each.owner or self.definitions[each.parent].name
             yield keys.outside_method(holder, name), position, each.kind

@@ -41,21 +41,19 @@ _CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|el|endif)(?:[^\n\\]|\\.)*+", re
 _BRACKETED_SELECTOR = re.compile(rb"@selector\((\()[\w:]++(\))")
 _SCOPE = re.compile(rb"(?<=\w)::(?=\w)")
 _USING = re.compile(rb"^using\b[^;{}]*+;", re.M)
-_CPP_SPELLINGS = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (rb"(?<![@\w])(new|delete|throw)(?= +[A-Za-z_])", b""),
-        (rb"\b(auto)\b", b"id"),
-        (rb"\bfor ?\((?:[^;:()?\[]|::)*?\w( ?:(?!:) ?)(?<!\w:)", b";;"),
-        (rb"\bfor ?\(([^;:()?\[]*+:)(?=\w)", b";;"),
-        (rb"[\w>](?: (&)(?=[\w)])|(&)(?=[ )]))", b"*"),
-        (rb"[=(,]\s*+(\[[&=\w, ]*+\])(?=\s*+(?:\([^()]*+\)\s*+)?\{)", b"^"),
-        (rb"(?<!enum )\b[A-Z]\w*+(\{[^{};\n]++\})", b"()"),
-    )
-]
-"""What C++ writes inside methods, and what takes the place of the matched group: keywords before
-a value, `auto`, a loop over a range with and without room for its variable, a reference, a lambda's
-captures, and a value in braces."""
+_CPP_SPELLINGS = {
+    # `new Engine()`
+    re.compile(rb"(?<![@\w])(new|delete|throw)(?= +[A-Za-z_])"): b"",
+    re.compile(rb"\b(auto)\b"): b"id",
+    # `for (int n : all)` becomes `for (int n;; all)`. With no room for that, its variable goes.
+    re.compile(rb"\bfor ?\((?:[^;:()?\[]|::)*?\w( ?:(?!:) ?)(?<!\w:)"): b";;",
+    re.compile(rb"\bfor ?\(([^;:()?\[]*+:)(?=\w)"): b";;",
+    # A reference becomes a pointer, a lambda a block, and `Size{1, 2}` a call.
+    re.compile(rb"[\w>](?: (&)(?=[\w)])|(&)(?=[ )]))"): b"*",
+    re.compile(rb"[=(,]\s*+(\[[&=\w, ]*+\])(?=\s*+(?:\([^()]*+\)\s*+)?\{)"): b"^",
+    re.compile(rb"(?<!enum )\b[A-Z]\w*+(\{[^{};\n]++\})"): b"()",
+}
+"""C++ inside methods, and what takes the place of the group that matches."""
 
 
 def _code(source: bytes) -> bytes:
@@ -122,7 +120,7 @@ def using_directives(source: bytes) -> list[Span]:
 def with_cpp_as_c(source: bytes) -> bytes:
     """Respell the C++ that would otherwise cost the parser a method, or its whole class."""
     text, code = bytearray(source), _code(source)
-    for pattern, replacement in _CPP_SPELLINGS:
+    for pattern, replacement in _CPP_SPELLINGS.items():
         for found in pattern.finditer(code):
             start, end = found.span(found.lastindex or 0)
             if replacement == b"()":  # The values between the braces stay.
