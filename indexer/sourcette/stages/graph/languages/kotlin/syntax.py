@@ -11,6 +11,8 @@ still read from the real text.
 | `constructor` on a new line for a second one  | `@A constructor`                 |
 | `f<A>(x)` for two comparisons                 | `f[A](x)`                        |
 | `class A { val b = 1 }` for an unclosed class | `class A { val b = 1;}`          |
+| `$$"${a}"` for an error                       | a string with no `$`             |
+| `Map<A, B,>` for an error                     | no last comma                    |
 """
 
 import re
@@ -38,8 +40,12 @@ _SPOTS = re.compile(
     rb"|(?P<name>(?:in|is|as)[\d_]|(?:" + _SOFT_KEYWORDS + rb")(?=[(.\[?,):]| [-+!=]?=)"
     rb"|get(?=\((?!\)\s*[:={])|[.\[]| =)|set(?=\((?![\w:<>?. ]+\)\s*[={])|[.\[]| =))"
     rb")|(?<=\w)(?P<generic><[A-Z][\w.]*\??(?:, ?[A-Z][\w.]*\??)*>)(?= ?[({])"
+    rb"|(?P<comma>,)(?=\s*>)"
     rb"|(?<=[^\s;{])(?P<closing> \})",
     re.S,
+)
+_MANY_DOLLARS = re.compile(
+    rb"""(?P<string>\${2,}(?:"{3}.*?"{3,}|"(?:\\.|[^"\\\n])*+"))|""" + _TEXT, re.S
 )
 _BRACKETS = re.compile(_TEXT + rb"|(?P<open>\()|(?P<close>\))", re.S)
 _CONSTRUCTOR_BELOW = re.compile(
@@ -60,6 +66,8 @@ class Annotation(NamedTuple):
 
 def parsed(source: bytes, watched: bool) -> tuple[Node, list[Annotation]]:
     """Return a file's tree, which has no annotations, and those in order."""
+    if b'$$"' in source:
+        source = _MANY_DOLLARS.sub(_without_dollars, source)
     text = bytearray(source)
     annotations: list[tuple[int, int, bytes]] = []
     generics, closings = [], []
@@ -73,6 +81,8 @@ def parsed(source: bytes, watched: bool) -> tuple[Node, list[Annotation]]:
             text[start:end] = blanked(source[start:end])
         elif spot["name"]:
             text[start] = ord("x")
+        elif spot["comma"]:
+            text[start] = ord(" ")
         elif spot["generic"]:
             generics.append((start, end))
         elif spot["closing"]:
@@ -93,6 +103,10 @@ def parsed(source: bytes, watched: bool) -> tuple[Node, list[Annotation]]:
             text[start:end] = b"[" + text[start + 1 : end - 1].replace(b"?", b" ") + b"]"
         root = parse(GRAMMAR, bytes(text), watched).root_node
     return root, _parsed_annotations(source, annotations, watched)
+
+
+def _without_dollars(literal: re.Match[bytes]) -> bytes:
+    return literal[0].replace(b"$", b" ") if literal["string"] else literal[0]
 
 
 def _spots(source: bytes) -> Iterator[re.Match[bytes]]:
