@@ -2,7 +2,7 @@
 
     python tests/benchmarks/bench_routes.py CHECKOUTS [--indexes FOLDER]
 
-Each checkout that is present is compared with its OpenAPI file, the client that was generated
+Each checkout that is present is compared with its OpenAPI file, the code that was generated
 from that, or its routing tests. The names of parameters are ignored. These sources have gaps and
 mistakes of their own, so each disagreement is printed, to be checked against the code.
 """
@@ -13,6 +13,8 @@ import re
 from pathlib import Path
 
 from bench_findings import open_index
+
+from sourcette.stages.graph.routes.facts import VERBS
 
 Request = tuple[str, str]
 
@@ -25,7 +27,8 @@ def from_openapi(file: Path) -> set[Request]:
     document = json.loads(file.read_text(encoding="utf-8"))
     base = document.get("basePath", "").rstrip("/")
     paths = document["paths"].items()
-    return {shape(method, base + route) for route, methods in paths for method in methods}
+    requests = {shape(key, base + route) for route, entry in paths for key in entry}
+    return {(method, route) for method, route in requests if method in VERBS}
 
 
 def from_client(file: Path) -> set[Request]:
@@ -33,7 +36,15 @@ def from_client(file: Path) -> set[Request]:
     return {shape(*call) for call in calls}
 
 
+def from_path_list(file: Path) -> set[Request]:
+    """It names no methods."""
+    paths = re.findall(r"`(/[^`]*)`", file.read_text(encoding="utf-8"))
+    return {shape("", path) for path in paths}
+
+
 DESCRIBED = {
+    "komga": (from_openapi, "komga/docs/openapi.json", "/api/"),
+    "mealie": (from_path_list, "tests/utils/api_routes/__init__.py", "/api/"),
     "vikunja": (from_openapi, "pkg/swagger/swagger.json", "/api/v1/"),
     "gotify": (from_openapi, "docs/spec.json", "/"),
     "full-stack-fastapi-template": (from_client, "frontend/src/client/sdk.gen.ts", "/"),
@@ -45,6 +56,8 @@ def compare_with_description(checkout: Path, routes: list[dict]) -> None:
     read, file, prefix = DESCRIBED[checkout.name]
     described = read(checkout / file)
     found = {shape(r["method"], r["route"]) for r in routes if r["route"].startswith(prefix)}
+    if read is from_path_list:
+        found = {("", route) for _, route in found}
     both = len(described & found)
     print(f"{checkout.name}: {len(described)} described, {len(found)} found, {both} in both")
     for label, requests in (("not found", described - found), ("not described", found - described)):

@@ -59,11 +59,27 @@ def test_other_strings_are_not_stored(indexed):
         assert "hush_hush" not in "".join(db.iterdump())
 
 
+def test_a_constant_leaves_the_routes_when_its_file_becomes_secret(indexed, tmp_path):
+    index = indexed(APPLICATION | {"names.py": "API = '/hush_hush'\n"}, **GRAPH)
+    assert index.routes()["route"].to_list() == ["/hush_hush/users/me"]
+    (tmp_path / "project/sourcette.toml").write_text('secrets = ["names.py"]\n')
+    assert index.routes()["route"].to_list() == ["…/users/me"]
+    with index.connect() as db:
+        assert "hush_hush" not in "".join(db.iterdump())
+
+
+def test_a_string_that_doubles_on_each_line_is_unsettled(indexed):
+    doubling = "".join(f"A{n + 1} = A{n} + A{n}\n" for n in range(60))
+    index = indexed(APPLICATION | {"names.py": f"A0 = '/a'\n{doubling}API = A60\n"}, **GRAPH)
+    assert index.routes()["route"].to_list() == ["…/users/me"]
+
+
 def test_a_pattern_looks_at_routes_and_handlers_in_each_project(indexed):
     indexed(APPLICATION, name="one", **GRAPH)
     index = indexed(APPLICATION, name="two", **GRAPH)
     assert index.routes("USERS")["project"].to_list() == ["one", "two"]
     assert index.routes("sho", project="two").height == 1
+    assert index.routes("ſho", project="two").height == 1  # Case is folded beyond ASCII.
     assert index.routes("%").is_empty()
 
 

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 
 from sourcette.stages.graph.routes.facts import Export, Fact, Router, of_kind
 from sourcette.stages.graph.routes.file_conventions import FILE_ROUTINGS, FileRouting
@@ -39,16 +38,19 @@ def _rows(
     symbols: Symbols, routing: FileRouting, file: int, path: str, facts: Sequence[Fact]
 ) -> Iterator[Row]:
     """Where no function can be named, the file itself is the handler."""
-    fitting = ((each, found) for each in routing.files if (found := re.fullmatch(each.path, path)))
-    for files, found in islice(fitting, 1):
-        route = re.sub(files.no_segment, "", found["route"])
-        if files.method:
-            method = (found.groupdict().get("method") or files.method).upper()
-            yield Row(method, route, file, 1, routing.framework, file, posixpath.basename(path))
-            return
-        for fact in facts:
-            if isinstance(fact, Export):
-                nodes = (symbols.find(file, each) for each in fact.handler.candidates)
-                handler = next(filter(None, nodes), file)
-                name = fact.handler.written if handler == file else symbols.node(handler).name
-                yield Row(fact.method, route, file, fact.line, routing.framework, handler, name)
+    for files in routing.files:
+        if found := re.fullmatch(files.path, path):
+            break
+    else:
+        return
+    route = re.sub(files.no_segment, "", found["route"])
+    if files.method:
+        method = (found.groupdict().get("method") or files.method).upper()
+        yield Row(method, route, file, 1, routing.framework, file, posixpath.basename(path))
+        return
+    for fact in facts:
+        if isinstance(fact, Export):
+            nodes = (symbols.find(file, each) for each in fact.handler.candidates)
+            handler = next(filter(None, nodes), file)
+            name = fact.handler.written if handler == file else symbols.node(handler).name
+            yield Row(fact.method, route, file, fact.line, routing.framework, handler, name)

@@ -137,12 +137,10 @@ class Symbols:
     def _types_ending(self, name: str) -> list[Node]:
         """Case is ignored, as Rails spells `api` either `Api` or `API`."""
         if self._types is None:
-            self._types = {}
+            self._types = defaultdict(list)
             sql = f"{_NODE} WHERE id BETWEEN ? AND ? AND kind IN ('class', 'module')"
             for each in map(Node._make, self._db.execute(sql, self._run.project.ids)):
-                self._types.setdefault(each.qualified_name.rpartition(".")[2].lower(), []).append(
-                    each
-                )
+                self._types[each.qualified_name.rpartition(".")[2].lower()].append(each)
         name = name.lower()
         namesakes = self._types.get(name.rpartition(".")[2], [])
         exact = [each for each in namesakes if each.qualified_name.lower() == name]

@@ -126,6 +126,7 @@ _BODIES = _kinds(
     " decorated_definition"
 )
 _INTERPOLATIONS = _kinds("interpolation template_substitution interpolated_expression")
+_ESCAPES = {"\\\\", '\\"', "\\'", "{{", "}}"}
 _NOT_CODE = _kinds("type_arguments type_argument_list type_annotation")
 _TYPE_NAME = re.compile(r"(?:[A-Za-z_]\w*(?:\.|::|\\))*[A-Z]\w*")
 _COMMENT_ROUTE = re.compile(r'@Route\(((?:"[^"]*"|[^")])*)\)')
@@ -270,7 +271,7 @@ class _Lowering:
                 name = re.split(r"\W", text)[0]
                 terms[-1:] = [self._at(part, name), Literal(text[len(name) :])]
             elif part.type.endswith(("content", "fragment", "text")):
-                terms.append(Literal(text))
+                terms.append(Literal(self._unescaped(part)))
             elif part.type == "escape_sequence":
                 terms.append(Literal(text.removeprefix("\\")))
             elif not part.type.endswith(("start", "end", "quote")):
@@ -278,6 +279,13 @@ class _Lowering:
         if all(isinstance(each, Literal) for each in terms):
             return Literal("".join(each.text for each in terms if isinstance(each, Literal)))
         return Sum(terms)
+
+    def _unescaped(self, content: Node) -> str:
+        """Python's grammar keeps escapes, such as the `{{` of an f-string, inside the content."""
+        text = self._text(content)
+        for written in {self._text(each) for each in content.named_children} & _ESCAPES:
+            text = text.replace(written, written[1])
+        return text
 
     def _sum(self, node: Node) -> Expr:
         terms = list(map(self.lower, _parts(node)))

@@ -12,6 +12,7 @@ from sourcette.stages.graph.routes.facts import (
     FILE,
     PART,
     TYPE,
+    UNSETTLED,
     Alias,
     Fact,
     Handler,
@@ -232,8 +233,10 @@ class _Reader:
             paths, target = [""], target or next(iter(arguments.values), None)
         elif not paths and arguments.pairs:
             paths, target = [plain_text(arguments.pairs[0][0])], arguments.pairs[0][1]
-        verbs = _words(arguments.keyword("via")) or scope.via if name == "match" else [name]
-        methods = ["GET"] if name == "root" else [each.upper() for each in verbs if each != "all"]
+        verbs = ["get" if name == "root" else name]
+        if name == "match":
+            verbs = _words(arguments.keyword("via")) or list(scope.via)
+        methods = [verb_in(each) or UNSETTLED for each in verbs if each != "all"]
         on = _option(arguments, "on")
         base = getattr(scope, on) if on in _ON else scope.path
         for path in paths:
