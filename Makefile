@@ -1,5 +1,5 @@
 PYTHON ?= python3
-DIR ?= data
+DIR ?= .
 PORT ?= 8001
 BIN := $(CURDIR)/.venv/bin
 PIP := "$(BIN)/python" -m pip --quiet
@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 
 .PHONY: demo test lint bench lock install
 
-# Index DIR and serve it.
+# Index DIR and serve it. By default that is this repository, so there is a history to see.
 demo: install
 	"$(BIN)/sourcette" index "$(DIR)" --db index.db
 	@echo "Open http://127.0.0.1:$(PORT)/index/-/overview"
@@ -26,10 +26,11 @@ lint: install
 	"$(BIN)/lint-imports"
 	"$(BIN)/sourcette" check --db .venv/check.db
 
-# Every figure in docs/performance.md and docs/accuracy.md. BENCH=search runs one script.
+# One script of tests/benchmarks/, as in `make bench BENCH=commands ARGS=path/to/checkouts`.
 bench: install
+	@test -n "$(BENCH)" || { echo "Give BENCH, one of:"; ls tests/benchmarks | sed -n 's/^bench_\(.*\)\.py/  \1/p'; exit 2; }
 	@sh .ci/install-program csearch codesearch
-	set -e; for script in tests/benchmarks/bench_$(or $(BENCH),*).py; do "$(BIN)/python" $$script; done
+	"$(BIN)/python" tests/benchmarks/bench_$(BENCH).py $(ARGS)
 
 install: .venv/installed
 	@sh .ci/install-program rg ripgrep

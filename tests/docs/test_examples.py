@@ -27,7 +27,7 @@ def shop(tmp_path_factory):
 
 
 @needs_posix
-@pytest.mark.parametrize("name", ["guide.md", "search.md"])
+@pytest.mark.parametrize("name", ["indexing.md", "search.md", "impact.md", "findings.md"])
 def test_the_commands_and_programs_run(shop, name):
     page = REPOSITORY / "docs" / name
     environment = os.environ | {

@@ -1,4 +1,4 @@
-"""What each public table and column means."""
+"""What each public table and column means, for Datasette's pages and for docs/tables.md."""
 
 _PROJECT = {"project": "The project's name"}
 _PATH = {"path": "Relative to the project's root, with /"}
@@ -6,52 +6,56 @@ _PATH = {"path": "Relative to the project's root, with /"}
 DESCRIPTIONS: dict[str, tuple[str, dict[str, str]]] = {
     "projects": ("The source trees in this index.", {
         "name": "Names the project in every other table",
-        "root": "The folder that was indexed",
+        "root": "The folder that was indexed; null for an import without source",
         "partial": "1 if a cap stopped the walk",
         "origin": "scan, or the format that it was imported from",
-        "indexed_at": "When it was last synced (UTC)",
+        "indexed_at": "The end of its last successful run (UTC)",
     }),
-    "files": ("Every file and directory. Sum sizes over kind = 'file'.", {
+    "files": ("Every file and directory, with its node's id. Sum sizes over kind = 'file'.", {
         **_PROJECT, **_PATH,
         "kind": "file or directory",
         "directory": "The parent folder; . at the top",
         "top_directory": "The first folder of the path",
         "extension": "With its dot",
-        "language": "From the extension or a well-known name",
-        "mime_type": "From the name",
+        "language": "In lower case; null if unknown",
         "size": "Bytes; of a directory, of the files directly in it",
         "file_count": "Files directly in a directory",
         "total_size": "Bytes at any depth below a directory",
         "total_files": "Files at any depth below a directory",
-        "mtime_ms": "Last modified, in milliseconds since 1970 (shown in UTC)",
+        "mtime_ms": "Last modified, in milliseconds since 1970",
         "lines": "Lines of a text file",
         "role": "source, test, example, generated, vendored, docs, config, data or asset",
         "code_lines": "Lines that are neither blank nor only a comment",
         "comment_lines": "Lines that are only a comment",
-        "complexity": "Cyclomatic complexity of the whole file",
+        "complexity": "One for each named function and each branch; null if not parsed",
         "community": "The subsystem that its uses place it in",
         "katz": "Katz centrality among the files that use one another",
         "pagerank": "PageRank among the files that use one another",
     }),
     "nodes": ("The code graph's nodes: files, directories, packages and definitions.", {
         **_PROJECT, **_PATH,
-        "kind": "file, directory, package, class, function, method, …",
-        "qualified_name": "The name within what encloses it",
+        "kind": "file, directory or package; for a definition class, interface, struct, enum,"
+        " trait, module, type, function, method, macro, field or variable",
+        "qualified_name": "Class.method, after the declared namespace if there is one",
         "line": "Where a definition starts",
         "end_line": "Where it ends",
-        "doc": "From its documentation comment",
+        "doc": "Its documentation comment; of a file, its opening comment",
         "file": "The id of a definition's file",
         "complexity": "Of a function: cyclomatic, so 1 without any branch",
         "nesting": "Of a function: the deepest level of branches and loops",
         "parameters": "Of a function: how many it takes",
+        "digest": "Of a definition's text, so equal for copies",
+        "decorators": "JSON: each decorator, annotation or attribute, as written",
+        "bases": "JSON: each supertype as written, also those from outside the project",
+        "exported": "1 if code outside its module or package may use it",
     }),
-    "edges": ("The code graph's edges.", {
+    "edges": ("The code graph's edges. A LEFT JOIN to this view reads all of it.", {
         "source": "The node that contains, imports, calls, inherits or overrides",
         "target": "The node that it refers to",
         "kind": "contains, imports, calls, inherits or overrides",
         "line": "Of the first such reference in the source's file",
     }),
-    "imports": ("One row for each file and what it imports.", {
+    "imports": ("What each file's import statements name, a whole package included.", {
         **_PROJECT,
         "source": "The importing file",
         "target": "A path, or a package's name",
@@ -92,7 +96,7 @@ DESCRIPTIONS: dict[str, tuple[str, dict[str, str]]] = {
         **_PROJECT,
         "parsed": "Files that were parsed",
         "refs": "Occurrences of names with a certain meaning",
-        "unresolved": "Occurrences of names without one",
+        "unresolved": "Occurrences without one, less names known to be from outside",
     }),
     "packages": ("Packages that a project imports, declares or publishes.", {
         **_PROJECT,
@@ -122,7 +126,7 @@ DESCRIPTIONS: dict[str, tuple[str, dict[str, str]]] = {
         "commits": "Commits that changed it",
         "authors": "Different authors of those commits",
     }),
-    "commits": ("Every commit that is not a merge.", {
+    "commits": ("Every commit that is not a merge. commits_fts searches the subjects.", {
         **_PROJECT,
         "time": "The author's, in UTC",
         "is_fix": "1 if its subject says that it mends something",
@@ -149,14 +153,15 @@ DESCRIPTIONS: dict[str, tuple[str, dict[str, str]]] = {
     "snapshots": ("Measures of the project at points in its history.", {
         **_PROJECT,
         "scope": ". for the whole project, or a main folder",
-        "measure": "What the value counts",
+        "measure": "What the value counts, such as code_lines or cycles",
+        "origin": "past if it was filled in from git, schedule, or run for any other run",
     }),
     "co_changes": ("Files that change in the same commits. Each pair is here both ways.", {
         **_PROJECT, **_PATH,
         "other": "The file that changes with it",
         "commits": "Commits that changed both",
     }),
-    "embeddings": ("A vector for each file, for ranked search and similar files.", {
+    "embeddings": ("A vector of each file's path. Only those of one model compare.", {
         **_PROJECT, **_PATH,
         "model": "What made the vector",
         "vector": "Little-endian float32",
@@ -164,16 +169,16 @@ DESCRIPTIONS: dict[str, tuple[str, dict[str, str]]] = {
     "summaries": ("Summaries of files and communities, from sourcette explain.", {
         **_PROJECT,
         "subject": "The file's path or the community's name",
-        "model": "The model that wrote it, or extracted",
+        "model": "The model that wrote it, or extracted, or imported",
     }),
     "skipped": ("What a built-in ignore, a cap, an error or a stage left out.", {
         **_PROJECT, **_PATH,
         "stage": "The stage that left it out",
         "reason": "Why",
     }),
-    "sync_runs": ("One row for each sync of a project.", {
+    "sync_runs": ("The last 1,000 syncs of each project.", {
         **_PROJECT,
-        "trigger": "What started it",
+        "trigger": "What started it, such as manual, query or schedule",
         "started_at": "UTC",
         "skipped_mtime": "Files that had not changed",
         "indexed_files": "Files that were read",

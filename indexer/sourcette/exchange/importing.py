@@ -1,4 +1,9 @@
-"""Making projects from other tools' files, each in one transaction."""
+"""Making projects from other tools' files, each in one transaction.
+
+A project's name is the one given, else the registry's alias, else that of the root that the
+document's paths share, else that of the file or its folder. With a root to attach, files that the
+document names and the folder lacks are skipped, and later syncs refresh only files and text.
+"""
 
 import os
 import sqlite3

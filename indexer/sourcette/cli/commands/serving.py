@@ -21,7 +21,7 @@ from sourcette.registered import Registered
 @click.command()
 @click.argument("folders", metavar="[DIR]...", nargs=-1)
 @db_option
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--host", default="127.0.0.1", help="The address to listen on. Default: 127.0.0.1.")
 @click.option("--port", "-p", type=click.IntRange(1, 65535), default=8001, help="Default: 8001.")
 @click.option("--registered", is_flag=True, help="Serve every index in the registry.")
 @click.option("--no-sync", is_flag=True, help="Serve what is stored; do not index or watch.")

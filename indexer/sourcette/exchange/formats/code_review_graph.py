@@ -1,4 +1,9 @@
-"""code-review-graph's `graph.db`, and its `registry.json`, which lists several of them."""
+"""code-review-graph's `graph.db`, and its `registry.json`, which lists several of them.
+
+These are only imported. In place of the database, its repository's folder will do, or a `.dump` of
+it. Each `repo_id` in it becomes a project. In the registry, `alias` names a project and `data_dir`
+holds its database. Kinds of edge that have no match here, such as REFERENCES, go into `skipped`.
+"""
 
 import os
 import re

@@ -1,4 +1,13 @@
-"""`file-index-json`: graphmemory's tree of files, with a vector for each path."""
+"""`file-index-json`: graphmemory's tree of files, with a vector for each path.
+
+It is `{"version": 2, "embeddingModel": ..., "graph": G}`. G is a graphology document whose keys are
+paths, with `.` for the root and a `contains` edge from each directory to each child. The attributes
+are columns of `files`: kind, filePath, fileName, directory, extension, language, mimeType, size,
+fileCount and mtime. `embedding` is base64 of little-endian float32, or `[]` for no vector.
+
+`read` also takes G alone, and embeddings as arrays of numbers. Vectors keep their model's name, and
+are never compared with another model's.
+"""
 
 import base64
 import math

@@ -2,6 +2,23 @@
 
 The format has one relationship for dependence, `imports`, so that is what each row of `uses`
 is written as. A file's import statements are in its attribute `dependencies`.
+
+It is a graphology document with `{"type": "mixed", "multi": true, "allowSelfLoops": true}`.
+
+    Node     Key                  Attributes
+    file     its path             label, dependencies, community, color, language, x, y, size,
+                                  and semantic_summary after `explain`
+    package  its name             label, external (true), npm (a package.json lists it),
+                                  community ("dependencies"), color
+    entity   path::Class.method   label, kind, its file's community and color, size (3)
+
+An edge's `relationship` is `imports`, to a file or package, or `contains`, to an entity. An
+entity's kind is `class` (any type), `function` or `method`. Other definitions are left out, and
+overloads come once. A file in no community has the community `other`, and a package with the name
+of a file has the key `NAME (package)`.
+
+`read` also takes codebase-vis 1.6.0's absolute keys, bare method names, and `relation` for
+`relationship`. Every attribute is optional.
 """
 
 import math

@@ -1,4 +1,10 @@
-"""`graphml`: every node and edge, and each row of `uses` as an edge, for Gephi and networkx."""
+"""`graphml`: every node and edge, and each row of `uses` as an edge, for Gephi and networkx.
+
+Node ids are `nodes.id`. Nodes have label, project, kind, qualified_name, path, line, language,
+community and color; files also lines, x, y, katz, pagerank and semantic_summary. Edges have kind
+and line. Besides the kinds of `edges` there are `uses`, and `published_by`, from a package to the
+root of the project that publishes it. Characters that XML forbids are written as escapes.
+"""
 
 import re
 import sqlite3

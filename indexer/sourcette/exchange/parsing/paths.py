@@ -1,4 +1,9 @@
-"""Turning the paths of another machine into paths inside a project. Nothing here can leave it."""
+"""Turning the paths of another machine into paths inside a project. Nothing here can leave it.
+
+They may be from Windows. The root of absolute paths is the one that the document states. Otherwise
+it is the deepest folder that holds them all, or a higher one if that better fits `--root` or
+codebase-vis's names of communities.
+"""
 
 import os
 import posixpath
