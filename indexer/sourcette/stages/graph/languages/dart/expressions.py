@@ -350,7 +350,8 @@ def _is_wrapper(node: Node) -> bool:
 
 def _uses(steps: Sequence[Node], last: int) -> list[int]:
     """A name is called if arguments follow it."""
-    return [*(CALL if each.type == "argument_part" else VALUE for each in steps[1:]), last]
+    uses = [CALL if each.type == "argument_part" else VALUE for each in steps[1:]]
+    return [*uses, last] if steps else []
 
 
 def _elements(literal: Node) -> list[Phrase]:
