@@ -3,7 +3,9 @@
 import pytest
 
 from sourcette import Index
+from sourcette.cli.output import print_table
 from sourcette.core.reporter import Collector
+from sourcette.queries.graph.routes import routes
 from sourcette.stages.graph.routes.reading import files as reading
 
 GRAPH = {"only": ["graph"]}
@@ -101,3 +103,15 @@ def test_a_fault_in_reading_routes_is_told_and_costs_nothing_else(indexed, monke
     assert index.routes().is_empty()
     assert "routes not read" in index.reporter.notices[0]
     assert index.refs("show").height == 2
+
+
+def test_hostile_text_in_a_route_is_printed_as_text(indexed, capsys):
+    hostile = indexed(APPLICATION | {"names.py": "API = '/\x1b[31m\u202e'\n"}, **GRAPH)
+    print_table(hostile.ask(routes), None, ["route"])
+    assert capsys.readouterr().out == "/\\x1b[31m\\u202e/users/me\n"
+
+
+def test_the_answer_names_hapi_as_not_read(indexed):
+    manifest = '{"dependencies": {"@hapi/hapi": "21"}}'
+    index = indexed({"package.json": manifest, "server.js": "require('@hapi/hapi');\n"}, **GRAPH)
+    assert index.ask(routes).notices[-1] == "project uses @hapi/hapi, whose routes are not read"

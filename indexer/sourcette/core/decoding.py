@@ -5,6 +5,8 @@ UTF16_BOMS = (b"\xff\xfe", b"\xfe\xff")
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
 _CONTROLS_IN_PROSE = {code: text for code, text in _CONTROLS.items() if chr(code) not in "\n\t"}
+# These reorder the rest of a line, so that a name or a path reads as another.
+_CONTROLS |= {code: f"\\u{code:04x}" for code in (*range(0x202A, 0x202F), *range(0x2066, 0x206A))}
 
 
 def without_bom(data: bytes) -> bytes:
