@@ -18,32 +18,37 @@ PATHS = {
         src/app/app.config.ts api/spec/types.go pkg/latest/a.go contests/entry.py
         src/pages/ab-test/View.vue templates/test_email.html db/migrate/001_setup.rb
         src/i18n/index.ts type_spec.py data/store.ts src/external/client.py
-        src/commands/build.rs src/help/index.ts
+        src/commands/build.rs src/help/index.ts app/views/vendors/show.html.erb lang/en/lemmas.py
+        src/languages/go/lexer.ts
     """,
     "test": """
         tests/a.py tests/logo.png Tests/A.swift AppTests/A.swift a_test.go src/a.spec.ts
         spec/models/user_spec.rb lib/src/jvmTest/kotlin/Fake.kt Shop.Api.Tests/Fake.cs
         pkg/webtests/setup.go test-shrinker/src/main/java/Main.java src/__mocks__/fs.js
-        parser_fuzz.go test-in-browser.sh
+        parser_fuzz.go test-in-browser.sh playwright/global-setup.ts
     """,
     "example": "examples/a.py samples/guide/src/main/java/Get.java src/Button.stories.tsx",
     "generated": """
         yarn.lock package-lock.json static/app.min.js api_pb2.py routeTree.gen.ts gradlew
         Migrations/ShopModelSnapshot.cs Migrations/20200101_Init.Designer.cs
     """,
-    "vendored": "vendor/a_test.go third_party/x/y.c js/jquery-3.7.1.js Pods/Kit/a.m deps/z/z.c",
+    "vendored": """
+        vendor/a_test.go third_party/x/y.c js/jquery-3.7.1.js Pods/Kit/a.m deps/z/z.c
+        src/main/webapp/assets/vendors/editor/editor.js
+    """,
     "docs": """
         README.md LICENSE MIT-LICENSE docs/conf.py spec/design.md docs/testing/test/a.rst
-        app/views/help/de/syntax.html.erb
+        app/views/help/de/syntax.html.erb Sources/Kit.docc/Resources/Step1.swift
     """,
     "config": """
         Makefile Dockerfile pyproject.toml web/package.json web/tsconfig.app.json vite.config.ts
         .github/scripts/label.py .gitignore app/build.gradle.kts requirements-dev.txt CMakeLists.txt
         crates/kit/build.rs magefile.go build-logic/src/main/kotlin/Versions.kt flake.nix
+        fastlane/actions/tag.rb
     """,
     "data": """
         locale/de/django.po config/locales/en.yml src/i18n/datepicker-de.js db/fixtures/users.yml
-        src/main/resources/messages_de.properties prices.csv
+        src/main/resources/messages_de.properties prices.csv lang/pt_BR/auth.php lang/fr.php
     """,
     "asset": "fonts/Virgil.woff2 src/logo.svg docs/shot.png",
 }

@@ -39,6 +39,8 @@ _VENDORED_FOLDER = _any_of(
     ignore_case=True,
 )
 _VENDORED_TOP_FOLDER = _any_of("deps|extern|external|externals|subprojects")
+_STATIC_FOLDER = _any_of("assets|static|public|www|webapp|js|javascripts|css|stylesheets")
+"""In one of these, `vendors` holds libraries. Elsewhere it is often a feature about sellers."""
 _GENERATED_FOLDER = _any_of(r"_*generated_*|generated-sources|.+\.docset", ignore_case=True)
 _TEST_FOLDER = _any_of(
     r"[Tt]ests?|__(tests?|mocks|snapshots|fixtures)__|selftests|e2e|cypress|unit_?tests?",
@@ -57,7 +59,7 @@ _EXAMPLE_FOLDER = _any_of(
 _DOCS_FOLDER = _any_of(r"docs?|documentation|.+[-_]docs|docs[-_].+|man", ignore_case=True)
 _CONFIG_FOLDER = _any_of(
     r"\.(github|gitlab|circleci|devcontainer|husky|vscode|idea|mvn|storybook|cargo)",
-    r".+\.(xcodeproj|xcworkspace)|buildSrc|build-logic",
+    r".+\.(xcodeproj|xcworkspace)|buildSrc|build-logic|fastlane",
 )
 _TRANSLATIONS_FOLDER = _any_of(
     r"locales?|i18n|l10n|langs?|languages|translations|localization|.+\.lproj", ignore_case=True
@@ -86,7 +88,7 @@ _TEST_NAME = _any_of(
     r"test_.*\.(pyx?|rb|[ch]|cc|cpp|sh|go|rs|lua|[jt]s|pl|php|[rR]|jl|ml)",
     r"tests?\.(py|rs|[jt]s)|test-.*\.sh|.*_fuzz\.go|conftest\.py|setupTests\.\w+",
     r".*(_(tests?|unittest)\.\w+|[._]spec\.(rb|cr|lua|coffee|[cm]?[jt]sx?))",
-    r".*\.(test|test-d|cy|e2e|e2e-spec)\.\w+(\.snap)?",
+    r".*\.(test|test-d|cy|e2e|e2e-spec)\.\w+(\.snap)?|global[-.](setup|teardown)\.[jt]s",
     r".*[a-z0-9](Tests?|IT)\.(java|kt|cs|php|scala|swift|groovy|m)|.*[a-z]Spec\.(scala|groovy)",
 )
 _HAS_NO_SPECS = frozenset(("c", "cpp", "csharp", "go", "java", "kotlin", "python", "rust")) | PROSE
@@ -111,7 +113,8 @@ _TOOL_CONFIG_NAME = _any_of(
     r"build\.rs|magefile\.go|(default|devenv|flake|shell)\.nix",
 )
 """Inside a source folder, a file of such a name is a part of the program."""
-_TRANSLATION_NAME = _any_of(r"(.*[-_.])?(?!go|js|ts|py)[a-z]{2}([-_][A-Za-z]{2,4})?\.[jt]s")
+_LOCALE = r"(?!go|js|ts|py|ui|db)[a-z]{2}([-_][A-Za-z]{2,4}|_(in)?formal)?"
+_TRANSLATION_NAME = _any_of(rf"(.*[-_.])?{_LOCALE}\.([jt]s|php)")
 _MESSAGES_NAME = _any_of(r"(messages|strings|labels)(_\w+)?\.(properties|xml)")
 
 _BUILD_LANGUAGES = frozenset(
@@ -141,6 +144,8 @@ class _Place(NamedTuple):
     help: bool = False
     config: bool = False
     translations: bool = False
+    locale: bool = False
+    """The translations into one language, as in `lang/de`."""
     data: bool = False
     in_source: bool = False
 
@@ -200,19 +205,26 @@ def _place(folder: str) -> _Place:
         or (not parent and _TEST_MODULE.fullmatch(name))
         or (folders_above[-1] == "src" and _TEST_SOURCE_SET.fullmatch(name))
     )
-    is_vendored = _VENDORED_FOLDER.fullmatch(name) or _VENDORED_TOP_FOLDER.fullmatch(folder)
+    is_vendored = (
+        _VENDORED_FOLDER.fullmatch(name)
+        or _VENDORED_TOP_FOLDER.fullmatch(folder)
+        or (name == "vendors" and _STATIC_FOLDER.fullmatch(folders_above[-1]))
+    )
     is_example = name == "examples" or (not above.in_source and _EXAMPLE_FOLDER.fullmatch(name))
     may_be_docs = not above.in_source and len(folders_above) <= 2  # As deep as `packages/ui/docs`.
+    is_docs = name.endswith(".docc") or (may_be_docs and _DOCS_FOLDER.fullmatch(name))
+    is_locale = _TRANSLATIONS_FOLDER.fullmatch(folders_above[-1]) and re.fullmatch(_LOCALE, name)
     return _Place(
         vendored=above.vendored or bool(is_vendored),
         generated=above.generated or bool(_GENERATED_FOLDER.fullmatch(name)),
         test=above.test or bool(is_test),
         spec=above.spec or name in ("spec", "specs"),
         example=above.example or bool(is_example),
-        docs=above.docs or bool(may_be_docs and _DOCS_FOLDER.fullmatch(name)),
+        docs=above.docs or bool(is_docs),
         help=above.help or name == "help",
         config=above.config or folder.startswith(".") or bool(_CONFIG_FOLDER.fullmatch(name)),
         translations=above.translations or bool(_TRANSLATIONS_FOLDER.fullmatch(name)),
+        locale=above.locale or bool(is_locale),
         data=above.data or bool(_DATA_FOLDER.fullmatch(name)),
         in_source=above.in_source or bool(_SOURCE_FOLDER.fullmatch(name)),
     )
@@ -259,5 +271,7 @@ def _code_role(place: _Place, name: str, language: str | None) -> str:
     if not place.in_source and _TOOL_CONFIG_NAME.fullmatch(name):
         return "config"
     if place.translations and _TRANSLATION_NAME.fullmatch(name):
+        return "data"
+    if place.locale and language in ("php", "javascript", "typescript"):
         return "data"
     return "source"
