@@ -41,6 +41,7 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
     files = {f"copy{n}.py": CODE.replace("value_1", f"v{n}", 3) for n in range(5)}
     files |= dict.fromkeys(("p.js", "q.js", "vendor/r.js"), CODE.replace("value", "js")[:900])
     files["migrations/0001.py"] = CODE
+    files |= dict.fromkeys(("hello.hbs", "bye.hbs"), "".join(f"<td {n}>\n" for n in range(12)))
     found = indexed(files, only=["analysis"]).duplicates()
     assert found.select("group", "size").rows() == [(1, 5)] * 4 + [(2, 2)]
     assert command("duplicates").out.splitlines()[-1].split()[-2:] == ["p.js", "q.js"]
@@ -164,6 +165,32 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
             },
             id="what a program keeps out of internal",
         ),
+        pytest.param(
+            {
+                "a.php": "<?php\ndefine('STARTED_AT', 1);\nfunction sortByDate() {}\n"
+                "function forgotten() {}\nrun(camel('sort_by_' . $key), new Tag, new Post);\n"
+                "class Tag { function byName() {} function __call($n) { $this->$n(); } }\n",
+                "src/Entity/Post.php": "<?php class Post { function removeTag() {} }",
+            },
+            id="a name in another style or in a variable, and what PHP's frameworks read",
+        ),
+        pytest.param(
+            {
+                "settings.py": "BACKENDS = ['auth.ByEmail']\n",
+                "auth.py": "class Base:\n    def get_user(self): ...\nclass ByEmail(Base): ...\n"
+                "class Plain:\n    def forgotten(self): ...\nprint(Plain)\n",
+            },
+            id="the methods of a class that a setting hands over",
+        ),
+        pytest.param(
+            {
+                "a.rb": "require 'net/http'\nmodule Net\n  class HTTP\n    def conn_address; end\n"
+                "  end\nend\nNet::HTTP.new\ndef forgotten; end\n",
+                "app.c": "G_DEFINE_TYPE(App, app, GTK_TYPE_APPLICATION);\n"
+                "static void app_class_init(AppClass *c) {}\nint wWinMain(void) { return 0; }\n",
+            },
+            id="a patch to a library, and what a macro or Windows calls",
+        ),
     ],
 )
 def test_only_what_nothing_can_call_is_unreferenced(indexed, files):
@@ -257,6 +284,51 @@ CONTROLLER = """using Microsoft.AspNetCore.Mvc;
                 "forgotten.js": SCRIPT,
             },
             id="templates and shell scripts are not judged",
+        ),
+        pytest.param(
+            {
+                "go.mod": "module app\n",
+                "main.go": 'package main\nimport ("net/http"; "app/cmd")\nfunc home() {}\n'
+                'func main() { http.HandleFunc("/home", home); cmd.Run() }\n',
+                "flags.go": "package main\nfunc init() {}\n",
+                "cmd/run.go": "package cmd\nfunc Run() {}\nfunc add() int { return 1 }\n",
+                "cmd/dump.go": "package cmd\nfunc init() {}\n",
+                "cmd/load.go": "package cmd\nvar load = add()\nfunc loadAll() {}\n",
+                "cmd/forgotten.go": "package cmd\nfunc Spare() {}\n",
+                "web/package.json": '{"devDependencies": {"cypress": "1"}}',
+                "web/e2e/home.cy.js": "",
+            },
+            id="a browser needs the server, whose start runs initializers",
+        ),
+        pytest.param(
+            {
+                "app/Config/app.php": "<?php return ['providers' => [Mail::class]];",
+                "app/Mail.php": "<?php class Mail extends Provider { function boot() {} }",
+                "app/forgotten.php": "<?php function spare() {}",
+                "tests/HomeTest.php": "<?php",
+            },
+            id="a framework runs what its settings name",
+        ),
+        pytest.param(
+            {
+                "Program.cs": "Wiring.Add();",
+                "Wiring.cs": "class Wiring { public static void Add() {} }",
+                "Account.cs": CONTROLLER.replace("NAME", "MyAccount"),
+                "forgotten.cs": CONTROLLER.replace("NAME", "Studios"),
+                "tests/Smoke.cs": "using Microsoft.AspNetCore.Mvc.Testing;\n"
+                'class Smoke { void Run() { Fetch("/my-account/7"); } }',
+                "tests/Smoke.csproj": "<Project><ItemGroup><PackageReference"
+                ' Include="Microsoft.AspNetCore.Mvc.Testing" /></ItemGroup></Project>',
+            },
+            id="a test host runs the program",
+        ),
+        pytest.param(
+            {
+                "Button+Kit.swift": "extension Kit where Base: Button { func load() {} }",
+                "forgotten.swift": "func spare() {}",
+                "Tests/LoadingTests.swift": "",
+            },
+            id="an extension is used through values of unknown type",
         ),
     ],
 )

@@ -41,14 +41,14 @@ CONVENTIONS = (
     # Where programs and libraries start
     Convention("special method", r"\.swift$", r"(de)?init|subscript|callAsFunction"),
     Convention(APPLICATION, decorator="SpringBootApplication|HiltAndroidApp|UIApplicationMain"),
-    Convention(PROGRAM, name="main|Main|init"),
+    Convention(PROGRAM, name="main|Main|init|wmain|w?WinMain|DllMain"),
     Convention(PROGRAM, r"(?i)(^|/)(__main__|main|program|app|application|cli|server)\.\w+$",
                is_of_file=True),
     Convention(LIBRARY, r"(^|/)(__init__\.py|index\.[cm]?[jt]sx?|lib\.rs|init\.lua)$",
                is_of_file=True),
     # What is run once, or by those who work on the project
     Convention(MIGRATION, r"(?i)(^|/)((\w+[-_])?migrations|migration|db/migrate|alembic|seeds?)/"),
-    Convention(SCRIPT, r"(^|/)(scripts?|bin|bench\w*)/|^(tools|extra|hack|contrib|ci|build)/"),
+    Convention(SCRIPT, r"(^|/)(scripts?|bin|bench\w*)/|^(tools|dev|extra|hack|contrib|ci|build)/"),
     Convention(SCRIPT, r"(Benchmark|Example)s?\.\w+$|\.rake$|(^|/)magefile\.go$"),
     Convention(SCRIPT, r"(^|/)project/[^/]+\.scala$"),
     # What the language calls
@@ -78,6 +78,9 @@ CONVENTIONS = (
     Convention("lifecycle method", r"\.rb$", r"included|extended|inherited|prepended|perform"),
     Convention("lifecycle method", r"\.cs$", r"Configure(Services)?|Invoke(Async)?|On[A-Z]\w+"),
     Convention("lifecycle method", r"\.php$", r"boot(ed)?|register|handle|(scope|get|set)[A-Z]\w+"),
+    Convention("accessor", r"(^|/)Entity/.*\.php$", r"(add|remove|is|has)[A-Z]\w+"),
+    # GObject's macros put these names together.
+    Convention("lifecycle method", r"\.(c|cc|cpp)$", r"\w+_init|_[A-Z]\w+"),
     Convention("lifecycle method", _JS, r"ng[A-Z]\w+|on(Module|Application)\w+|(de)?activate"),
     Convention("lifecycle method", _JS, r"component(Did|Will)\w+|shouldComponentUpdate"),
     Convention("setting", r"(^|/)(settings|conf|config|urls|wsgi|asgi)(\.py$|/.*\.py$)"),

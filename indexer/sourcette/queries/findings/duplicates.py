@@ -2,7 +2,8 @@
 
 A row is two files that are alike. A group of n files has the n - 1 rows that join them most
 closely, so a thousand copies are 999 rows rather than half a million. Migrations are left
-out: they are all much alike, and one that has run must not be changed.
+out: they are all much alike, and one that has run must not be changed. So are short templates,
+which share little but the markup that each of them needs.
 """
 
 import math
@@ -15,10 +16,12 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.kinds.entry_points import MIGRATION, entry_kind
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
+from sourcette.queries.findings.suites import TEMPLATES
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE
 
 _COLUMNS = {"path": str, "other": str, "similarity": float, "lines": int, "group": int, "size": int}
+_SHORTEST_TEMPLATE = 20
 
 
 class _Pair(NamedTuple):
@@ -50,12 +53,13 @@ def _pairs(db: Connection, project: Project, least: float) -> list[_Pair]:
     """Return the pairs that are alike enough. The first of a sketch stands for its copies."""
     copies: dict[bytes, list[str]] = {}
     lines: dict[str, int] = {}
-    for hashes, path, length in db.execute(
-        "SELECT hashes, path, coalesce(code_lines, lines, 0) FROM _sketches JOIN files ON id = file"
-        f" WHERE file BETWEEN ? AND ? AND {IS_SOURCE} ORDER BY path",
+    for hashes, path, language, length in db.execute(
+        "SELECT hashes, path, language, coalesce(code_lines, lines, 0) FROM _sketches"
+        f" JOIN files ON id = file WHERE file BETWEEN ? AND ? AND {IS_SOURCE} ORDER BY path",
         project.ids,
     ):
-        if entry_kind(path) != MIGRATION:
+        is_short_template = language in TEMPLATES and length < _SHORTEST_TEMPLATE
+        if entry_kind(path) != MIGRATION and not is_short_template:
             copies.setdefault(hashes, []).append(path)
             lines[path] = length
     firsts = [paths[0] for paths in copies.values()]

@@ -18,6 +18,13 @@ _NAME_START = re.compile(
 )
 """A string of several words, as in `startswith("bench_")`, or one that more is added to."""
 _NAME_END = re.compile(rb"""(?:\}|%s|[+.]\s*["'])(_\w+[?!=]?)["'`]""")
+_CLASS_PATH = re.compile(rb"""(?:\w[.:]|::|\\)([A-Z]\w+)["']""")
+"""The end of a setting such as `"shop.auth.Backend"`, by which a framework is given a class."""
+_CALL_BY_NAME = re.compile(
+    rb"\$this->\{?\$|(?:self|static)::\$\w+\(|getattr\(\s*(?:self|cls)\s*,\s*[^\s\"']"
+    rb"|\bthis\[[^\]\n]+\]\(|(?<![\w.])(?:self\.)?(?:public_)?send[( ][a-z@]"
+)
+"""An object calls that one of its own methods whose name is in a variable."""
 _BETWEEN_WORDS = re.compile(rb"(?<=_)|(?<=[a-z])(?=[A-Z])")
 _COMMENT = re.compile(rb"\s*(?://+|#|/?\*+|--)(?:\s|/|$)")
 """A line of prose, and no directive such as cgo's `//export`."""
@@ -44,20 +51,27 @@ class Mentions:
         self._in_definitions: Counter[bytes] = Counter()
         self._in_code: Counter[bytes] = Counter()
         self._in_prose: Counter[bytes] = Counter()
+        self._class_paths = set[bytes]()
+        self._calling_by_name = set[str]()
         starts, ends = set[bytes](), set[bytes]()
         sql = (
-            f"SELECT path, language, {IS_SOURCE} FROM files"
+            f"SELECT path, language, {IS_SOURCE}, role = 'config' FROM files"
             " WHERE project = ? AND +kind = 'file' AND lines > 0"
         )
-        for path, language, is_source in db.execute(sql, (project.name,)) if wanted else ():
+        files = db.execute(sql, (project.name,)) if wanted else ()
+        for path, language, is_source, is_config in files:
             if content := sources.read(project, path).content:
                 counts = self._in_prose if language in PROSE else self._in_code
                 counts.update(filter(wanted.__contains__, _words(content)))
                 self._in_definitions.update(_own_mentions(content, by_path[path]))
+                if by_path[path] and _CALL_BY_NAME.search(content):
+                    self._calling_by_name.add(path)
+                if is_config or (is_source and language == "python"):
+                    self._class_paths.update(_CLASS_PATH.findall(content))
                 if is_source and language in _CALLS_BY_STRING:
                     starts.update(whole or part for whole, part in _NAME_START.findall(content))
                     ends.update(_NAME_END.findall(content))
-        self._starts, self._ends = starts, tuple(ends)
+        self._starts, self._ends = set(map(_in_any_style, starts)), tuple(ends)
         self.has_source = bool(self._in_code)
 
     def is_only_defined(self, name: str) -> bool:
@@ -68,10 +82,17 @@ class Mentions:
     def is_documented(self, name: str) -> bool:
         return bool(self._in_prose[_word(name)])
 
+    def is_configured(self, class_name: str) -> bool:
+        """Tell whether a setting has a class's full name, so that a framework may create it."""
+        return class_name.encode() in self._class_paths
+
+    def calls_methods_by_name(self, path: str) -> bool:
+        return path in self._calling_by_name
+
     def may_be_put_together(self, name: str, language: str) -> bool:
         """Tell whether a string has a part of a name, in a language that can call by strings."""
         written = name.encode()
-        starts = {written[: gap.start()] for gap in _BETWEEN_WORDS.finditer(written)}
+        starts = {_in_any_style(written[: gap.start()]) for gap in _BETWEEN_WORDS.finditer(written)}
         has_part = not starts.isdisjoint(self._starts) or written.endswith(self._ends)
         return has_part and language in _CALLS_BY_STRING
 
@@ -88,6 +109,11 @@ def _own_mentions(content: bytes, definitions: list[Definition]) -> Iterator[byt
         numbers[_word(name)].update(range(first, min(end, len(lines))))
     for word, own in numbers.items():
         yield from (each for number in own for each in _words(lines[number]) if each == word)
+
+
+def _in_any_style(name: bytes) -> bytes:
+    """Return the same for `sort_by_` and `sortBy`, as code may turn one into the other."""
+    return re.sub(rb"(?<=[^_])_", b"", name).lower()
 
 
 def _words(text: bytes) -> list[bytes]:

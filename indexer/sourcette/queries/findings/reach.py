@@ -7,9 +7,11 @@ The walk starts at the tests and at what they name. It also starts where no code
 - A test that has all the fixed words of an HTTP route may request it, which runs its handler.
 - Tests that drive a browser run all handlers, and the pages and scripts that nothing else loads.
 - A test that starts processes may run the programs of its package.
+- Browser tests and integration tests need a server, so they may run the programs that have routes.
 
 From a file it goes on to those that it uses or may use, and to those that extend its types. Where
-values have no declared type, it also goes to the files that define its unresolved names.
+values have no declared type, it also goes to the files that define its unresolved names. In Go it
+goes to the files that run as soon as their package is loaded.
 """
 
 import json
@@ -31,6 +33,8 @@ from sourcette.store.sources import Sources
 
 _BROWSER_DRIVERS = re.compile("playwright|cypress|selenium|puppeteer|capybara|webdriver|testcafe")
 _STARTS_PROCESSES = ("os/exec", "subprocess", "child_process", "node:child_process")
+_NEEDS_A_SERVER = re.compile("integration|e2e|acceptance|smoke", re.IGNORECASE)
+_HOSTS_DOTNET = re.compile(r"aspnetcore\.(mvc\.testing|testhost)")
 _UNTYPED = ("ruby", "erb", "python", "php", "javascript", "lua")
 _MOST_NAMESAKES = 3
 """A name with more definitions, such as `get`, says nothing of where an unresolved use leads."""
@@ -48,8 +52,22 @@ SELECT base.file, derived.file FROM _edges
 WHERE source BETWEEN ? AND ? AND +_edges.kind IN ('overrides', 'inherits')
 """
 _GO_INITIALIZERS = """
-SELECT source_id, target_id FROM nodes CROSS JOIN imports ON target_id = file
-WHERE id BETWEEN ? AND ? AND name = 'init' AND kind = 'function' AND path GLOB '*.go'
+WITH initializers AS (
+    SELECT DISTINCT file FROM nodes n WHERE id BETWEEN ? AND ? AND path GLOB '*.go' AND (
+        name = 'init' AND kind = 'function' OR kind = 'variable'
+        AND EXISTS (SELECT 1 FROM _edges WHERE source = n.id AND _edges.kind = 'calls')
+    )
+)
+SELECT source_id, file FROM initializers CROSS JOIN imports ON target_id = file
+UNION SELECT sibling.id, file FROM initializers CROSS JOIN files own ON own.id = file
+    CROSS JOIN files sibling ON sibling.project = own.project AND sibling.directory = own.directory
+WHERE +sibling.language = 'go'
+"""
+_SETTINGS_IN_CODE = """
+SELECT id FROM files WHERE id BETWEEN ? AND ? AND language IN ('php', 'python', 'ruby')
+    AND NOT EXISTS (SELECT 1 FROM nodes WHERE file = files.id AND kind IN ('function', 'method'))
+    AND NOT EXISTS (SELECT 1 FROM _uses WHERE target_id = files.id) AND role = 'source'
+    AND ('/' || lower(path) GLOB '*/config*' OR '/' || path GLOB '*/bootstrap/*')
 """
 _DECORATED_OR_DERIVED = """
 SELECT file, coalesce(decorators, '[]'), coalesce(json_array_length(bases), 0)
@@ -60,6 +78,7 @@ FROM nodes n WHERE id BETWEEN ? AND ? AND kind IN ('class', 'function')
 _USED_UNSEEN = """
 SELECT file FROM nodes n WHERE id BETWEEN ? AND ? AND (
     ' ' || modifiers || ' ' GLOB '* actual *'  -- Kotlin's code for one platform
+    OR path GLOB '*+*.swift'  -- an extension, as in `Date+Format.swift`
     OR path GLOB '*.swift' AND name IN ('init', 'subscript') AND EXISTS (  -- for a foreign type
         SELECT 1 FROM _edges WHERE source = file AND _edges.kind = 'contains' AND target = n.id
     )
@@ -80,7 +99,7 @@ class Reach:
     def files(self, tested: set[int]) -> set[int]:
         """Return the ids of the files that tests may run, given those that they name."""
         reached = {*tested, *self._tests, *self._run_by_frameworks(), *self._programs()}
-        reached.update(self._run_by_browsers() if self._drives_a_browser() else self._requested())
+        reached.update(self._run_by_browsers() if self._drives_a_browser else self._requested())
         following = defaultdict(list)
         for source, target in self._steps():
             following[source].append(target)
@@ -126,7 +145,8 @@ class Reach:
             for id, file in self._source.items()
             if file.language in languages and id not in self._routes
         }
-        found = {id for (id,) in self._rows(_USED_UNSEEN) if id in files}
+        unseen = self._rows(_USED_UNSEEN) + self._rows(_SETTINGS_IN_CODE)
+        found = {id for (id,) in unseen if id in files}
         for id, file in files.items():
             is_rendered = file.language in TEMPLATES and file.language != "html"
             if is_rendered or entry_kind(file.path):
@@ -162,7 +182,9 @@ class Reach:
             content = self._sources.read(self._project, test.path).content
             if content is None:
                 return set(self._routes)  # It may request any.
-            words = set(_WORD.findall(decode(content).lower()))
+            text = decode(content).lower()
+            # The action `MyAccount` may be requested as `my-account`.
+            words = {*_WORD.findall(text), *_WORD.findall(text.replace("-", ""))}
             waiting = {
                 file: routes
                 for file, routes in waiting.items()
@@ -170,14 +192,19 @@ class Reach:
             }
         return self._routes.keys() - waiting.keys()
 
+    @cached_property
     def _drives_a_browser(self) -> bool:
-        """A driver that the program itself imports is no sign of such tests."""
+        return any(map(_BROWSER_DRIVERS.search, self._test_packages))
+
+    @cached_property
+    def _test_packages(self) -> list[str]:
+        """In lower case. One that only the program itself imports says nothing of its tests."""
         rows = self._rows(
             "SELECT lower(name), development OR EXISTS (SELECT 1 FROM imports"
             "  JOIN files ON files.id = source_id WHERE target_id = packages.id AND role = 'test')"
             " FROM packages WHERE id BETWEEN ? AND ?"
         )
-        return any(is_for_tests and _BROWSER_DRIVERS.search(name) for name, is_for_tests in rows)
+        return [name for name, is_for_tests in rows if is_for_tests]
 
     def _run_by_browsers(self) -> Iterator[int]:
         """A module that exports something, and that nothing imports, is merely unused."""
@@ -191,7 +218,7 @@ class Reach:
                 yield id
 
     def _programs(self) -> Iterator[int]:
-        """Yield the programs in the packages whose tests start processes."""
+        """Yield the programs that tests may start, or need to be running."""
         published = Published(self._db, self._project)
         sql = (
             "SELECT source_id FROM imports WHERE source_id BETWEEN ? AND ?"
@@ -201,6 +228,14 @@ class Reach:
         # Cargo builds a crate's programs for its tests, and `std::process` is imported as `std`.
         starters += [test for test in self._tests.values() if test.language == "rust"]
         places = {(published.package_of(test.path), test.language) for test in starters}
+        test_paths = (test.path for test in self._tests.values())
+        if self._drives_a_browser or any(map(_NEEDS_A_SERVER.search, test_paths)):
+            handlers = (self._source[id] for id in self._routes if id in self._source)
+            places |= {(published.package_of(file.path), file.language) for file in handlers}
+        if any(map(_HOSTS_DOTNET.search, self._test_packages)):
+            for id, source in self._source.items():
+                if source.path.rpartition("/")[2] in ("Program.cs", "Startup.cs"):
+                    yield id
         sql = "SELECT file FROM nodes WHERE id BETWEEN ? AND ? AND name = 'main' AND file NOT NULL"
         for (id,) in self._rows(sql) if places else ():
             file = self._source.get(id)

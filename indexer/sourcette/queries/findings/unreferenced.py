@@ -6,15 +6,17 @@ A definition in a source file is listed only if all of this holds:
 2. Nothing can call it unnamed: it is no entry point, has no decorator that may register it, and
    neither overrides a method nor extends a type by which a framework might find it.
 3. It is not what a library offers to its users. A package that is built to be run offers nothing.
-4. Its name occurs only in its own lines and in the comment above them. That covers
-   templates, settings, languages that
-   are not parsed and uses that were not resolved. Nor does any text put such a name together,
-   as `"copy_#{part}"` does. Without the source this cannot be checked, and the row is not
-   `confirmed`.
+4. Its name occurs only in its own lines and in the comment above them. That covers templates,
+   settings, languages that are not parsed and uses that were not resolved.
+5. No text puts such a name together, as `"copy_#{part}"` does. If it is a method, its class neither
+   calls its own methods by name nor is handed to a framework in a setting.
+
+Without the source the last two cannot be checked, and the row is not `confirmed`.
 """
 
 import json
 import re
+from functools import cached_property
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -61,6 +63,12 @@ class _Candidate(NamedTuple):
     exported: bool | None
     name_col: int | None
 
+    @property
+    def is_private(self) -> bool:
+        """A leading underscore, or Ruby's `private`, does not stop a method from overriding."""
+        is_marked = "private" in self.modifiers and self.language != "ruby"
+        return is_marked or self.name.startswith("#")
+
 
 @needs("graph")
 def unreferenced(db: Connection, projects: list[Project], location: str) -> Table:
@@ -77,7 +85,7 @@ def unreferenced(db: Connection, projects: list[Project], location: str) -> Tabl
         places = [Definition(each.name, each.path, each.line, each.lines) for each in found]
         mentions = Mentions(db, project, sources, places)
         if mentions.has_source:
-            found = [each for each in found if not _is_mentioned(each, mentions)]
+            found = [each for each in found if not judge.is_mentioned(each, mentions)]
         elif found:
             found = [each for each in found if judge.is_sure_without_source(each)]
             notices.append(f"{project.name} has no source here, so its rows are not confirmed")
@@ -120,7 +128,7 @@ def _candidates(db: Connection, project: Project) -> list[_Candidate]:
 
 
 class _Judge:
-    """Decides from the graph whether a candidate of one project is unused."""
+    """Decides whether a candidate of one project is unused."""
 
     def __init__(self, db: Connection, project: Project) -> None:
         self._db, self._project = db, project
@@ -138,6 +146,33 @@ class _Judge:
             return candidate.kind != "method"  # Most calls of methods are missing.
         sql = "SELECT 1 FROM _unresolved WHERE name = ? AND file BETWEEN ? AND ?"
         return not self._db.execute(sql, (candidate.name, *self._project.ids)).fetchone()
+
+    def is_mentioned(self, candidate: _Candidate, mentions: Mentions) -> bool:
+        """Tell whether the project's text shows a use that the graph does not."""
+        name = candidate.name
+        if (
+            not mentions.is_only_defined(name)
+            or mentions.may_be_put_together(name, candidate.language)
+            or (candidate.exported and mentions.is_documented(name))
+        ):
+            return True
+        if candidate.kind != "method":
+            return False
+        heirs = () if candidate.is_private else self._heirs(candidate.id)
+        return mentions.calls_methods_by_name(candidate.path) or any(
+            map(mentions.is_configured, heirs)
+        )
+
+    def _heirs(self, method: int) -> list[str]:
+        """Return the names of a method's type and of all that extend it."""
+        rows = self._db.execute(
+            "WITH RECURSIVE below (id) AS"
+            " (SELECT source FROM _edges WHERE target = ? AND kind = 'contains' UNION"
+            "  SELECT source FROM below CROSS JOIN _edges ON target = id AND kind = 'inherits')"
+            " SELECT name FROM below CROSS JOIN nodes USING (id)",
+            (method,),
+        )
+        return [name for (name,) in rows]
 
     def _is_used_from_outside(self, candidate: _Candidate) -> bool:
         """A member's use counts, as does one with a decorator: both keep their type alive."""
@@ -160,6 +195,8 @@ class _Judge:
             return True
         if candidate.kind in ("class", "struct"):
             return bool(json.loads(candidate.bases))
+        if candidate.kind == "variable" and candidate.language == "php":
+            return True  # Frameworks take their settings from global constants.
         if candidate.kind == "variable":  # As in `action = register(...)`.
             sql = "SELECT 1 FROM _edges WHERE source = ? AND kind = 'calls'"
             return bool(self._db.execute(sql, (candidate.id,)).fetchone())
@@ -172,10 +209,22 @@ class _Judge:
             return candidate.language == "rust" or candidate.exported is not False
         if candidate.qualified_name.endswith(f"{candidate.name}.{candidate.name}"):
             return True  # A constructor.
-        # A leading underscore, or Ruby's `private`, does not stop a method from overriding.
-        is_marked = "private" in candidate.modifiers and candidate.language != "ruby"
-        is_private = is_marked or candidate.name.startswith("#")
-        return not is_private and self._has_unknown_supertype(candidate.id)
+        if candidate.language == "ruby" and self._patches_a_library(candidate):
+            return True
+        return not candidate.is_private and self._has_unknown_supertype(candidate.id)
+
+    def _patches_a_library(self, method: _Candidate) -> bool:
+        """Tell whether a method is in a module that is named as a library is, like `Net::HTTP`."""
+        return method.qualified_name.partition(".")[0].lower() in self._libraries
+
+    @cached_property
+    def _libraries(self) -> set[str]:
+        sql = (
+            "SELECT name FROM packages"
+            " WHERE id BETWEEN ? AND ? AND ecosystem = 'ruby' AND status <> 'published'"
+        )
+        names = self._db.execute(sql, self._project.ids)
+        return {re.split("[/-]", name)[0].replace("_", "") for (name,) in names}
 
     def _has_unknown_supertype(self, method: int) -> bool:
         """Tell whether a method's type, or one above it, extends one that is not in the project."""
@@ -216,12 +265,3 @@ class _Judge:
 
 def _may_register(decorators: str) -> bool:
     return any(map(may_register, json.loads(decorators)))
-
-
-def _is_mentioned(candidate: _Candidate, mentions: Mentions) -> bool:
-    name = candidate.name
-    return (
-        not mentions.is_only_defined(name)
-        or mentions.may_be_put_together(name, candidate.language)
-        or bool(candidate.exported and mentions.is_documented(name))
-    )

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from sourcette.core.settings import Settings
     from sourcette.store.projects import Project
 
-VERSION = 2
+VERSION = 3
 INPUTS = ("files",)
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 

@@ -64,7 +64,9 @@ def read(path: str, text: str) -> dict[str, Any]:
 
 def _requirement(text: str, group: str, name: str, entry: Any) -> Requirement:
     scope = OPTIONAL if at(entry, "optional") is True else _SCOPES[group]
-    return Requirement(name, _version(entry), scope, line_of(text, name, group))
+    # A crate is built once, with all the features that anyone asks for.
+    loaded = "it turns on features, which other crates may need" if at(entry, "features") else ""
+    return Requirement(name, _version(entry), scope, line_of(text, name, group), loaded)
 
 
 def _version(entry: Any) -> str:
