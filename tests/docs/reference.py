@@ -18,7 +18,7 @@ import sourcette
 from datasette_sourcette.tables.descriptions import DESCRIPTIONS
 from sourcette.cli import grep
 from sourcette.cli.commands import COMMANDS
-from sourcette.cli.group import load_command
+from sourcette.cli.group import load_command, program
 from sourcette.core.settings import PROJECT_MAY_SET, Settings
 from sourcette.store.schema.catalog import own_tables, own_views
 
@@ -60,7 +60,7 @@ def command_parts(command, name):
         for inner_name, inner in command.commands.items():
             yield from command_parts(inner, f"{name} {inner_name}")
         return
-    context = click.Context(command)
+    context = click.Context(command, **program.context_settings)
     usage = [each for each in command.collect_usage_pieces(context) if each != "[OPTIONS]"]
     options = [each for each in command.params if isinstance(each, click.Option)]
     own = []

@@ -50,7 +50,7 @@ KNOWN_IN_SAMPLE = {
         "5 files were added, 1 removed and 2 edited",
         "Newly imported: requests.",
         "No longer imported: httplib2.",
-        "grew from 2 to 3 files",
+        "There is 1 new dependency cycle",
     ],
     "brief": [
         "orders and billing for a small bookshop",

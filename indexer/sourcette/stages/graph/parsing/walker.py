@@ -336,7 +336,8 @@ class Walker(Expressions):
         value = self.visit(node)
         while node is not None and node.type == "parenthesized_expression":
             node = node.named_child(0) if node.named_child_count else None
-        return value, *(self.shown_by(node, value) if node else _NO_PROOF)
+        proof = self.shown_by(node, value) if node else _NO_PROOF
+        return value, *proof
 
     def shown_by(self, condition: Node, value: Expr) -> tuple[Proof, Proof]:
         return self.proofs.get(condition.id, _NO_PROOF)
