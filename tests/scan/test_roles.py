@@ -30,7 +30,8 @@ PATHS = {
     "example": "examples/a.py samples/guide/src/main/java/Get.java src/Button.stories.tsx",
     "generated": """
         yarn.lock package-lock.json static/app.min.js api_pb2.py routeTree.gen.ts gradlew
-        Migrations/ShopModelSnapshot.cs Migrations/20200101_Init.Designer.cs
+        Migrations/ShopModelSnapshot.cs Migrations/20200101_Init.Designer.cs dark.rtl.css
+        static/index.1cf73b05.js
     """,
     "vendored": """
         vendor/a_test.go third_party/x/y.c js/jquery-3.7.1.js Pods/Kit/a.m deps/z/z.c
@@ -106,6 +107,8 @@ def test_a_path_tells_the_role(role):
         ("app.css", "a {}\n/*# sourceMappingURL=app.css.map */\n", "css", "generated"),
         ("Logo.tsx", f'export const Logo = <path d="{"M1 2" * 400}"/>\n', "typescript", "source"),
         ("editor-6.0.1.js", 'import { View } from "codemirror";\n', "javascript", "source"),
+        ("page.js", 'import{$ as e}from"./main.js";e()\n', "javascript", "generated"),
+        ("page.dev.js", "/******/ (function(modules) {\n", "javascript", "generated"),
         ("chart.js", "/*!\n * Chart.js v4.4.0\n */\n", "javascript", "vendored"),
     ],
     ids=lambda value: str(value)[:16],

@@ -14,6 +14,10 @@ _GENERATED_COMMENT = re.compile(
     re.MULTILINE,
 )
 _LIBRARY_BANNER = re.compile(rb"\s*/\*(?:!|\*?\s+(?:\* )?@license)[^;{]{0,200}?\bv?\d+\.\d+\.\d+")
+_BUNDLE_START = re.compile(
+    rb"""import(?:\{[^\n]*\}from)?["']\./|/\*{6}/|.{0,40}webpack(?:jsonp|chunk)"""
+)
+"""A bundler's own start-up code, or an import from which a minifier has taken the spaces."""
 _IMPORTS_A_PACKAGE = re.compile(rb"""import [^"']* from ["'][@a-z][^"':]*["']""")
 _BUNDLED = frozenset(("javascript", "typescript", "css", "html"))
 _TEMPLATE_LOGIC = re.compile(rb"\{%|<%")
@@ -32,6 +36,8 @@ def role_by_content(language: str | None, text: bytes) -> str | None:
     if language in ("javascript", "css") and _LIBRARY_BANNER.match(head):
         return "vendored"
     if language not in PROSE and b"generated" in head and _GENERATED_COMMENT.search(head):
+        return "generated"
+    if language == "javascript" and _BUNDLE_START.match(head):
         return "generated"
     if language in _BUNDLED and (
         _is_minified(language, text) or b"# sourceMappingURL=" in text[-200:]

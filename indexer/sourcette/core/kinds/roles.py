@@ -73,6 +73,7 @@ _PACKAGE_ROOT = _any_of(r"java|kotlin|scala|groovy")
 
 _GENERATED_NAME = _any_of(
     r".*([.-]min\.(js|mjs|css)|\.(js|mjs|css)\.map|[.-](bundle|chunk|umd)\.(js|css)|\.snap)",
+    r".*\.rtl\.css|.+\.(?=[a-f]*\d)[0-9a-f]{8,}\.(js|css)",  # Mirrored, or named by its hash.
     r".*(_pb2(_grpc)?\.pyi?|\.pb(\.gw)?\.(go|cc|h|swift|dart)|_pb\.(js|rb|d\.ts))",
     r".*(\.g\.cs|\.[Dd]esigner\.cs|ModelSnapshot\.cs|\.(g|freezed)\.dart|\.gen\.(go|ts|js|tsx))",
     r".*[._]generated\.\w+|zz_generated\..*|.*\.pbxproj|gradlew(\.bat)?|mvnw(\.cmd)?",

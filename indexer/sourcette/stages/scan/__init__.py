@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sourcette.core.settings import Settings
     from sourcette.store.projects import Project
 
-VERSION = 5
+VERSION = 6
 INPUTS: tuple[str, ...] = ()
 
 
