@@ -191,6 +191,27 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
             },
             id="a patch to a library, and what a macro or Windows calls",
         ),
+        pytest.param(
+            {
+                "a.php": "<?php\nfunction version_1() {}\nfunction mask2() {}\n"
+                "run($space . '\\version_' . $n, 'mask' . $n, new PostPolicy);\n"
+                "class PostPolicy { function publish() {} }\n",
+                "a.py": "".join(f"def {verb}_hook(): ...\n" for verb in ("a", "b", "c", "d"))
+                + "def forgotten(): ...\nclass Form:\n    class Meta: ...\nprint(Form)\n",
+            },
+            id="numbered names, a series, a policy, and the options of a class",
+        ),
+        pytest.param(
+            {
+                "server.py": "backlog = 5\nWORKERS = 2\nimport app\n",
+                "app/__init__.py": "default_app_config = 'x'\ndef forgotten(): ...\n",
+                "a.rb": "module Cached\n  def reset_columns; super; end\nend\n"
+                "class ::MatchData; end\nputs Cached\n",
+                "Menu.vue": "<script>export default { mounted() {\n"
+                "links.forEach((e) => { e.onclick = () => {} }) } }</script>",
+            },
+            id="settings in modules, calls of super, and handlers that are assigned",
+        ),
     ],
 )
 def test_only_what_nothing_can_call_is_unreferenced(indexed, files):
@@ -203,6 +224,16 @@ def test_a_program_offers_nothing_to_users(indexed, top_file, listed):
     files = {"go.mod": "module example.com/kit\n", "lib/a.go": "package lib\nfunc Spare() {}\n"}
     index = indexed(files | {top_file: f"package {top_file[:-3]}\n"}, only=["graph"])
     assert index.unreferenced()["name"].to_list() == listed
+
+
+def test_a_folder_with_its_own_licence_is_a_copy_unless_it_is_a_package(indexed, notices):
+    files = {f"{folder}/a.py": f"def in_{folder}(): ...\n{CODE}" for folder in ("app", "kit", "qr")}
+    files |= dict.fromkeys(("LICENSE", "kit/LICENSE", "qr/LICENSE"), LICENCE)
+    index = indexed(files | {"kit/pyproject.toml": "[project]\nname = 'kit'\n"}, only=["analysis"])
+    assert index.unreferenced()["name"].to_list() == ["in_app", "in_kit"]
+    assert index.untested()["path"].to_list() == ["app/a.py", "kit/a.py"]
+    assert index.duplicates().select("path", "other").rows() == [("app/a.py", "kit/a.py")]
+    assert "1 folder with a separate licence, such as qr/" in notices(index.untested)[-1]
 
 
 def test_without_source_unreferenced_goes_by_the_graph_and_says_so(indexed, tmp_path, notices):
@@ -304,6 +335,8 @@ CONTROLLER = """using Microsoft.AspNetCore.Mvc;
             {
                 "app/Config/app.php": "<?php return ['providers' => [Mail::class]];",
                 "app/Mail.php": "<?php class Mail extends Provider { function boot() {} }",
+                "config/services.yml": "services:\n  App\\Matches: ~\n",
+                "app/Matches.php": "<?php namespace App; class Matches { function run() {} }",
                 "app/forgotten.php": "<?php function spare() {}",
                 "tests/HomeTest.php": "<?php",
             },

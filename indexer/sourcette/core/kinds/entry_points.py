@@ -73,6 +73,8 @@ CONVENTIONS = (
     Convention("fixture", name=r"(set[uU]p|tear[dD]own)(Class|Module|_\w+)?"),
     Convention("hook", r"\.py$", r"(pytest_|visit_|do_|on_|clean_|validate_)\w+"),
     Convention("hook", r"(^|/)(middleware|context_processors|signals|templatetags/\w+)\.py$"),
+    Convention("hook", r"\.(php|rb)$",
+               r"\w+(Policy|Observer|Channel|Procedure|Resolver|Serializer|Listener)(\.[^.]+)?"),
     Convention("view", r"_web/(views|templates|components|controllers/\w+_html)/.*\.ex$"),
     Convention("helper", r"(^|/)app/helpers/.*\.rb$", r"\w+_(path|url)"),
     Convention("lifecycle method", r"\.rb$", r"included|extended|inherited|prepended|perform"),
@@ -84,8 +86,10 @@ CONVENTIONS = (
     Convention("lifecycle method", _JS, r"ng[A-Z]\w+|on(Module|Application)\w+|(de)?activate"),
     Convention("lifecycle method", _JS, r"component(Did|Will)\w+|shouldComponentUpdate"),
     Convention("setting", r"(^|/)(settings|conf|config|urls|wsgi|asgi)(\.py$|/.*\.py$)"),
+    Convention("setting", r"(^|/)(gunicorn|locustfile|fabfile)[\w.-]*\.py$"),
     Convention("setting", r"(^|/)config/.*\.(rb|exs)$"),
     Convention(PAGE, r"(^|/)(pages|app|routes)/(.*/)?\+?(page|layout|route|server)\.[\w.]+$"),
+    Convention(PAGE, r"(^|/)app/(.*/)?(not-found|(global-)?error|loading|default)\.[jt]sx$"),
     Convention(PAGE, r"(^|/)pages/.*\.[jt]sx?$", r"get(Static|ServerSide)\w+|config"),
 )  # fmt: skip
 

@@ -7,6 +7,7 @@ which share little but the markup that each of them needs.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from sqlite3 import Connection
@@ -16,11 +17,13 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.kinds.entry_points import MIGRATION, entry_kind
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
+from sourcette.queries.findings.borrowed import borrowed_folders, borrowed_notices
 from sourcette.queries.findings.suites import TEMPLATES
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE
 
 _COLUMNS = {"path": str, "other": str, "similarity": float, "lines": int, "group": int, "size": int}
+_TEMPLATE_FOLDER = re.compile(r"(^|/)(templates?|views)/.*\.(php|phtml)$", re.IGNORECASE)
 _SHORTEST_TEMPLATE = 20
 
 
@@ -46,20 +49,22 @@ def duplicates(db: Connection, projects: list[Project], similarity: float = 0.8)
 
     imported = [project.name for project in projects if not project.root]
     notices = [f"{name} has no source, so its files were not compared" for name in imported]
-    return per_project(projects, _COLUMNS, rows, notices)
+    return per_project(projects, _COLUMNS, rows, notices + borrowed_notices(db, projects))
 
 
 def _pairs(db: Connection, project: Project, least: float) -> list[_Pair]:
     """Return the pairs that are alike enough. The first of a sketch stands for its copies."""
     copies: dict[bytes, list[str]] = {}
     lines: dict[str, int] = {}
+    borrowed = borrowed_folders(db, project)
     for hashes, path, language, length in db.execute(
         "SELECT hashes, path, language, coalesce(code_lines, lines, 0) FROM _sketches"
         f" JOIN files ON id = file WHERE file BETWEEN ? AND ? AND {IS_SOURCE} ORDER BY path",
         project.ids,
     ):
-        is_short_template = language in TEMPLATES and length < _SHORTEST_TEMPLATE
-        if entry_kind(path) != MIGRATION and not is_short_template:
+        is_template = language in TEMPLATES or _TEMPLATE_FOLDER.search(path)
+        is_short_template = is_template and length < _SHORTEST_TEMPLATE
+        if not (entry_kind(path) == MIGRATION or is_short_template or path.startswith(borrowed)):
             copies.setdefault(hashes, []).append(path)
             lines[path] = length
     firsts = [paths[0] for paths in copies.values()]

@@ -14,21 +14,23 @@ from sourcette.store.sources import Sources
 _WORDS_ONLY = bytes(b if b >= 0x80 or b == 0x5F or chr(b).isalnum() else 0x20 for b in range(256))
 """A table for `bytes.translate` that puts a space for all that cannot be in a name."""
 _NAME_START = re.compile(
-    rb"""["'`:](?:(\w+_|[a-z]+(?:[A-Z][a-z]+)+)["']|(\w{3,})(?:[#$]?\{|%s|["']\s*(?:\+|\.\s|\.\$)))"""
+    rb"""["'`:\\.](?:(\w+_|(?<![\\.])[a-z]+(?:[A-Z][a-z]+)+)["']"""
+    rb"""|(\w{3,})(?:[#$]?\{|%[sd]|["']\s*(?:\+|\.\s|\.\$)))"""
 )
 """A string of several words, as in `startswith("bench_")`, or one that more is added to."""
 _NAME_END = re.compile(rb"""(?:\}|%s|[+.]\s*["'])(_\w+[?!=]?)["'`]""")
-_CLASS_PATH = re.compile(rb"""(?:\w[.:]|::|\\)([A-Z]\w+)["']""")
-"""The end of a setting such as `"shop.auth.Backend"`, by which a framework is given a class."""
+_CLASS_PATH = rb"(?:\w[.:]|::|\\)([A-Z]\w+)"
+_EXTENDS_ANOTHER = re.compile(rb"\bsuper\b|\bparent::|\bclass ::")
+"""A method that calls the one it overrides, or a class of Ruby's that is opened again."""
 _CALL_BY_NAME = re.compile(
     rb"\$this->\{?\$|(?:self|static)::\$\w+\(|getattr\(\s*(?:self|cls)\s*,\s*[^\s\"']"
     rb"|\bthis\[[^\]\n]+\]\(|(?<![\w.])(?:self\.)?(?:public_)?send[( ][a-z@]"
 )
 """An object calls that one of its own methods whose name is in a variable."""
-_BETWEEN_WORDS = re.compile(rb"(?<=_)|(?<=[a-z])(?=[A-Z])")
+_BETWEEN_WORDS = re.compile(rb"(?<=_)|(?<=[a-z])(?=[A-Z0-9])")
 _COMMENT = re.compile(rb"\s*(?://+|#|/?\*+|--)(?:\s|/|$)")
 """A line of prose, and no directive such as cgo's `//export`."""
-_CALLS_BY_STRING = ("ruby", "erb", "python", "php", "javascript", "typescript", "lua", "shell")
+CALLS_BY_STRING = ("ruby", "erb", "python", "php", "javascript", "typescript", "lua", "shell")
 
 
 class Definition(NamedTuple):
@@ -51,8 +53,9 @@ class Mentions:
         self._in_definitions: Counter[bytes] = Counter()
         self._in_code: Counter[bytes] = Counter()
         self._in_prose: Counter[bytes] = Counter()
-        self._class_paths = set[bytes]()
+        self._class_paths = set[str]()
         self._calling_by_name = set[str]()
+        self._extending = set[Definition]()
         starts, ends = set[bytes](), set[bytes]()
         sql = (
             f"SELECT path, language, {IS_SOURCE}, role = 'config' FROM files"
@@ -64,11 +67,12 @@ class Mentions:
                 counts = self._in_prose if language in PROSE else self._in_code
                 counts.update(filter(wanted.__contains__, _words(content)))
                 self._in_definitions.update(_own_mentions(content, by_path[path]))
+                self._extending.update(_extending(content, by_path[path]))
                 if by_path[path] and _CALL_BY_NAME.search(content):
                     self._calling_by_name.add(path)
                 if is_config or (is_source and language == "python"):
-                    self._class_paths.update(_CLASS_PATH.findall(content))
-                if is_source and language in _CALLS_BY_STRING:
+                    self._class_paths.update(configured_classes(content, language))
+                if is_source and language in CALLS_BY_STRING:
                     starts.update(whole or part for whole, part in _NAME_START.findall(content))
                     ends.update(_NAME_END.findall(content))
         self._starts, self._ends = set(map(_in_any_style, starts)), tuple(ends)
@@ -84,7 +88,10 @@ class Mentions:
 
     def is_configured(self, class_name: str) -> bool:
         """Tell whether a setting has a class's full name, so that a framework may create it."""
-        return class_name.encode() in self._class_paths
+        return class_name in self._class_paths
+
+    def extends_another(self, definition: Definition) -> bool:
+        return definition in self._extending
 
     def calls_methods_by_name(self, path: str) -> bool:
         return path in self._calling_by_name
@@ -94,7 +101,21 @@ class Mentions:
         written = name.encode()
         starts = {_in_any_style(written[: gap.start()]) for gap in _BETWEEN_WORDS.finditer(written)}
         has_part = not starts.isdisjoint(self._starts) or written.endswith(self._ends)
-        return has_part and language in _CALLS_BY_STRING
+        return has_part and language in CALLS_BY_STRING
+
+
+def configured_classes(content: bytes, language: str | None) -> set[str]:
+    """Return the classes that settings give a framework by full names, as `shop.auth.Backend`."""
+    end = rb"""["']""" if language == "python" else b""  # Outside a string it is a reference.
+    return {name.decode() for name in re.findall(_CLASS_PATH + end, content)}
+
+
+def _extending(content: bytes, definitions: list[Definition]) -> Iterator[Definition]:
+    lines = content.split(b"\n") if definitions else []
+    for each in definitions:
+        first = (each.line or 1) - 1
+        if any(map(_EXTENDS_ANOTHER.search, lines[first : first + (each.lines or 1)])):
+            yield each
 
 
 def _own_mentions(content: bytes, definitions: list[Definition]) -> Iterator[bytes]:

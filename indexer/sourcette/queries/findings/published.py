@@ -18,6 +18,9 @@ class Published:
         """Return the folder of the innermost package that holds a file."""
         return next((folder for folder in lineage(path) if folder in self._folders), None)
 
+    def has_package_below(self, folder: str) -> bool:
+        return any(f"{each}/".startswith(f"{folder}/") for each in self._folders)
+
     def is_in_library(self, path: str) -> bool:
         """Tell whether a file's package is for other code to use, and not built to be run."""
         package = self.package_of(path)

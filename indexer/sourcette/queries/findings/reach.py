@@ -3,7 +3,8 @@
 The walk starts at the tests and at what they name. It also starts where no code leads:
 
 - Tests may start the framework of their language. That runs templates and settings, what a
-  decorator registers, and classes that extend the framework's own and that nothing names.
+  decorator registers, the classes that settings name, and those that extend the framework's own
+  and that nothing names.
 - A test that has all the fixed words of an HTTP route may request it, which runs its handler.
 - Tests that drive a browser run all handlers, and the pages and scripts that nothing else loads.
 - A test that starts processes may run the programs of its package.
@@ -23,8 +24,17 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from sourcette.core.decoding import decode
-from sourcette.core.kinds.entry_points import MIGRATION, PAGE, SCRIPT, entry_kind, may_register
+from sourcette.core.kinds.entry_points import (
+    MIGRATION,
+    PAGE,
+    PROGRAM,
+    SCRIPT,
+    entry_kind,
+    may_register,
+    start_kind,
+)
 from sourcette.queries.coverage import akin
+from sourcette.queries.findings.mentions import configured_classes
 from sourcette.queries.findings.published import Published
 from sourcette.queries.findings.suites import TEMPLATES
 from sourcette.store.projects import Project
@@ -35,6 +45,7 @@ _BROWSER_DRIVERS = re.compile("playwright|cypress|selenium|puppeteer|capybara|we
 _STARTS_PROCESSES = ("os/exec", "subprocess", "child_process", "node:child_process")
 _NEEDS_A_SERVER = re.compile("integration|e2e|acceptance|smoke", re.IGNORECASE)
 _HOSTS_DOTNET = re.compile(r"aspnetcore\.(mvc\.testing|testhost)")
+_SCRIPTS = ("javascript", "typescript")
 _UNTYPED = ("ruby", "erb", "python", "php", "javascript", "lua")
 _MOST_NAMESAKES = 3
 """A name with more definitions, such as `get`, says nothing of where an unresolved use leads."""
@@ -63,6 +74,11 @@ UNION SELECT sibling.id, file FROM initializers CROSS JOIN files own ON own.id =
     CROSS JOIN files sibling ON sibling.project = own.project AND sibling.directory = own.directory
 WHERE +sibling.language = 'go'
 """
+_SETTINGS = """
+SELECT path, language FROM files WHERE id BETWEEN ? AND ? AND (
+    role = 'config' AND language IN ('yaml', 'xml', 'properties', 'toml', 'ini')
+    OR role = 'source' AND language = 'python' AND path GLOB '*settings*'
+)"""
 _SETTINGS_IN_CODE = """
 SELECT id FROM files WHERE id BETWEEN ? AND ? AND language IN ('php', 'python', 'ruby')
     AND NOT EXISTS (SELECT 1 FROM nodes WHERE file = files.id AND kind IN ('function', 'method'))
@@ -147,6 +163,7 @@ class Reach:
         }
         unseen = self._rows(_USED_UNSEEN) + self._rows(_SETTINGS_IN_CODE)
         found = {id for (id,) in unseen if id in files}
+        found.update(files.keys() & self._configured())
         for id, file in files.items():
             is_rendered = file.language in TEMPLATES and file.language != "html"
             if is_rendered or entry_kind(file.path):
@@ -157,6 +174,15 @@ class Reach:
                 if is_registered or (has_foreign_base and not files[id].is_used):
                     found.add(id)
         return {id for id in found if entry_kind(files[id].path) not in (MIGRATION, SCRIPT)}
+
+    def _configured(self) -> set[int]:
+        """Return the files that define a class whose full name is in a setting."""
+        names = set[str]()
+        for path, language in self._rows(_SETTINGS):
+            content = self._sources.read(self._project, path).content
+            names |= configured_classes(content or b"", language)
+        sql = "SELECT name, file FROM nodes WHERE id BETWEEN ? AND ? AND kind = 'class'"
+        return {file for name, file in self._rows(sql) if name in names}
 
     @cached_property
     def _routes(self) -> dict[int, list[str]]:
@@ -212,9 +238,10 @@ class Reach:
         sql = "SELECT DISTINCT file FROM nodes WHERE id BETWEEN ? AND ? AND exported"
         exporting = {id for (id,) in self._rows(sql)}
         for id, file in self._source.items():
-            is_script = file.language in ("javascript", "typescript") and id not in exporting
+            is_script = file.language in _SCRIPTS and id not in exporting
             is_page = file.language in TEMPLATES or entry_kind(file.path) == PAGE
-            if is_page or (is_script and not file.is_used):
+            is_start = file.language in _SCRIPTS and start_kind(file.path) == PROGRAM
+            if is_page or is_start or (is_script and not file.is_used):
                 yield id
 
     def _programs(self) -> Iterator[int]:
@@ -230,8 +257,9 @@ class Reach:
         places = {(published.package_of(test.path), test.language) for test in starters}
         test_paths = (test.path for test in self._tests.values())
         if self._drives_a_browser or any(map(_NEEDS_A_SERVER.search, test_paths)):
-            handlers = (self._source[id] for id in self._routes if id in self._source)
-            places |= {(published.package_of(file.path), file.language) for file in handlers}
+            handlers = [self._source[id] for id in self._routes if id in self._source]
+            servers = handlers or self._source.values()  # Its routes may not have been found.
+            places |= {(published.package_of(file.path), file.language) for file in servers}
         if any(map(_HOSTS_DOTNET.search, self._test_packages)):
             for id, source in self._source.items():
                 if source.path.rpartition("/")[2] in ("Program.cs", "Startup.cs"):

@@ -8,23 +8,28 @@ A definition in a source file is listed only if all of this holds:
 3. It is not what a library offers to its users. A package that is built to be run offers nothing.
 4. Its name occurs only in its own lines and in the comment above them. That covers templates,
    settings, languages that are not parsed and uses that were not resolved.
-5. No text puts such a name together, as `"copy_#{part}"` does. If it is a method, its class neither
-   calls its own methods by name nor is handed to a framework in a setting.
+5. No text puts such a name together, as `"copy_#{part}"` does. Nor is it one of a series of such
+   names. If it is a method, its class neither calls its own methods by name nor is handed to a
+   framework in a setting.
 
 Without the source the last two cannot be checked, and the row is not `confirmed`.
 """
 
 import json
 import re
+from collections import Counter
 from functools import cached_property
 from sqlite3 import Connection
+from string import digits
 from typing import NamedTuple
 
 from sourcette.core.kinds.entry_points import PROGRAM, entry_kind, may_register
+from sourcette.core.strings.words import words
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
 from sourcette.queries.coverage import has_all_references
-from sourcette.queries.findings.mentions import Definition, Mentions
+from sourcette.queries.findings.borrowed import borrowed_folders, borrowed_notices
+from sourcette.queries.findings.mentions import CALLS_BY_STRING, Definition, Mentions
 from sourcette.queries.findings.published import Published
 from sourcette.queries.graph.definitions import with_members
 from sourcette.queries.lookup import AMONG, listed
@@ -37,10 +42,12 @@ _COLUMNS = {
     "confirmed": bool,
 }  # fmt: skip
 _TYPES = ("class", "interface", "struct", "enum", "trait", "type")
+_SHORTEST_SERIES = 4
 _CHOSEN_BY_TYPE = re.compile(r"\b(implicit|given)\b")
 _IMPLICIT_INTERFACES = ("go", "rust")
 """A method's own text does not say whether an interface from elsewhere asks for it."""
 _EXPORTS_BY_FILE = ("javascript", "typescript")
+_ASSIGNS_METHODS = (*_EXPORTS_BY_FILE, "vue", "svelte", "astro")
 _CALLED_BY_HOSTS = ("lua", "elixir")
 """A host program or a behaviour calls public functions that nothing marks as its callbacks."""
 _EXPORTS_BY_CUSTOM = ("python", "ruby", "php")
@@ -64,6 +71,10 @@ class _Candidate(NamedTuple):
     name_col: int | None
 
     @property
+    def place(self) -> Definition:
+        return Definition(self.name, self.path, self.line, self.lines)
+
+    @property
     def is_private(self) -> bool:
         """A leading underscore, or Ruby's `private`, does not stop a method from overriding."""
         is_marked = "private" in self.modifiers and self.language != "ruby"
@@ -74,18 +85,20 @@ class _Candidate(NamedTuple):
 def unreferenced(db: Connection, projects: list[Project], location: str) -> Table:
     """Return the definitions that nothing refers to, in order of path and line."""
     sources = Sources(db, location)
-    notices: list[str] = []
+    notices = borrowed_notices(db, projects)
 
     def rows(project: Project) -> list[tuple[object, ...]]:
         judge = _Judge(db, project)
-        found = [each for each in _candidates(db, project) if judge.is_unused(each)]
+        borrowed = borrowed_folders(db, project)
+        own = (each for each in _candidates(db, project) if not each.path.startswith(borrowed))
+        found = [each for each in own if judge.is_unused(each)]
         if outlined := outline_notice(db, project):  # An enum may be used through its members.
             found = [each for each in found if (each.language, each.kind) != ("c", "enum")]
             notices.append(outlined)
-        places = [Definition(each.name, each.path, each.line, each.lines) for each in found]
-        mentions = Mentions(db, project, sources, places)
+        mentions = Mentions(db, project, sources, [each.place for each in found])
         if mentions.has_source:
             found = [each for each in found if not judge.is_mentioned(each, mentions)]
+            found = _without_series(found)
         elif found:
             found = [each for each in found if judge.is_sure_without_source(each)]
             notices.append(f"{project.name} has no source here, so its rows are not confirmed")
@@ -154,6 +167,7 @@ class _Judge:
             not mentions.is_only_defined(name)
             or mentions.may_be_put_together(name, candidate.language)
             or (candidate.exported and mentions.is_documented(name))
+            or mentions.extends_another(candidate.place)
         ):
             return True
         if candidate.kind != "method":
@@ -194,9 +208,11 @@ class _Judge:
         if _may_register(candidate.decorators) or _CHOSEN_BY_TYPE.search(candidate.modifiers):
             return True
         if candidate.kind in ("class", "struct"):
-            return bool(json.loads(candidate.bases))
-        if candidate.kind == "variable" and candidate.language == "php":
-            return True  # Frameworks take their settings from global constants.
+            # Python's frameworks read a class's options from an inner one, such as `Meta`.
+            is_inner = candidate.language == "python" and "." in candidate.qualified_name
+            return is_inner or bool(json.loads(candidate.bases))
+        if candidate.kind == "variable" and self._may_be_a_setting(candidate):
+            return True
         if candidate.kind == "variable":  # As in `action = register(...)`.
             sql = "SELECT 1 FROM _edges WHERE source = ? AND kind = 'calls'"
             return bool(self._db.execute(sql, (candidate.id,)).fetchone())
@@ -209,9 +225,19 @@ class _Judge:
             return candidate.language == "rust" or candidate.exported is not False
         if candidate.qualified_name.endswith(f"{candidate.name}.{candidate.name}"):
             return True  # A constructor.
+        if candidate.language in _ASSIGNS_METHODS and candidate.qualified_name.count(".") > 1:
+            return True  # As in `button.onclick = ...`, inside a class or a component.
         if candidate.language == "ruby" and self._patches_a_library(candidate):
             return True
         return not candidate.is_private and self._has_unknown_supertype(candidate.id)
+
+    def _may_be_a_setting(self, variable: _Candidate) -> bool:
+        """Frameworks read PHP's constants, and the variables of Python modules they load."""
+        if variable.language != "python" or not variable.exported:
+            return variable.language == "php"
+        sql = "SELECT 1 FROM _uses WHERE target_id = ?"
+        is_imported = self._db.execute(sql, (variable.file,)).fetchone()
+        return not (is_imported and variable.name.isupper())
 
     def _patches_a_library(self, method: _Candidate) -> bool:
         """Tell whether a method is in a module that is named as a library is, like `Net::HTTP`."""
@@ -261,6 +287,22 @@ class _Judge:
         sql = "SELECT count(*), coalesce(min(refs), 0) FROM _uses WHERE target_id = ?"
         users, fewest_references = self._db.execute(sql, (file,)).fetchone()
         return not users or fewest_references <= 1
+
+
+def _without_series(found: list[_Candidate]) -> list[_Candidate]:
+    """Leave out the many unused functions of one file whose names start or end with one word.
+
+    In a language that can call by strings, something probably finds such a series by its rule.
+    """
+
+    def ends(each: _Candidate) -> list[tuple[int, int, str]]:
+        parts = words(each.name)
+        if each.language not in CALLS_BY_STRING or each.kind == "variable" or not parts:
+            return []
+        return [(each.file, end, parts[end].rstrip(digits)) for end in (0, -1)]
+
+    counts = Counter(end for each in found for end in ends(each))
+    return [each for each in found if all(counts[end] < _SHORTEST_SERIES for end in ends(each))]
 
 
 def _may_register(decorators: str) -> bool:

@@ -20,6 +20,7 @@ from sourcette.core.strings.units import counted
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project
 from sourcette.queries.coverage import akin, blind_spots, has_all_references
+from sourcette.queries.findings.borrowed import borrowed_folders, borrowed_notices
 from sourcette.queries.findings.reach import Reach
 from sourcette.queries.findings.suites import NOT_PROGRAMS, folder_words, subject_words
 from sourcette.store.projects import Project
@@ -76,7 +77,7 @@ def untested(
         lacking, key=lambda r: (r["project"], r["reached"], -r["lines"] * (1 + r["users"]) ** 0.5)
     )
     rows = [tuple(map(row.get, columns)) for row in ranked if indirect or not row["reached"]]
-    notices = blind_spots(db, projects)
+    notices = blind_spots(db, projects) + borrowed_notices(db, projects)
     if hidden := len(ranked) - len(rows):
         notices.append(
             f"no test names {counted(hidden, 'more file')}, which tests may run through others,"
@@ -94,10 +95,11 @@ def tested_files(db: Connection, projects: list[Project], location: str) -> Tabl
         tests = _files(db, project, IS_TEST_CODE)
         tested = _tested(db, project, sources, tests)
         reached = Reach(db, project, Sources(db, location)).files(tested)
+        borrowed = borrowed_folders(db, project)
         return [
             (f.path, f.lines, f.community, f.id in tested, f.id in reached, f.users)
             for f in sources
-            if entry_kind(f.path) not in (MIGRATION, SCRIPT)
+            if entry_kind(f.path) not in (MIGRATION, SCRIPT) and not f.path.startswith(borrowed)
         ]
 
     return per_project(projects, _COLUMNS, rows)

@@ -42,6 +42,15 @@ class Rules(Ecosystem):
             return home
         return next((each for each in upwards(home) if self.layout.holds(each, ".py")), "")
 
+    def main_manifest(self, governing: Sequence[str], homes: Mapping[str, str]) -> str | None:
+        """The packages that build the documents are no list of what other code needs."""
+        own = [
+            path
+            for path in governing
+            if not re.match(r"docs?/", path.removeprefix(homes[path]).lstrip("/"))
+        ]
+        return super().main_manifest(own, homes)
+
     def precedence(self, path: str) -> tuple[int, ...]:
         name = name_of(path)
         rank = _FIRST_CHOICES.index(name) if name in _FIRST_CHOICES else len(_FIRST_CHOICES)

@@ -43,7 +43,10 @@ class Rules(Ecosystem):
         return extending or super().guess_providers(name, declared, accounted)
 
     def resembles(self, name: str, package: str) -> bool:
-        return len(name) >= 4 and self.normal(name) in self.normal(package)
+        """It does if it is a part of the gem's name, or has only words of it."""
+        parts = set(re.split(r"[-_/]", name))
+        has_its_words = len(parts) > 1 and parts <= set(re.split(r"[-_]", package))
+        return has_its_words or (len(name) >= 4 and self.normal(name) in self.normal(package))
 
     def excuses(self, name: str, lines: Sequence[str], line: int) -> str | None:
         is_inline = any("bundler/inline" in each for each in lines[:line])
