@@ -9,6 +9,8 @@ from typing import Any, Final, TypeVar, get_args
 UNSETTLED: Final = "…"
 """Stands in a route for a part that the code does not settle."""
 ANY: Final = "ANY"
+UNREAD: Final = "unread"
+"""The framework of a router whose routes are left out, lest they pass for a neighbour's."""
 VERBS: Final = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT")
 
 LOCAL: Final = "local"
@@ -151,6 +153,8 @@ class Route:
     action: str = ""
     area: str = ""
     """If given, these two fill ASP.NET's `[action]` and `[area]`."""
+    outer_prefix: Text = ()
+    """It stands before even the prefixes of the route's routers."""
 
 
 @dataclass

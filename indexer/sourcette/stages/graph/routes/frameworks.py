@@ -8,7 +8,7 @@ frameworks that the file mentions are tried first. Those that route by a languag
 
 from dataclasses import dataclass
 
-from sourcette.stages.graph.routes.facts import APPLICATION, FRAGMENT, PART
+from sourcette.stages.graph.routes.facts import APPLICATION, FRAGMENT, PART, UNREAD
 from sourcette.stages.graph.routes.rules import (
     EVERY,
     FROM_SECOND,
@@ -24,6 +24,7 @@ from sourcette.stages.graph.routes.rules import (
     Passes,
     Prefixes,
     PrefixesAll,
+    PrefixesRoute,
     Refers,
     Resource,
     Serves,
@@ -89,6 +90,10 @@ _PYTHON = (
             r"\bModelViewSet|Update", r"\bModelViewSet|Update", r"\bModelViewSet|Destroy",
         )),
     ), root_setting="ROOT_URLCONF", concatenates=True),
+
+    Framework(UNREAD, ("from sanic", "import sanic", "from bottle", "import bottle"), (
+        Creates("Sanic|Blueprint|Bottle"),
+    ), types="Sanic|Blueprint|Bottle"),
 )
 
 _JAVASCRIPT = (
@@ -131,6 +136,10 @@ _JAVASCRIPT = (
         PrefixesAll("setGlobalPrefix", exceptions=("exclude",)),
         Unsettles(r"enableVersioning|RouterModule\.\w+"),
     ), keeps_slash=False),
+
+    Framework(UNREAD, (f"elysia{_QUOTE}", f"hapi{_QUOTE}"), (
+        Creates(r"Elysia|[hH]api\.[sS]erver"),
+    ), types="Elysia"),
 )
 
 _GO = (
@@ -186,6 +195,10 @@ _GO = (
         Creates(r"http\.StripPrefix", FRAGMENT, prefix=(0,), child=(1,)),
         Handles("Handle(Func)?"),
     ), application_types=r"http\.ServeMux", facade="http", file_standing=APPLICATION),
+
+    Framework(UNREAD, ("kataras/iris", "julienschmidt/httprouter"), (
+        Creates(r"(iris|httprouter)\.(New|Default)"),
+    ), types=r"iris\.(Party|Application)|httprouter\.Router"),
 )
 
 _JVM = (
@@ -256,6 +269,7 @@ _PHP = (
         Handles("view|inertia", handler=(), default="GET"),
         Handles("(permanentR|r)edirect", handler=()),
         Handles("match", (1,), ("uses", 2), (0,)),
+        PrefixesRoute("prefix"),
         Groups("prefix"),
         Groups("controller", (), controller=(0,)),
         Groups("group", ("prefix",), controller=("controller",), needs_body=True),

@@ -123,6 +123,11 @@ class Limits(Rule):
     """`route.Methods("GET")`. It sets the methods of the route that it is called on."""
 
 
+@dataclass(frozen=True)
+class PrefixesRoute(Rule):
+    """`route->prefix("v1")`. It goes before the route's whole path, with its groups' prefixes."""
+
+
 Action = tuple[str, str, str]
 """The name of a resource's handler, its methods with spaces between, and its path. In the path,
 `{}` stands for the resource's name in the singular."""

@@ -8,6 +8,7 @@ from sourcette.stages.graph.facts import TYPES, VARIABLES
 from sourcette.stages.graph.routes.facts import (
     ANY,
     TYPE,
+    UNREAD,
     UNSETTLED,
     VERBS,
     Route,
@@ -64,9 +65,10 @@ def _rows(symbols: Symbols, routers: Routers, file: int, route: Route) -> Iterat
     for serving in routers.servings(routers.key(file, route.router)):
         framework = serving.framework or (routers.framework_near(file) if route.is_likely else "")
         handler = _handler(symbols, file, route, serving)
-        if not framework or (route.provided_by and not handler):
+        if framework in ("", UNREAD) or (route.provided_by and not handler):
             continue
-        path = join(framework, [*serving.prefixes, symbols.text(file, route.path)])
+        outer = symbols.text(file, route.outer_prefix)
+        path = join(framework, [outer, *serving.prefixes, symbols.text(file, route.path)])
         if serving.drops_slash:
             path = path.rstrip("/") or "/"
         methods = route.methods or serving.methods

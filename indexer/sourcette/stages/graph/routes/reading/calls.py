@@ -56,6 +56,7 @@ from sourcette.stages.graph.routes.rules import (
     Mounts,
     Passes,
     PrefixesAll,
+    PrefixesRoute,
     Refers,
     Resource,
     Rule,
@@ -70,7 +71,7 @@ _METHOD_AND_PATH = re.compile(r"(?:([A-Z]*) +)?(?:[\w-]+(?:\.[\w-]+)+)?(/.*)")
 _DECORATES = ("python", "rust")
 _SCRIPTS = ("javascript", "typescript")
 _PATH_START = ("/", "*")
-_NEED_NO_MENTION = Handles | Groups | Mounts | Limits | Resource | Derives
+_NEED_NO_MENTION = Handles | Groups | Mounts | Limits | PrefixesRoute | Resource | Derives
 
 
 @cache
@@ -171,6 +172,11 @@ class CallReader(MountReader, ResourceReader):
                 return router
             case SetsPrefix() if router.is_router:
                 self.facts.append(Router(router.symbol, prefix=self.text(pick(arguments, (0,)))))
+                return router
+            case PrefixesRoute() if router.routes:
+                prefix = self.text(pick(arguments, (0, "prefix")))
+                for route in router.routes:
+                    route.outer_prefix = [*prefix, "/", *route.outer_prefix]
                 return router
             case Limits() if router.routes:
                 for route in router.routes:
