@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sourcette.stages.graph import keys
-from sourcette.stages.graph.expressions import CALL
+from sourcette.stages.graph.expressions import CALL, VALUE
 from sourcette.stages.graph.facts import EXTENSION, PRIVATE, STATIC, TYPES
 from sourcette.stages.graph.resolving.names import remembered
 from sourcette.stages.graph.resolving.resolver import Resolver
@@ -44,8 +44,12 @@ def _overridden(resolver: Resolver, method: Value) -> Iterator[Value]:
         return
     else:
         bases = _all_bases(resolver, owner)
+    any_kind = resolver.fields_are_methods(method.file)
+    use = VALUE if method.kind == "field" and not any_kind else CALL
     for base in bases:
-        found = resolver.member(base, definition.name, CALL)
+        found = resolver.member(base, definition.name, use)
+        if found and found.kind != method.kind and not any_kind:
+            continue
         if found and found.kind == "method" and resolver.has_overloads:
             found = _with_same_parameters(resolver, method, resolver.overloads(found, base))
         if found and (found.kind != "field" or _is_inherited(resolver, method, found)):
@@ -54,7 +58,8 @@ def _overridden(resolver: Resolver, method: Value) -> Iterator[Value]:
 
 def _is_inherited(resolver: Resolver, member: Value, field: Value) -> bool:
     is_kept = resolver.definition(field).flags & (STATIC | PRIVATE)
-    return not is_kept and resolver.can_reach(member.file, field)
+    is_reached = not is_kept and resolver.can_reach(member.file, field)
+    return is_reached and resolver.can_override(member, field)
 
 
 @remembered(())

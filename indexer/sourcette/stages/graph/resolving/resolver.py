@@ -287,8 +287,12 @@ class Resolver(Types):
         """Tell whether a field stands for a getter, and so overrides as a method does."""
         return False
 
+    def fields_are_methods(self, file: int) -> bool:
+        """Tell whether a field may also override a method, and a method a field."""
+        return False
+
     def can_override(self, method: Value, inherited: Value) -> bool:
-        """Tell whether a method may override one with its name and number of parameters."""
+        """Tell whether a member may override one with its name and number of parameters."""
         return True
 
     def can_implement(self, method: Value, required: Value) -> bool:

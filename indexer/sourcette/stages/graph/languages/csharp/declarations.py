@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from tree_sitter import Node
 
@@ -36,6 +36,10 @@ PROTECTED = "protected"
 CONVERTS = "op_Implicit"
 """An alias in each type that declares a conversion."""
 ATTRIBUTE = "Attribute"
+OVERRIDE: Final = 1 << 8
+"""A flag: the member has that modifier."""
+PLAIN_FIELD: Final = 1 << 9
+"""A flag: it is neither a property nor an event."""
 _KINDS = {"struct_declaration": "struct", "interface_declaration": "interface"}
 _ACCESS = frozenset({"public", "protected", "internal"})
 
@@ -116,6 +120,8 @@ class Extraction(ExpressionReader):
         if "protected" in modifiers and "internal" not in modifiers:
             self._protected.append(position)
             self.notes[PROTECTED] = self._protected
+        if "override" in modifiers:
+            definition.flags |= OVERRIDE
         if "const" in modifiers or around == "enum":
             definition.flags |= STATIC
         if around in ("interface", "enum"):
@@ -236,7 +242,11 @@ class Extraction(ExpressionReader):
     def on_field_declaration(self, node: Node, use: int) -> Expr:
         declaration = self.child(node, "variable_declaration")
         self.visit_rest(node, declaration)
-        return self._declare_all(node, declaration)
+        first = len(self.definitions)
+        self._declare_all(node, declaration)
+        for each in self.definitions[first:] if node.type == "field_declaration" else ():
+            each.flags |= PLAIN_FIELD
+        return NOTHING
 
     on_event_field_declaration = on_field_declaration
 

@@ -17,6 +17,8 @@ from sourcette.stages.graph.languages.csharp.declarations import (
     ATTRIBUTE,
     CONVERTS,
     GLOBAL_USINGS,
+    OVERRIDE,
+    PLAIN_FIELD,
     PROTECTED,
 )
 from sourcette.stages.graph.languages.csharp.expressions import TYPE_OF
@@ -61,6 +63,16 @@ class Resolution(NominalResolver):
         boxes={},
         generics_fit_exactly=True,
     )
+
+    def fields_override(self, file: int) -> bool:
+        return True
+
+    def can_override(self, method: Value, inherited: Value) -> bool:
+        """Without the word `override`, a member only hides that of a class."""
+        flags = self.definition(method).flags
+        if inherited.file > 0 and self.owner(inherited).kind != "interface":
+            return bool(flags & OVERRIDE)
+        return not flags & PLAIN_FIELD
 
     # Usings
 

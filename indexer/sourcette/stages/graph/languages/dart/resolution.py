@@ -130,6 +130,9 @@ class Resolution(Libraries):
     def fields_override(self, file: int) -> bool:
         return True
 
+    def fields_are_methods(self, file: int) -> bool:
+        return True
+
     def may_mean(self, member: Value, use: int) -> bool:
         return True
 

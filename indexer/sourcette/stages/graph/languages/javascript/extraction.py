@@ -247,6 +247,16 @@ class Extraction(Variables):
             self.assign_member(FILE, node, left, value)
         return value
 
+    def on_augmented_assignment_expression(self, node: Node, use: int) -> Expr:
+        """`x ??= y` assigns, or else leaves `x` as it is."""
+        left = self.child(node, "left")
+        if left is None or left.type != "identifier" or not has_token(node, "??=", "||=", "&&="):
+            return self.descend(node)
+        mark = self.begin_branch()
+        value = self.on_assignment_expression(node, use)
+        self.end_branch(mark)
+        return self.either((self.name_here(self.text(left)), value))
+
     def _assign_to_member(self, node: Node, left: Node, right: Node) -> Expr:
         name, holder = self.child(left, "property"), self.text(self.child(left, "object"))
         if name is None:

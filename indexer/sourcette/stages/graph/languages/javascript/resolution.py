@@ -39,6 +39,13 @@ class Resolution(Specifiers):
     constructor_names = ("constructor",)
     tuple_type = "Array"
 
+    def fields_override(self, file: int) -> bool:
+        """In plain JavaScript any assignment to `this.x` makes a field, which declares nothing."""
+        return file > 0 and self.tree.path(file).endswith((".ts", ".tsx", ".mts", ".cts"))
+
+    def fields_are_methods(self, file: int) -> bool:
+        return True
+
     def imported(self, file: int, entry: Import, use: int) -> Value | None:
         target = self.target(file, entry)
         if isinstance(target, str) or not target:

@@ -1,5 +1,8 @@
 """JavaScript's variables, fields and patterns, and the functions and classes that they name."""
 
+import re
+from functools import cached_property
+
 from tree_sitter import Node
 
 from sourcette.stages.graph.expressions import (
@@ -13,6 +16,7 @@ from sourcette.stages.graph.expressions import (
 from sourcette.stages.graph.facts import IMPORT
 from sourcette.stages.graph.languages.javascript.classes import Classes
 from sourcette.stages.graph.languages.javascript.functions import FUNCTION_VALUES
+from sourcette.stages.graph.parsing.scopes import Scope
 from sourcette.stages.graph.parsing.walker import (
     parts,
 )
@@ -20,6 +24,8 @@ from sourcette.stages.graph.parsing.walker import (
 _WRAPPERS = ("memo", "forwardRef", "observer", "useCallback")
 """What these are given is, for a reader, what they return."""
 TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression")
+_ASSIGNED = re.compile(rb"(?<![\w$.])(?<!let )(?<!var )(?<!const )[\w$]++(?=\s*[|&?]{0,2}=[^=>])")
+"""The names that may be given a value after their declaration. Finding too many does no harm."""
 
 
 class Variables(Classes):
@@ -27,6 +33,36 @@ class Variables(Classes):
         super().__init__(path, source)
         self.object_names: dict[int, str] = {}
         """By the node id of an object literal, the name that owns its methods."""
+        self._whole_source = source
+        self._from_inside: dict[tuple[Scope, str], tuple[Expr, list[Expr]]] = {}
+        """For a variable: a reserved row for what inner functions give it, and those values."""
+
+    @cached_property
+    def _reassigned(self) -> set[str]:
+        return {each.decode() for each in _ASSIGNED.findall(self._whole_source)}
+
+    def set_local(self, name: str, value: Expr, typed: bool = False) -> None:
+        value = value if typed else self._with_inner_values(self.scope, name, value)
+        super().set_local(name, value, typed)
+
+    def assign(self, scope: Scope, name: str, value: Expr) -> None:
+        super().assign(scope, name, self._with_inner_values(scope, name, value))
+
+    def _with_inner_values(self, scope: Scope, name: str, value: Expr) -> Expr:
+        """An inner function may run at any time, so a variable may hold what that gives it.
+
+        In TypeScript it keeps the type that it starts with, as it does for the compiler.
+        """
+        if self.is_typed or name not in self._reassigned:
+            return value
+        if (scope, name) not in self._from_inside:
+            self._from_inside[scope, name] = (reserved := self.reserve()), []
+            self.fill(reserved, NOTHING)
+        given, values = self._from_inside[scope, name]
+        if scope.function is not self.scope.function:
+            values.append(self.replaced(value, given, NOTHING))
+            self.fill(given, self.either(values))
+        return self.either((value, given))
 
     def on_variable_declarator(self, node: Node, use: int) -> Expr:
         name, value = self.child(node, "name"), self.child(node, "value")

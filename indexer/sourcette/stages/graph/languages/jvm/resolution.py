@@ -71,6 +71,10 @@ class Resolution(NominalResolver):
             return file == self._library_units[0].file
         return self.tree.path(file).endswith(".java")
 
+    def fields_override(self, file: int) -> bool:
+        """A field of Java's only hides another."""
+        return not self.is_java(file)
+
     # Imports
 
     def target(self, file: int, entry: Import) -> Target:

@@ -2,8 +2,13 @@
 
 An import may stand anywhere, and may start at any value. One at the top of a file or in a class
 is left to the resolver. One in a block may start at a local variable, so it is followed here.
+
+An import counts only for the code below it. The resolver knows no lines, so each import and name
+has a *depth*: how often the word `import` stands above it in the file.
 """
 
+import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from typing import ClassVar, Final, NamedTuple
 
@@ -36,6 +41,11 @@ IN_SCOPE, IN_BLOCK = "scope", "block"
 """The forms of import. That of a wildcard goes on with the names that it leaves out."""
 STANDARD = "scala."
 """Starts the name of a type in Scala's own outline, as opposed to Java's."""
+IMPORT_DEPTHS = "import depths"
+"""The note that lists the depth of each of a file's imports."""
+ABOVE = "\n"
+"""Stands between a name and its depth, if an import follows further down."""
+_IMPORT_WORD = re.compile(rb"(?:im|ex)port\s")
 
 
 def import_key(name: str) -> str:
@@ -62,10 +72,14 @@ class NameReader(NominalExtractor):
         super().__init__(path, source)
         self.member_names: dict[Scope, set[str]] = {}
         """For the scope of a class: what it declares, which hides the locals around it."""
-        self._taken: dict[Scope, dict[str, tuple[Expr, str]]] = {}
-        """For a block: by each name that it imports, the holder and the member."""
-        self._opened: dict[Scope, list[Expr]] = {}
-        """For a block: all that it imports everything from."""
+        self._taken: dict[Scope, dict[str, tuple[int, Expr, str]]] = {}
+        """For a block: by each name that it imports, the depth, the holder and the member."""
+        self._opened: dict[Scope, list[tuple[int, Expr]]] = {}
+        """For a block: all that it imports everything from, each after its depth."""
+        self._import_words = [found.start() for found in _IMPORT_WORD.finditer(source)]
+
+    def _depth(self, node: Node) -> int:
+        return bisect(self._import_words, node.start_byte)
 
     def text(self, node: Node | None) -> str:
         return super().text(node).strip("`")
@@ -87,7 +101,7 @@ class NameReader(NominalExtractor):
 
     def _read_import(self, clause: Sequence[Node], is_export: bool) -> None:
         *path, last = clause
-        selectors = list(self._selectors(last))
+        selectors, depth = list(self._selectors(last)), self._depth(clause[0])
         holder = self._read_path(path)
         prefix = [self.text(each) for each in path]
         starts_at_local = bool(path) and self.scope_of(prefix[0]) is not None
@@ -99,11 +113,12 @@ class NameReader(NominalExtractor):
             if selector.alias == "_":
                 continue
             if starts_at_local or not self.scope.shared:
-                self._import_in_block(holder, name, selector.alias)
+                self._import_in_block(depth, holder, name, selector.alias)
             if starts_at_local:
                 if is_export and name:
                     self.bind(selector.alias, self.member(holder, name, CALL))
                 continue
+            self.notes.setdefault(IMPORT_DEPTHS, []).append(0 if is_export and not name else depth)
             if name:
                 taken = self.add_import(clause[0], ".".join([*prefix, name]), form=form)
                 if self.scope.shared:
@@ -135,11 +150,11 @@ class NameReader(NominalExtractor):
             self.sites[since:] = [(*site[:3], IMPORT, site[4]) for site in self.sites[since:]]
         return holder
 
-    def _import_in_block(self, holder: Expr, name: str, alias: str) -> None:
+    def _import_in_block(self, depth: int, holder: Expr, name: str, alias: str) -> None:
         if name:
-            self._taken.setdefault(self.scope, {})[alias] = holder, name
+            self._taken.setdefault(self.scope, {})[alias] = depth, holder, name
         else:
-            self._opened.setdefault(self.scope, []).insert(0, holder)
+            self._opened.setdefault(self.scope, []).insert(0, (depth, holder))
 
     # Plain names
 
@@ -150,7 +165,7 @@ class NameReader(NominalExtractor):
         if name == "super":
             return self.super_of(self.scope.this)
         lookup, kind = (VALUE, TYPE) if use == QUALIFIER else (use, use)
-        expr, is_reference = self._meaning(name, lookup)
+        expr, is_reference = self._meaning(name, lookup, self._depth(node))
         op, position = self.table[expr][:2]
         takes_none = op == Op.DEFINITION and self.definitions[position].flags & PARAMETERLESS
         is_called = takes_none and lookup == VALUE
@@ -167,7 +182,7 @@ class NameReader(NominalExtractor):
         scope = self.scope_of("this")
         return scope.names["this"] if scope else UNKNOWN
 
-    def _meaning(self, name: str, use: int) -> tuple[Expr, bool]:
+    def _meaning(self, name: str, use: int, depth: int) -> tuple[Expr, bool]:
         """Return what a name means here, and whether that can be a definition."""
         scope: Scope | None = self.scope
         opened: list[Expr] = []
@@ -176,10 +191,12 @@ class NameReader(NominalExtractor):
                 op = self.table[scope.names[name]][0]
                 if op in DECLARED or use != TYPE:
                     return scope.names[name], op == Op.DEFINITION
-            if taken := self._taken.get(scope, {}).get(name):
-                return self.member(*taken, use), True
-            opened += self._opened.get(scope, ())
+            if (taken := self._taken.get(scope, {}).get(name)) and taken[0] <= depth:
+                return self.member(*taken[1:], use), True
+            opened += [holder for at, holder in self._opened.get(scope, ()) if at <= depth]
             scope = scope.parent
+        if depth < len(self._import_words):
+            name = f"{name}{ABOVE}{depth}"
         return self.global_name(name, self.scope.lookup, use, opened), True
 
     # Types

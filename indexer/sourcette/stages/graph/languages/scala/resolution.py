@@ -21,6 +21,7 @@ from sourcette.stages.graph.facts import (
 from sourcette.stages.graph.languages.scala.declarations import SELF_TYPE
 from sourcette.stages.graph.languages.scala.expressions import FIRST_KNOWN
 from sourcette.stages.graph.languages.scala.names import (
+    ABOVE,
     CONVERSIONS,
     CURRIED,
     PARAMETERLESS,
@@ -97,6 +98,7 @@ class Resolution(Scopes):
     def access(self, file: int, holder: Value, name: str, use: int) -> Value:
         if not self.is_scala(file):
             return super().access(file, holder, name, use)
+        name = name.partition(ABOVE)[0]
         if holder.kind == EXTERNAL and holder.role != INSTANCE and name[:1].isupper():
             is_collection = holder.name in ("mutable", "immutable", "collection")
             return self.library(STANDARD + name, use) if is_collection else external(name)
@@ -153,7 +155,7 @@ class Resolution(Scopes):
     def may_mean(self, member: Value, use: int) -> bool:
         return self.is_scala(member.file) or super().may_mean(member, use)
 
-    def fields_override(self, file: int) -> bool:
+    def fields_are_methods(self, file: int) -> bool:
         return self.is_scala(file)
 
     def inherited(self, type: Value) -> list[Value]:

@@ -2,7 +2,7 @@
 
 Each class and package clause around the name is tried in turn: first what it defines in this file
 or inherits, then what it imports by name, then its wildcards, and last the package's other files.
-An import's first name is looked up in the same way, but sees only the imports before it.
+An import's first name is looked up in the same way. Each name sees only the imports above it.
 """
 
 import re
@@ -21,7 +21,13 @@ from sourcette.stages.graph.facts import (
 )
 from sourcette.stages.graph.languages.jvm.resolution import Resolution as JvmResolution
 from sourcette.stages.graph.languages.scala.declarations import SELF_TYPE, package_object_key
-from sourcette.stages.graph.languages.scala.names import IN_BLOCK, STANDARD, import_key
+from sourcette.stages.graph.languages.scala.names import (
+    ABOVE,
+    IMPORT_DEPTHS,
+    IN_BLOCK,
+    STANDARD,
+    import_key,
+)
 from sourcette.stages.graph.resolving.names import Target, remembered
 from sourcette.stages.graph.resolving.tree import Unit
 from sourcette.stages.graph.resolving.values import (
@@ -51,6 +57,8 @@ _VERSION_FOLDER = re.compile(r"/scala-(\d+(?:\.\d+)*)([-+]?)/")
 _OTHER_PLATFORM = re.compile(r"(?:^|/)(?:\.?js|\.?native|scalajs|scalanative)/")
 _ALL = 1 << 30
 """As a number of imports."""
+_Place = tuple[int, int]
+"""Orders the imports and names of a file: the depth, and then the position among the imports."""
 
 
 class Scopes(JvmResolution):
@@ -109,7 +117,7 @@ class Scopes(JvmResolution):
     def _followed(self, file: int, entry: Import, use: int) -> Sequence[Value]:
         """Return what each name in an import's path means, as far as that is known."""
         first, *rest = _path(entry)
-        before = self.tree.unit(file).imports.index(entry)
+        before = self._place(file, self.tree.unit(file).imports.index(entry))
         if entry.specifier.startswith(_ROOT):
             root = self.find(file, first, VALUE)
         else:
@@ -122,6 +130,9 @@ class Scopes(JvmResolution):
                 break
             found.append(step)
         return found
+
+    def _place(self, file: int, position: int) -> _Place:
+        return self.tree.unit(file).notes[IMPORT_DEPTHS][position], position
 
     def imported(self, file: int, entry: Import, use: int) -> Value | None:
         if not self.is_scala(file):
@@ -143,14 +154,15 @@ class Scopes(JvmResolution):
     def meaning(self, file: int, scope: int, name: str, use: int) -> Value:
         if not self.is_scala(file):
             return super().meaning(file, scope, name, use)
+        name, _, depth = name.partition(ABOVE)
         if name == _ROOT:
             return space("", file)
-        if found := self._lookup(file, scope, name, use, _ALL):
+        if found := self._lookup(file, scope, name, use, (int(depth or _ALL), _ALL)):
             return found
         found = self.library(STANDARD + name, use)
         return UNBOUND if found.kind == EXTERNAL and file > 0 and self.is_defined(name) else found
 
-    def _lookup(self, file: int, scope: int, name: str, use: int, before: int) -> Value | None:
+    def _lookup(self, file: int, scope: int, name: str, use: int, before: _Place) -> Value | None:
         unit = self.tree.unit(file)
         while scope != FILE:
             if found := self._in_scope(file, scope, name, use, before):
@@ -159,7 +171,7 @@ class Scopes(JvmResolution):
         return self._in_scope(file, FILE, name, use, before) if file > 0 else None
 
     @remembered()
-    def _in_scope(self, file: int, scope: int, name: str, use: int, before: int) -> Value | None:
+    def _in_scope(self, file: int, scope: int, name: str, use: int, before: _Place) -> Value | None:
         unit = self.tree.unit(file)
         kind = unit.value(scope).kind
         if kind in TYPES:
@@ -181,15 +193,17 @@ class Scopes(JvmResolution):
             return self.member_from(file, self.evaluate(file, declared), name, use)
         return None
 
-    def _in_imports(self, file: int, scope: int, name: str, use: int, before: int) -> Value | None:
+    def _in_imports(
+        self, file: int, scope: int, name: str, use: int, before: _Place
+    ) -> Value | None:
         unit = self.tree.unit(file)
         if alias := unit.aliases.get((scope, import_key(name))):
             position = unit.expressions[alias][1]
-            if position < before and (found := self._named(file, position, use)):
+            if self._place(file, position) < before and (found := self._named(file, position, use)):
                 return found
         for position in reversed(unit.wildcards.get(scope, ())):
             form, *left_out = unit.imports[position].form.split()
-            if position < before and form != IN_BLOCK and name not in left_out:
+            if self._place(file, position) < before and form != IN_BLOCK and name not in left_out:
                 source = self.content(self.bound(file, position, VALUE))
                 if source.kind != EXTERNAL and (found := self.member_from(file, source, name, use)):
                     return found
@@ -206,6 +220,7 @@ class Scopes(JvmResolution):
         """In Scala they are what the blocks around a name import everything from."""
         if not self.is_scala(file):
             return super().implicit_receiver(file, receivers, name, scope, use)
+        name = name.partition(ABOVE)[0]
         known = (each for each in receivers if each.kind != EXTERNAL)
         return next((each for each in known if self.member_from(file, each, name, use)), None)
 

@@ -317,6 +317,9 @@ class Resolution(Overloads):
             return [value, *self.lineage(value.bare())]
         return super().supertypes(value)
 
+    def fields_override(self, file: int) -> bool:
+        return True
+
     # Calls
 
     def overloads(self, function: Value, receiver: Value | None) -> Sequence[Value]:
