@@ -28,6 +28,8 @@ from sourcette.stages.graph.paths import folder_of, name_of
 
 FIRST_RESULT, INDEX, LITERAL_KEY = "first", "index", "key"
 """The special expressions. The last is followed by a space and the key as written."""
+UNLESS_DEFINED = "unless defined"
+"""A package may define its own `new`. The operands are the name, its result, and the built-in's."""
 
 _TYPE_KINDS = {"struct_type": "struct", "interface_type": "interface"}
 _IGNORED = re.compile(r"\(ignore\b(?! *\|)")
@@ -297,8 +299,14 @@ class Extraction(Extractor):
         if not self.source.startswith((b"new(", b"make("), node.start_byte):
             return _call(self, node, use)
         arguments = self.child(node, "arguments")
-        if arguments is None or self.text(self.child(node, "function")) not in ("new", "make"):
+        function = self.child(node, "function")
+        if arguments is None or self.text(function) not in ("new", "make"):
             return _call(self, node, use)
+        own = self.visit(function, CALL)
+        return self.special(UNLESS_DEFINED, own, self.result(own), self._allocated(arguments))
+
+    def _allocated(self, arguments: Node) -> Expr:
+        """Return what the built-in `new` or `make` gives."""
         self.visit_rest(arguments, first := self.child(arguments, 0))
         if first and first.type in ("identifier", "selector_expression"):
             return self.instance(self.visit_as(first, VALUE, TYPE))

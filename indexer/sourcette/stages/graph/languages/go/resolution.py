@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sourcette.stages.graph.expressions import ELEMENT, INDEXED, KEY, VALUE
 from sourcette.stages.graph.facts import FILE, FUNCTIONS, LOCAL, TYPES, VARIADIC, Import
-from sourcette.stages.graph.languages.go.extraction import FIRST_RESULT, INDEX
+from sourcette.stages.graph.languages.go.extraction import FIRST_RESULT, INDEX, UNLESS_DEFINED
 from sourcette.stages.graph.languages.go.packages import Packages
 from sourcette.stages.graph.resolving import builds
 from sourcette.stages.graph.resolving.calls import Call
@@ -166,6 +166,8 @@ class Resolution(Packages):
         value = operands[0]
         if name == FIRST_RESULT:
             return value.arguments[0] if value.kind == TUPLE and value.arguments else value
+        if name == UNLESS_DEFINED:
+            return operands[1 if value.node else 2]
         if name == INDEX:
             if value.kind in FUNCTIONS or (value.kind in (*TYPES, EXTERNAL) and not value.role):
                 return value.with_arguments(tuple(map(self.instance, operands[1:])))
