@@ -12,6 +12,7 @@ import json
 import re
 from pathlib import Path
 
+import yaml
 from bench_findings import open_index
 
 from sourcette.stages.graph.routes.facts import VERBS
@@ -24,8 +25,10 @@ def shape(method: str, route: str) -> Request:
 
 
 def from_openapi(file: Path) -> set[Request]:
-    document = json.loads(file.read_text(encoding="utf-8"))
-    base = document.get("basePath", "").rstrip("/")
+    load = json.loads if file.suffix == ".json" else yaml.safe_load
+    document = load(file.read_text(encoding="utf-8"))
+    server = document.get("servers", [{}])[0].get("url", "")
+    base = document.get("basePath", "".join(server.partition("/api")[1:])).rstrip("/")
     paths = document["paths"].items()
     requests = {shape(key, base + route) for route, entry in paths for key in entry}
     return {(method, route) for method, route in requests if method in VERBS}
@@ -47,6 +50,9 @@ DESCRIBED = {
     "mealie": (from_path_list, "tests/utils/api_routes/__init__.py", "/api/"),
     "vikunja": (from_openapi, "pkg/swagger/swagger.json", "/api/v1/"),
     "gotify": (from_openapi, "docs/spec.json", "/"),
+    "homebox": (from_openapi, "backend/app/api/static/docs/swagger.json", "/"),
+    "overseerr": (from_openapi, "overseerr-api.yml", "/"),
+    "Prowlarr": (from_openapi, "src/Prowlarr.Api.V1/openapi.json", "/"),
     "full-stack-fastapi-template": (from_client, "frontend/src/client/sdk.gen.ts", "/"),
 }
 """The reader and the file of each checkout's description, and the routes that it is about."""

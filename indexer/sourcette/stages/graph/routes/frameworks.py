@@ -135,7 +135,7 @@ _JAVASCRIPT = (
         Prefixes("Controller", ("path", 0)),
         PrefixesAll("setGlobalPrefix", exceptions=("exclude",)),
         Unsettles(r"enableVersioning|RouterModule\.\w+"),
-    ), keeps_slash=False),
+    ), needs_prefix=True, keeps_slash=False),
 
     Framework(UNREAD, (f"elysia{_QUOTE}", f"hapi{_QUOTE}"), (
         Creates(r"Elysia|[hH]api\.[sS]erver"),
@@ -213,12 +213,12 @@ _JVM = (
         Marks("Path"),
         Prefixes("Path"),
         PrefixesAll("ApplicationPath"),
-    ), clients="RegisterRestClient", has_subresources=True, keeps_slash=False),
+    ), clients="RegisterRestClient", needs_prefix=True, has_subresources=True, keeps_slash=False),
 
     Framework("micronaut", (r"micronaut\.http\.annotation",), (
         Marks(_TITLE, (0, "value", "uri", "uris")),
         Prefixes("Controller"),
-    ), clients="Client", keeps_slash=False),
+    ), clients="Client", needs_prefix=True, keeps_slash=False),
 
     Framework("ktor", (r"ktor\.(server\.)?routing",), (
         Creates("routing"),

@@ -213,6 +213,8 @@ class Framework:
     """The names of the classes in which a public method is a handler even without a mark."""
     clients: str = ""
     """Annotations of a class whose marks describe requests that it sends."""
+    needs_prefix: bool = False
+    """A class is served only through a prefix, so that is unsettled if no mark shows it."""
     has_subresources: bool = False
     """A marked method with no HTTP method gives a class that has no prefix of its own."""
     keeps_slash: bool = True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from sourcette.stages.graph.routes.facts import ANY, UNSETTLED, Fact, Pattern, Route, of_kind
 from sourcette.stages.graph.routes.frameworks import FRAMEWORKS
@@ -11,6 +12,10 @@ from sourcette.stages.graph.routes.linking.symbols import Node, Symbols
 
 _TOKEN = re.compile(r"\[(controller|action|area)\]", re.I)
 _PATTERN_TOKEN = re.compile(r"\{(controller|action|area)\b[^}]*\}", re.I)
+_GIVES_PATH = re.compile(
+    r"\b(?:Http(Get|Head|Post|Put|Patch|Delete|Options)Attribute"
+    r"|HttpMethodAttribute|RouteAttribute|IRouteTemplateProvider)\b"
+)
 
 
 class Controllers:
@@ -34,6 +39,8 @@ class Controllers:
         symbols = self._symbols
         declared = symbols.find(file, route.router)
         marked = symbols.find(file, route.handler.candidates[0])
+        if marked and not route.path:
+            route = self._with_derived_mark(route, marked)
         for controller in self._serving(declared) if declared else ():
             handler = marked
             if controller != declared:
@@ -46,6 +53,14 @@ class Controllers:
                     yield Row(
                         method, join(framework, parts), file, route.line, framework, handler, name
                     )
+
+    def _with_derived_mark(self, route: Route, method: int) -> Route:
+        """An attribute that the project derives from `HttpPut` shows the method, but no path."""
+        for each in self._symbols.annotation_types(method):
+            if found := _GIVES_PATH.search(self._symbols.written_bases(each)):
+                methods = [found[1].upper()] if found[1] else route.methods or [UNSETTLED]
+                return replace(route, methods=methods, path=[UNSETTLED])
+        return route
 
     def _serving(self, declared: int) -> list[int]:
         """Return the classes that serve a type's routes: it, and those below that have a prefix.
@@ -79,7 +94,7 @@ class Controllers:
         if framework == "asp.net":
             yield from self._dotnet_parts(self._symbols.node(controller), prefixes, path, route)
             return
-        default = UNSETTLED if FRAMEWORKS[framework].has_subresources else ""
+        default = UNSETTLED if FRAMEWORKS[framework].needs_prefix else ""
         for prefix in prefixes or [default]:
             own = join(framework, [prefix, path])
             for shared in self._routers.shared_prefixes(framework, controller, own):

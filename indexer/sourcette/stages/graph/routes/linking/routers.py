@@ -36,6 +36,7 @@ from sourcette.stages.graph.routes.linking.symbols import Symbols, shared_depth
 Key = Hashable
 _MOST_PREFIXES = 64
 """A router that is served in more ways than this counts as having an unsettled prefix."""
+_GIVES_PREFIX = re.compile(r"\b(Route(Prefix)?Attribute|IRouteTemplateProvider)\b")
 
 
 class Serving(NamedTuple):
@@ -290,8 +291,11 @@ class Routers:
         return next(filter(None, map(self.own_prefixes, self._symbols.lineage(controller))), [])
 
     def own_prefixes(self, controller: int) -> list[str]:
+        """An attribute that the project derives from a framework's works out its path in code."""
         parents = self._parents.get(self._root(controller), ())
-        return [each.prefix for each in parents if isinstance(each.key, _Shared)]
+        prefixes = [each.prefix for each in parents if isinstance(each.key, _Shared)]
+        bases = map(self._symbols.written_bases, self._symbols.annotation_types(controller))
+        return [*prefixes, UNSETTLED] if any(map(_GIVES_PREFIX.search, bases)) else prefixes
 
     def shared_prefixes(self, framework: str, controller: int, route: str) -> list[str]:
         """Return what the application puts before a route of this controller."""

@@ -1,7 +1,9 @@
 """What the symbols in a file's facts stand for, going by the code graph."""
 
+import json
 import os
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -25,6 +27,7 @@ from sourcette.store.sources import read_source
 
 _DEEPEST_CONSTANT = 8
 _LONGEST_CONSTANT = 500
+_ANNOTATION = re.compile(r"^\W*(?:\w+\.)*(\w+)")
 
 
 class Node(NamedTuple):
@@ -58,6 +61,7 @@ class Symbols:
         self.find = cache(self._find)
         self.members = cache(self._members)
         self.supertypes = cache(self._supertypes)
+        self.annotation_types = cache(self._annotation_types)
         self._defined_in = cache(self._read_definitions)
         self._references_in = cache(self._read_references)
         self._constants_in = cache(self._read_constants)
@@ -190,6 +194,18 @@ class Symbols:
         for each in found:
             yield each
             found += [above for above in self.supertypes(each) if above not in found]
+
+    def written_bases(self, type: int) -> str:
+        """Return the supertypes as written, of a type and of those above it."""
+        return " ".join(self.node(each).bases or "" for each in self.lineage(type))
+
+    def _annotation_types(self, node: int) -> list[int]:
+        """Return the project's own types among a definition's annotations or attributes."""
+        sql = "SELECT file, coalesce(decorators, '[]') FROM nodes WHERE id = ?"
+        file, written = self._db.execute(sql, (node,)).fetchone()
+        names = [name for each in json.loads(written) for name in _ANNOTATION.findall(each)]
+        found = [self._types_ending(f"{n}Attribute") or self._types_ending(n) for n in names]
+        return list(filter(None, (self._nearest(file, each) for each in found)))
 
     def implementations(self, type: int) -> list[int]:
         """Return the classes that can be made of a type: itself, or else those below it."""

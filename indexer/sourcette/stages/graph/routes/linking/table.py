@@ -93,8 +93,7 @@ def _provider(symbols: Symbols, file: int, route: Route) -> int | None:
     """Return a resource's class, if a supertype from the framework gives it this action."""
     for symbol in route.handler.candidates:
         if owner := symbols.find(file, symbol.dot("")):
-            bases = " ".join(symbols.node(each).bases or "" for each in symbols.lineage(owner))
-            return owner if re.search(route.provided_by, bases) else None
+            return owner if re.search(route.provided_by, symbols.written_bases(owner)) else None
     return None
 
 
