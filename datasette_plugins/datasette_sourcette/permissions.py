@@ -30,7 +30,12 @@ _CLOSED_WITH = {
 }
 _COMMIT_WORDS = "commits_fts"
 """How the names of the tables start that make up the full-text index of `commits`."""
-_ALL_GUARDS = (*_CLOSED_WITH, "commits")
+_ALL_GUARDS = (
+    *_CLOSED_WITH, "projects", "files", "skipped", "refs", "uses", "coverage", "declarations",
+    "routes", "communities", "embeddings", "summaries", "commits", "commit_files", "authors",
+    "owners", "co_changes",
+)  # fmt: skip
+"""The tables of which a private one may hold something, as `_refs` has the rows of `refs`."""
 
 _page_is_asking = ContextVar("page_is_asking", default=False)
 """Set while `may_view` asks, since it wants the configured rules without our refusals."""

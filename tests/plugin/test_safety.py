@@ -9,6 +9,7 @@ import pytest
 
 from datasette_sourcette.pages import NAMES
 from sourcette import Index
+from trees import write_tree
 
 ASKED = {"q": "format_price", "path": "shop/money.py"}
 ADDRESSES = [f"/shop/-/{name}{suffix}" for name in NAMES for suffix in ("", ".json")]
@@ -74,8 +75,12 @@ def test_a_closed_table_is_left_out_of_a_page(shop, serve, table, page, key):
     ("table", "others"),
     [
         ("history", ["commits", "commit_files", "authors", "owners", "commits_fts", "_commits"]),
-        ("imports", ["uses", "_uses"]),
-        ("edges", ["refs", "_refs"]),
+        ("imports", ["uses", "_uses", "_imports", "_import_groups", "_edges"]),
+        ("edges", ["refs", "_refs", "_edges", "_import_groups", "_imports"]),
+        ("routes", ["_route_facts"]),
+        ("refs", ["_refs"]),
+        ("commit_files", ["_changes"]),
+        ("summaries", ["_shelved_summaries"]),
         ("nodes", ["refs", "routes"]),
         ("packages", ["declarations"]),
     ],
@@ -88,6 +93,21 @@ def test_closing_a_table_closes_those_that_repeat_it(shop, serve, table, others)
         assert site.get(f"/shop/{other}.json", actor="root").status_code == 200, other
         assert f'href="/shop/{other}"' not in listed
     assert site.get("/shop/communities.json").status_code == 200
+
+
+def test_the_notices_about_routes_tell_nothing_from_a_closed_table(tmp_path, serve):
+    files = {"requirements.txt": "tornado\n", "a.py": "import tornado\n"}
+    files |= {f"{name}.hs": "main = 1\n" for name in "abc"}
+    index = Index(tmp_path / "shop.db", auto_sync=False)
+    index.sync(write_tree(tmp_path / "shop", files), only=["graph"])
+    for table, hidden, shown in (
+        ("packages", "tornado", "haskell"),
+        ("coverage", "haskell", "tornado"),
+    ):
+        site = serve(index, config=closed(table))
+        told = str(site.json("/shop/-/routes.json")["notices"]).lower()
+        assert shown in told and hidden not in told
+        assert hidden in site.html("/shop/-/routes", actor="root").lower()
 
 
 def test_closing_history_closes_blame(shop, serve):

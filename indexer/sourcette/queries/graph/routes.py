@@ -28,6 +28,14 @@ _UNREAD = re.compile(
 
 @needs("graph")
 def routes(db: Connection, projects: list[Project], pattern: str | None = None) -> Table:
+    """Return `stored_routes`, with notices of the code and frameworks that were not read."""
+    table = stored_routes(db, projects, pattern)
+    unread = [*blind_spots(db, projects), *unread_frameworks(db, projects)]
+    return table.replace(notices=[*unread, *table.notices])
+
+
+@needs("graph")
+def stored_routes(db: Connection, projects: list[Project], pattern: str | None = None) -> Table:
     """Return the routes in order of their paths.
 
     With `pattern`, only those whose route or handler contains it, in any case.
@@ -47,14 +55,14 @@ def routes(db: Connection, projects: list[Project], pattern: str | None = None) 
         if wanted in row[_ROUTE].casefold() or wanted in (row[_HANDLER] or "").casefold()
     ]
     table = Table(_COLUMNS, rows)
-    notices = [*blind_spots(db, projects), *_unread_frameworks(db, projects)]
+    notices = []
     if unsettled := table.column("complete").count(0):
         among = counted(unsettled, "route")
         notices.append(f"in {among}, … stands for a part that the code does not settle")
     return table.replace(notices=notices)
 
 
-def _unread_frameworks(db: Connection, projects: list[Project]) -> Iterator[str]:
+def unread_frameworks(db: Connection, projects: list[Project]) -> Iterator[str]:
     for project in projects:
         rows = db.execute(
             "SELECT DISTINCT package FROM declarations WHERE project = ? AND scope = 'runtime'"
