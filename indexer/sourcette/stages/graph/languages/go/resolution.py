@@ -162,6 +162,11 @@ class Resolution(Packages):
         given = [*callee.arguments, *map(call.argument, range(call.given if is_function else 0))]
         return UNKNOWN if any(map(has_own_type, given)) else _FROM_OUTSIDE
 
+    def meaning(self, file: int, scope: int, name: str, use: int) -> Value:
+        """Another package's `new` leaves no doubt that the built-in one is meant."""
+        found = super().meaning(file, scope, name, use)
+        return external(name) if name in ("new", "make") and not found.node else found
+
     def special(self, file: int, name: str, operands: Sequence[Value]) -> Value:
         value = operands[0]
         if name == FIRST_RESULT:

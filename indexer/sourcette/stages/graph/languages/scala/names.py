@@ -76,6 +76,7 @@ class NameReader(NominalExtractor):
         """For a block: by each name that it imports, the depth, the holder and the member."""
         self._opened: dict[Scope, list[tuple[int, Expr]]] = {}
         """For a block: all that it imports everything from, each after its depth."""
+        self._depths: list[int] = []
         self._import_words = [found.start() for found in _IMPORT_WORD.finditer(source)]
 
     def _depth(self, node: Node) -> int:
@@ -118,7 +119,8 @@ class NameReader(NominalExtractor):
                 if is_export and name:
                     self.bind(selector.alias, self.member(holder, name, CALL))
                 continue
-            self.notes.setdefault(IMPORT_DEPTHS, []).append(0 if is_export and not name else depth)
+            self._depths.append(0 if is_export and not name else depth)
+            self.notes[IMPORT_DEPTHS] = self._depths
             if name:
                 taken = self.add_import(clause[0], ".".join([*prefix, name]), form=form)
                 if self.scope.shared:
