@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 
 from datasette import Response
 
+from datasette_sourcette.permissions import one_request
 from datasette_sourcette.served import follow_file, index_at, location_of, served_indexes
 from datasette_sourcette.tables.descriptions import DESCRIPTIONS
 from datasette_sourcette.tables.facets import without_slow_facets
@@ -42,7 +43,8 @@ def wrap(datasette: Any, app: Any) -> Any:
                 location = str(location_of(datasette, database))
                 query = await without_slow_facets(location, address["table"], scope["query_string"])
                 scope = scope | {"query_string": query}
-        await app(scope, receive, send)
+        with one_request():
+            await app(scope, receive, send)
         return None
 
     return wrapped

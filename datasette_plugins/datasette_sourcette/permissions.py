@@ -10,7 +10,8 @@ text from `_sources`, which stands for all source. Closing a table therefore clo
 
 import asyncio
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import Context, ContextVar, copy_context
 from typing import Any
 
@@ -39,6 +40,18 @@ _ALL_GUARDS = (
 
 _page_is_asking = ContextVar("page_is_asking", default=False)
 """Set while `may_view` asks, since it wants the configured rules without our refusals."""
+_answers: ContextVar[dict[tuple[str, str, str], bool]] = ContextVar("answers")
+"""By actor, database and table, what `_closed` has learnt in the present request."""
+
+
+@contextmanager
+def one_request() -> Iterator[None]:
+    """Ask only once about each table, though a list of tables needs the same guards many times."""
+    token = _answers.set({})
+    try:
+        yield
+    finally:
+        _answers.reset(token)
 
 
 async def may_view(datasette: Any, actor: Any, database: str, table: str | None = None) -> bool:
@@ -122,7 +135,13 @@ async def must_refuse(datasette: Any, actor: Any, action: str, resource: Any) ->
 
 
 async def _closed(datasette: Any, actor: Any, database: str, tables: Iterable[str]) -> set[str]:
-    return {table for table in tables if not await may_view(datasette, actor, database, table)}
+    answers, closed = _answers.get({}), set()
+    for table in tables:
+        if (key := (repr(actor), database, table)) not in answers:
+            answers[key] = await may_view(datasette, actor, database, table)
+        if not answers[key]:
+            closed.add(table)
+    return closed
 
 
 async def refusals(datasette: Any, actor: Any, action: str) -> Any:
