@@ -39,7 +39,7 @@ LISTINGS = [
     *(["refs", "Money"], ["definition", f"{FILE}:8"], ["callees", "render_receipt"]),
     *(["implementations", "Channel"], ["duplicates"], ["unreferenced"], ["untested"]),
     *(["packages"], ["undeclared"], ["unimported"]),
-    ["trends"],
+    *(["trends"], ["routes"]),
 ]
 CALLS = {
     **dict.fromkeys(["files", "communities", "memberships", "community_edges", "cycles"], ()),
@@ -52,7 +52,7 @@ CALLS = {
     "packages": (),
     "undeclared": (),
     "unimported": (),
-    **dict.fromkeys(["owners", "log", "trends"], ()),
+    **dict.fromkeys(["owners", "log", "trends", "routes"], ()),
     "status": (),
     "sync": (),
     "embeddings": (),
