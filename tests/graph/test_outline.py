@@ -55,7 +55,7 @@ def test_files_are_read_again_whenever_the_project_crosses_the_limit(graph_of):
 def test_every_answer_about_an_outline_says_so_and_how_to_lift_it(graph_of, capsys, monkeypatch):
     index = graph_of({"door.c": DOOR, "extra.c": "enum mode { FAST };\nint a = FAST;\n"}).index
     said = capsys.readouterr().err
-    enough = re.search(r"max_c_bytes = (\d+) in sourcette.toml", said)[1]
+    enough = re.search(r"max_c_bytes = (\d+) in your own settings", said)[1]
     assert any("max_c_bytes" in notice for notice in index.status().projects[0].notices)
     questions = {
         "shut": ("refs", "definition", "callers", "callees", "impact"),

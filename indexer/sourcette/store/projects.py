@@ -133,7 +133,7 @@ def outline_notice(db: Connection, project: Project) -> str | None:
     return (
         f"{project.name} has so much C that its fields, enum members and #define constants are not"
         " read, nor some uses of its types and variables; `sourcette grep -w` finds every mention,"
-        f" and max_c_bytes = {enough} in sourcette.toml reads it all"
+        f" and max_c_bytes = {enough} in your own settings reads it all"
     )
 
 
