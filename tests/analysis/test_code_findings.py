@@ -177,10 +177,14 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
         pytest.param(
             {
                 "settings.py": "BACKENDS = ['auth.ByEmail']\n",
-                "auth.py": "class Base:\n    def get_user(self): ...\nclass ByEmail(Base): ...\n"
-                "class Plain:\n    def forgotten(self): ...\nprint(Plain)\n",
+                "auth.py": "class Base:\n    def get_user(self): ...\n    def check(self): ...\n"
+                "class ByEmail(Base): ...\nBase().check()\n"
+                "class Plain:\n    def forgotten(self): ...\n    def run(self): ...\n"
+                "Plain().run()\n"
+                "class Signer:\n    def finalize_all(self): ...\nprint(Signer())\n",
+                "chart.js": "var sales = new Chart('sales')\n",
             },
-            id="the methods of a class that a setting hands over",
+            id="objects that a setting or a call hands over",
         ),
         pytest.param(
             {

@@ -20,8 +20,9 @@ _NAME_START = re.compile(
 """A string of several words, as in `startswith("bench_")`, or one that more is added to."""
 _NAME_END = re.compile(rb"""(?:\}|%s|[+.]\s*["'])(_\w+[?!=]?)["'`]""")
 _CLASS_PATH = rb"(?:\w[.:]|::|\\)([A-Z]\w+)"
-_EXTENDS_ANOTHER = re.compile(rb"\bsuper\b|\bparent::|\bclass ::")
-"""A method that calls the one it overrides, or a class of Ruby's that is opened again."""
+_ACTS_UNNAMED = re.compile(rb"\bsuper\b|\bparent::|\bclass ::|\A\s*(?:var|let|const) \w+ = new ")
+"""A method that calls the one it overrides, a class of Ruby's that is opened again, or an object
+that may have been made for what its constructor does."""
 _CALL_BY_NAME = re.compile(
     rb"\$this->\{?\$|(?:self|static)::\$\w+\(|getattr\(\s*(?:self|cls)\s*,\s*[^\s\"']"
     rb"|\bthis\[[^\]\n]+\]\(|(?<![\w.])(?:self\.)?(?:public_)?send[( ][a-z@]"
@@ -55,7 +56,7 @@ class Mentions:
         self._in_prose: Counter[bytes] = Counter()
         self._class_paths = set[str]()
         self._calling_by_name = set[str]()
-        self._extending = set[Definition]()
+        self._acting_unnamed = set[Definition]()
         starts, ends = set[bytes](), set[bytes]()
         sql = (
             f"SELECT path, language, {IS_SOURCE}, role = 'config' FROM files"
@@ -67,7 +68,7 @@ class Mentions:
                 counts = self._in_prose if language in PROSE else self._in_code
                 counts.update(filter(wanted.__contains__, _words(content)))
                 self._in_definitions.update(_own_mentions(content, by_path[path]))
-                self._extending.update(_extending(content, by_path[path]))
+                self._acting_unnamed.update(_acting_unnamed(content, by_path[path]))
                 if by_path[path] and _CALL_BY_NAME.search(content):
                     self._calling_by_name.add(path)
                 if is_config or (is_source and language == "python"):
@@ -90,8 +91,8 @@ class Mentions:
         """Tell whether a setting has a class's full name, so that a framework may create it."""
         return class_name in self._class_paths
 
-    def extends_another(self, definition: Definition) -> bool:
-        return definition in self._extending
+    def acts_unnamed(self, definition: Definition) -> bool:
+        return definition in self._acting_unnamed
 
     def calls_methods_by_name(self, path: str) -> bool:
         return path in self._calling_by_name
@@ -110,11 +111,11 @@ def configured_classes(content: bytes, language: str | None) -> set[str]:
     return {name.decode() for name in re.findall(_CLASS_PATH + end, content)}
 
 
-def _extending(content: bytes, definitions: list[Definition]) -> Iterator[Definition]:
+def _acting_unnamed(content: bytes, definitions: list[Definition]) -> Iterator[Definition]:
     lines = content.split(b"\n") if definitions else []
     for each in definitions:
         first = (each.line or 1) - 1
-        if any(map(_EXTENDS_ANOTHER.search, lines[first : first + (each.lines or 1)])):
+        if _ACTS_UNNAMED.search(b"\n".join(lines[first : first + (each.lines or 1)])):
             yield each
 
 

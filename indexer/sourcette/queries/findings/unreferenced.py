@@ -167,7 +167,7 @@ class _Judge:
             not mentions.is_only_defined(name)
             or mentions.may_be_put_together(name, candidate.language)
             or (candidate.exported and mentions.is_documented(name))
-            or mentions.extends_another(candidate.place)
+            or mentions.acts_unnamed(candidate.place)
         ):
             return True
         if candidate.kind != "method":
@@ -229,7 +229,27 @@ class _Judge:
             return True  # As in `button.onclick = ...`, inside a class or a component.
         if candidate.language == "ruby" and self._patches_a_library(candidate):
             return True
-        return not candidate.is_private and self._has_unknown_supertype(candidate.id)
+        if candidate.is_private:
+            return False
+        return self._has_unknown_supertype(candidate.id) or self._may_be_handed_over(candidate)
+
+    def _may_be_handed_over(self, method: _Candidate) -> bool:
+        """Tell whether the project calls no method of an object that needs no declared interface.
+
+        It is then made for a library to call.
+        """
+        if method.language not in _EXPORTS_BY_CUSTOM or method.name.startswith("_"):
+            return False
+        sql = (
+            "SELECT member.id, member.qualified_name FROM _edges up"
+            " CROSS JOIN _edges down ON down.source = up.source AND down.kind = 'contains'"
+            " CROSS JOIN nodes member ON member.id = down.target AND member.kind = 'method'"
+            " WHERE up.target = ? AND up.kind = 'contains'"
+        )
+        members = dict(self._db.execute(sql, (method.id,)))
+        plain = [id for id, name in members.items() if not entry_kind(method.path, name)]
+        sql = f"SELECT 1 FROM refs WHERE target {AMONG} AND +source NOT {AMONG}"
+        return not self._db.execute(sql, (listed(plain), listed(list(members)))).fetchone()
 
     def _may_be_a_setting(self, variable: _Candidate) -> bool:
         """Frameworks read PHP's constants, and the variables of Python modules they load."""
