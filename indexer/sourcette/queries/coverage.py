@@ -125,7 +125,7 @@ def blind_spots(
 
 def blind_spots_near(db: Connection, projects: list[Project], files: Iterable[int]) -> list[str]:
     """Return what hides uses of these files, each in its own project."""
-    from sourcette.queries.lookup import AMONG, listed
+    from sourcette.store.value_lists import AMONG, listed
 
     sql = f"SELECT DISTINCT project, language FROM files WHERE id {AMONG}"
     found = db.execute(sql, (listed(files),)).fetchall()

@@ -1,19 +1,11 @@
 """Finding the files that a question names."""
 
-import json
 import sqlite3
-from collections.abc import Iterable
 
 from sourcette.core.errors import SourcetteError
 from sourcette.store.projects import Project
 from sourcette.store.selection import clean_path
-
-AMONG = "IN (SELECT value FROM json_each(?))"
-"""SQL for a list of ids that is passed as `listed(ids)`."""
-
-
-def listed(ids: Iterable[int]) -> str:
-    return json.dumps(list(ids))
+from sourcette.store.value_lists import AMONG, listed
 
 
 def file_id(db: sqlite3.Connection, project: Project, path: str) -> int | None:

@@ -32,10 +32,10 @@ from sourcette.queries.findings.borrowed import borrowed_folders, borrowed_notic
 from sourcette.queries.findings.mentions import CALLS_BY_STRING, Definition, Mentions
 from sourcette.queries.findings.published import Published
 from sourcette.queries.graph.definitions import with_members
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.store.projects import Project, outline_notice, partial_notice
 from sourcette.store.source_code import IS_SOURCE
 from sourcette.store.sources import Sources
+from sourcette.store.value_lists import AMONG, listed
 
 _COLUMNS = {
     "path": str, "line": int, "kind": str, "name": str, "qualified_name": str, "lines": int,

@@ -23,9 +23,9 @@ from sourcette.queries.graph.definitions import (
 )
 from sourcette.queries.graph.inheritance import overridden, overriding
 from sourcette.queries.graph.references import indexed_lines, unseen_uses
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.store.projects import Project
 from sourcette.store.sources import Sources
+from sourcette.store.value_lists import AMONG, listed
 
 _COLUMNS = {
     "project": str, "path": str, "line": int, "caller": str, "callee": str, "callee_path": str,

@@ -14,9 +14,9 @@ from sourcette.core.record import Record
 from sourcette.core.table import Table
 from sourcette.queries.asking import needs, per_project, sql_limit
 from sourcette.queries.coverage import blind_spots
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.store.cache import cached
 from sourcette.store.projects import Project
+from sourcette.store.value_lists import AMONG, listed
 
 _GROUP = {"cycle": int, "size": int, "paths": list[str], "run_time_size": int}
 _BREAK = {"source": str, "target": str, "line": int, "type_only": bool, "deferred": bool}

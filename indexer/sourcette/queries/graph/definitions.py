@@ -12,9 +12,10 @@ from sqlite3 import Connection
 from sourcette.core.errors import SourcetteError
 from sourcette.core.record import Record
 from sourcette.queries.graph.indirect_names import importers, members_of
-from sourcette.queries.lookup import AMONG, file_id, listed, unknown_path
+from sourcette.queries.lookup import file_id, unknown_path
 from sourcette.store.projects import Project
 from sourcette.store.selection import clean_path
+from sourcette.store.value_lists import AMONG, listed
 
 _PLACE = re.compile(r"(?P<path>.*?[^:]):(?P<line>[0-9]{1,9})(?::(?P<col>[0-9]{1,9}))?", re.DOTALL)
 

@@ -19,8 +19,9 @@ from sourcette.queries.coverage import (
     why_unread,
 )
 from sourcette.queries.graph.publishing import Publishing
-from sourcette.queries.lookup import AMONG, files_at, find_files, listed, unknown_path
+from sourcette.queries.lookup import files_at, find_files, unknown_path
 from sourcette.store.projects import Project
+from sourcette.store.value_lists import AMONG, listed
 
 _COLUMNS = {
     "project": str, "source": str, "target": str, "external": bool, "line": int,

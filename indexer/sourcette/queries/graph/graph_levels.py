@@ -7,10 +7,10 @@ from collections.abc import Collection
 from sqlite3 import Connection
 
 from sourcette.queries.graph.subsystems import MEMBERS
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.queries.rows import Row, select, select_one
 from sourcette.store.cache import cached
 from sourcette.store.projects import Project
+from sourcette.store.value_lists import AMONG, listed
 
 _PACKAGE_IMPORTS = (
     "_imports i JOIN packages k ON k.id = i.target_id AND k.status != 'stdlib'"

@@ -7,7 +7,7 @@ functions choose among `namesakes`: the ids of all definitions with the last par
 from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 
-from sourcette.queries.lookup import AMONG, listed
+from sourcette.store.value_lists import AMONG, listed
 
 # A member is inside its type, or inside another part of it that has the same full name, or is
 # written at the top of a file near the type, as methods are in Go, Rust and C++.

@@ -12,8 +12,8 @@ from sourcette.queries.graph.definitions import (
     load_definitions,
     owners_of,
 )
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.store.projects import Project
+from sourcette.store.value_lists import AMONG, listed
 
 _COLUMNS = {
     "project": str, "path": str, "line": int, "kind": str, "qualified_name": str, "parent": str,

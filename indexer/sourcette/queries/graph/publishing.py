@@ -8,10 +8,10 @@ import sqlite3
 from collections.abc import Iterable
 from functools import cached_property
 
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.stages.analysis.folders import ROOT, lineage
 from sourcette.store.projects import list_projects
 from sourcette.store.source_code import IS_CODE
+from sourcette.store.value_lists import AMONG, listed
 
 
 class Publishing:

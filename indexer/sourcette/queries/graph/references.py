@@ -33,9 +33,9 @@ from sourcette.queries.graph.definitions import (
 )
 from sourcette.queries.graph.inheritance import overridden
 from sourcette.queries.graph.publishing import Publishing
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.store.projects import Project
 from sourcette.store.sources import Sources
+from sourcette.store.value_lists import AMONG, listed
 
 _LONGEST_TEXT = 200
 _OCCURRENCE = {

@@ -9,8 +9,9 @@ from sourcette.queries.graph.definitions import (
     split_path,
     with_members,
 )
-from sourcette.queries.lookup import AMONG, files_at, listed, unknown_path
+from sourcette.queries.lookup import files_at, unknown_path
 from sourcette.store.projects import Project
+from sourcette.store.value_lists import AMONG, listed
 
 _MOST_NAMES = 3
 

@@ -11,11 +11,12 @@ from sourcette.core.errors import SourcetteError
 from sourcette.core.kinds.languages import language_of
 from sourcette.queries.coverage import akin
 from sourcette.queries.impact.change import Change
-from sourcette.queries.lookup import AMONG, file_id, listed
+from sourcette.queries.lookup import file_id
 from sourcette.stages.history.changes import changes_since
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project
 from sourcette.store.sources import Sources
+from sourcette.store.value_lists import AMONG, listed
 
 _MOST_FILES_COMPARED = 300
 """In a larger diff, every definition of a changed file counts as changed."""

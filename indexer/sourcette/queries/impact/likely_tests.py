@@ -23,8 +23,8 @@ from sourcette.queries.impact.co_change import CoChange, co_changes
 from sourcette.queries.impact.likeness import FileNames, Namesake, Subject, shared_vocabulary
 from sourcette.queries.impact.loading import tests_below
 from sourcette.queries.impact.spread import Reached
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.store.projects import Project
+from sourcette.store.value_lists import AMONG, listed
 
 
 class Signs(NamedTuple):

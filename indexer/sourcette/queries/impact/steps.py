@@ -24,8 +24,8 @@ from sourcette.queries.graph.inheritance import overridden, overriding
 from sourcette.queries.graph.publishing import Publishing
 from sourcette.queries.impact.change import Change
 from sourcette.queries.impact.loading import dangling_importers, loaders
-from sourcette.queries.lookup import AMONG, listed
 from sourcette.store.projects import list_projects
+from sourcette.store.value_lists import AMONG, listed
 
 _VERBS = {
     "call": ("calls", 0.7),

@@ -1,6 +1,5 @@
 """Recording commits as git gives them, and forgetting those that HEAD no longer leads to."""
 
-import json
 import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -15,15 +14,9 @@ from sourcette.stages.history.identities import (
 from sourcette.stages.history.kinds import is_fix, looks_bulk
 from sourcette.stages.history.log import LAST_SECOND, Diff, Header
 from sourcette.store.run import Run
-
-LISTED = "(SELECT value FROM json_each(?))"
-"""For `IN`, with `listed(...)` as the value."""
+from sourcette.store.value_lists import AMONG, listed
 
 _LONGEST_SUBJECT = 500
-
-
-def listed(values: Iterable[int | str]) -> str:
-    return json.dumps(sorted(values))
 
 
 def iso_time(seconds: int) -> str:
@@ -32,7 +25,7 @@ def iso_time(seconds: int) -> str:
 
 def clocks_of(run: Run, shas: Collection[str]) -> dict[str, int]:
     """Return the place in time of each of these commits that is recorded."""
-    sql = f"SELECT sha, clock FROM _revisions WHERE sha IN {LISTED} AND +id BETWEEN ? AND ?"
+    sql = f"SELECT sha, clock FROM _revisions WHERE sha {AMONG} AND +id BETWEEN ? AND ?"
     return dict(run.db.execute(sql, (listed(shas), *run.project.ids)))
 
 
@@ -82,12 +75,12 @@ class Recorder:
 
     def remove(self, shas: Collection[str]) -> None:
         ids = [listed(self.ids_of(shas).values())]
-        self.touch(f"revision IN {LISTED}", ids)
-        sql = f"SELECT signature FROM _revisions WHERE id IN {LISTED} AND signature IS NOT NULL"
+        self.touch(f"revision {AMONG}", ids)
+        sql = f"SELECT signature FROM _revisions WHERE id {AMONG} AND signature IS NOT NULL"
         self.stale_signatures.update(signature for (signature,) in self._db.execute(sql, ids))
-        self._db.execute(f"DELETE FROM _changes WHERE revision IN {LISTED}", ids)
-        self._db.execute(f"DELETE FROM commits WHERE id IN {LISTED}", ids)
-        self._db.execute(f"DELETE FROM _revisions WHERE id IN {LISTED}", ids)
+        self._db.execute(f"DELETE FROM _changes WHERE revision {AMONG}", ids)
+        self._db.execute(f"DELETE FROM commits WHERE id {AMONG}", ids)
+        self._db.execute(f"DELETE FROM _revisions WHERE id {AMONG}", ids)
 
     def sign_again(self, headers: Sequence[Header]) -> None:
         """Give recorded commits the authors that a new mailmap or setting gives them."""
@@ -155,7 +148,7 @@ class Recorder:
         )
 
     def ids_of(self, shas: Collection[str]) -> dict[str, int]:
-        sql = f"SELECT sha, id FROM _revisions WHERE sha IN {LISTED} AND +id BETWEEN ? AND ?"
+        sql = f"SELECT sha, id FROM _revisions WHERE sha {AMONG} AND +id BETWEEN ? AND ?"
         return dict(self._db.execute(sql, (listed(shas), *self._run.project.ids)))
 
     def _commit_row(self, id: int, header: Header, diff: Diff, is_bulk: bool) -> tuple[object, ...]:

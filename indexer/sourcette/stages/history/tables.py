@@ -8,8 +8,9 @@ from sourcette.stages.history.identities import Activity, Signature, group_peopl
 from sourcette.stages.history.lineages import RecordedChange, Trail, follow_renames
 from sourcette.stages.history.linked import leaders
 from sourcette.stages.history.ownership import Holdings
-from sourcette.stages.history.recording import LISTED, Recorder, listed
+from sourcette.stages.history.recording import Recorder
 from sourcette.store.run import Run
+from sourcette.store.value_lists import AMONG, listed
 
 LARGEST_COMMIT = 30
 """Files. A larger commit is a sweep, and says nothing of what belongs together."""
@@ -29,10 +30,10 @@ def rewrite_authors(run: Run, recorder: Recorder) -> None:
     db.execute(
         "UPDATE _signatures SET (commits, first_commit, last_commit) ="
         " (SELECT count(*), min(time), max(time) FROM _revisions CROSS JOIN commits USING (id)"
-        f" WHERE signature = _signatures.id) WHERE id IN {LISTED}",
+        f" WHERE signature = _signatures.id) WHERE id {AMONG}",
         [stale],
     )
-    db.execute(f"DELETE FROM _signatures WHERE id IN {LISTED} AND commits = 0", [stale])
+    db.execute(f"DELETE FROM _signatures WHERE id {AMONG} AND commits = 0", [stale])
     activity, stored = {}, {}
     for id, author, is_bot, commits, first, last, *fields in db.execute(
         "SELECT id, author, author_is_bot, commits, first_commit, last_commit,"
@@ -55,7 +56,7 @@ def rewrite_authors(run: Run, recorder: Recorder) -> None:
             if known_as != (person.name, person.is_bot):
                 renamed.append((person.name, person.is_bot, id))
     db.executemany("UPDATE _signatures SET author = ?, author_is_bot = ? WHERE id = ?", renamed)
-    of_renamed = f"(SELECT id FROM _revisions WHERE signature IN {LISTED})"
+    of_renamed = f"(SELECT id FROM _revisions WHERE signature {AMONG})"
     values = [listed(id for _, _, id in renamed)]
     recorder.touch(f"revision IN {of_renamed}", values)
     author = (
@@ -78,7 +79,7 @@ def rewrite_files(run: Run, stale: Collection[int]) -> None:
     """Rewrite all rows about these paths, and about any that a rename links to them."""
     families = _rename_families(run, stale)
     paths = [path for family in families for path in family]
-    sql = f"UPDATE _paths SET is_indexed = {_IS_INDEXED} WHERE id IN {LISTED}"
+    sql = f"UPDATE _paths SET is_indexed = {_IS_INDEXED} WHERE id {AMONG}"
     run.db.execute(sql, [listed(paths)])
     done = 0
     # A change is found by its `today`, which is always a path of its own family.
@@ -98,7 +99,7 @@ def _rename_families(run: Run, stale: Collection[int]) -> list[list[int]]:
     )
     # A rename that was forgotten still links the changes that were filed under its new name.
     filed = run.db.execute(
-        f"SELECT DISTINCT today, path FROM _changes WHERE today IN {LISTED} AND today <> path",
+        f"SELECT DISTINCT today, path FROM _changes WHERE today {AMONG} AND today <> path",
         [listed(stale)],
     )
     leader = leaders([*renames, *filed, *((path, path) for path in stale)])
@@ -126,11 +127,11 @@ def recorded_changes(
 
 def _rewrite_families(run: Run, ids: list[int]) -> None:
     db, project, chosen = run.db, run.project.name, listed(ids)
-    sql = f"SELECT id, path FROM _paths WHERE id IN {LISTED} AND is_indexed"
+    sql = f"SELECT id, path FROM _paths WHERE id {AMONG} AND is_indexed"
     indexed = dict(db.execute(sql, [chosen]))
     trails: dict[int, list[Trail]] = defaultdict(list)
     moved = []
-    for trail in follow_renames(recorded_changes(run, f"today IN {LISTED}", [chosen]), indexed):
+    for trail in follow_renames(recorded_changes(run, f"today {AMONG}", [chosen]), indexed):
         trails[trail.today].append(trail)
         elsewhere = [change for change in trail.changes if change.today != trail.today]
         moved += [(trail.today, change.revision, change.path) for change in elsewhere]
@@ -138,7 +139,7 @@ def _rewrite_families(run: Run, ids: list[int]) -> None:
     for table in ("history", "owners"):
         db.execute(
             f"DELETE FROM {table} WHERE project = ?"
-            f" AND path IN (SELECT path FROM _paths WHERE id IN {LISTED})",
+            f" AND path IN (SELECT path FROM _paths WHERE id {AMONG})",
             (project, chosen),
         )
     for id in indexed.keys() & trails.keys():

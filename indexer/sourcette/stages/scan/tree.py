@@ -1,6 +1,5 @@
 """Writing a project's tree into `files`, `nodes` and `edges`."""
 
-import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,9 +7,9 @@ from sourcette.core.kinds.languages import extension_of
 from sourcette.core.kinds.roles import folder_flags
 from sourcette.stages.scan.classifying import Classification, classify_path
 from sourcette.store.run import Run
+from sourcette.store.value_lists import AMONG, listed
 from sourcette.store.writer import insert_many
 
-_IN = "IN (SELECT value FROM json_each(?))"
 _CLASSIFIED = ", ".join(Classification._fields)
 
 
@@ -88,8 +87,8 @@ def reclassify_folders(run: Run) -> None:
 
 def record_classifications(run: Run, files: Mapping[int, Classification]) -> None:
     """Store what these files are. One that turns out otherwise is news to every stage."""
-    sql = f"SELECT id, {_CLASSIFIED} FROM files WHERE id {_IN}"
-    stored = run.db.execute(sql, (json.dumps(list(files)),)).fetchall()
+    sql = f"SELECT id, {_CLASSIFIED} FROM files WHERE id {AMONG}"
+    stored = run.db.execute(sql, (listed(files),)).fetchall()
     changed = [id for id, *before in stored if tuple(before) != files[id]]
     run.db.executemany(
         f"UPDATE files SET ({_CLASSIFIED}) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
@@ -106,25 +105,25 @@ def remove_entries(run: Run, ids: Collection[int]) -> None:
     """Remove files and directories, with all that the public tables hold about them."""
     if not ids:
         return
-    db, listed, project = run.db, json.dumps(list(ids)), run.project.name
-    paths = f"SELECT path FROM files WHERE id {_IN}"
-    db.execute(f"DELETE FROM embeddings WHERE project = ? AND path IN ({paths})", (project, listed))
-    definitions = [id for (id,) in db.execute(f"SELECT id FROM nodes WHERE file {_IN}", (listed,))]
-    nodes = json.dumps([*ids, *definitions])
+    db, gone, project = run.db, listed(ids), run.project.name
+    paths = f"SELECT path FROM files WHERE id {AMONG}"
+    db.execute(f"DELETE FROM embeddings WHERE project = ? AND path IN ({paths})", (project, gone))
+    definitions = [id for (id,) in db.execute(f"SELECT id FROM nodes WHERE file {AMONG}", (gone,))]
+    nodes = listed([*ids, *definitions])
     for table, column, values in (
         ("_edges", "source", nodes),
         ("_edges", "target", nodes),
         ("nodes", "id", nodes),
-        ("_imports", "source_id", listed),
-        ("_imports", "target_id", listed),
-        ("_import_groups", "file", listed),
-        ("skipped", "node", listed),
-        ("_placements", "file", listed),
-        ("_sources", "file", listed),
-        ("_entries", "id", listed),
-        ("files", "id", listed),
+        ("_imports", "source_id", gone),
+        ("_imports", "target_id", gone),
+        ("_import_groups", "file", gone),
+        ("skipped", "node", gone),
+        ("_placements", "file", gone),
+        ("_sources", "file", gone),
+        ("_entries", "id", gone),
+        ("files", "id", gone),
     ):
-        db.execute(f"DELETE FROM {table} WHERE {column} {_IN}", (values,))
+        db.execute(f"DELETE FROM {table} WHERE {column} {AMONG}", (values,))
     for counter in ("revision", "paths_revision", "edges_revision"):
         run.bump(counter)
 
