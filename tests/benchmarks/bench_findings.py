@@ -3,8 +3,9 @@
     python tests/benchmarks/bench_findings.py CHECKOUTS [--seed N] [--indexes FOLDER]
 
 The rows of all checkouts are pooled, and a list of 60 or fewer is printed whole. A list that was
-mended by looking at one sample must be scored on a sample with another seed. docs/accuracy.md says
-when a row counts as true. `bench_planted_faults.py` measures what the lists miss.
+mended by looking at one sample must be scored on a sample with another seed. A row is checked by
+searching its repository, and is false if it is copied or generated code.
+`bench_planted_faults.py` measures what the lists miss.
 """
 
 import argparse

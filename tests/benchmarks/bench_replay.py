@@ -3,7 +3,7 @@
     python bench_replay.py CHECKOUTS [NAME ...] [--measure find] [--skip embeddings]
 
 Each repository is indexed as it was 400 commits ago, and each later commit that changed one to
-three source files is a question. docs/accuracy.md defines the figures.
+three source files is a question. docs/accuracy.md explains the figures.
 """
 
 import argparse

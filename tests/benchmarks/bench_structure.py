@@ -4,7 +4,9 @@
 
 The files are drawn from each checkout's first ten, which is what the overview shows. The
 subsystems are drawn from the top level of all checkouts, and shown with their fullest folders.
-docs/accuracy.md says when a row counts as true and useful.
+A file counts if its reason is true and it teaches what the project does, which helpers and side
+tools do not. A subsystem counts if its name fits its files and it is a part of the program, which
+style sheets and mixed bags are not.
 """
 
 import argparse
