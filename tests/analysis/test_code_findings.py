@@ -109,6 +109,13 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
         ),
         pytest.param(
             {
+                "a.py": "class Card:\n    def _repr_svg_(self): ...\n"
+                "    def forgotten(self): ...\nprint(Card())\n"
+            },
+            id="what a notebook calls to show a value",
+        ),
+        pytest.param(
+            {
                 "A.scala": "object A {\n  private implicit def widen(x: Int): Long = x\n"
                 "  private def forgotten = 1\n  println(new Task { def perform() = 1 })\n}\n"
             },

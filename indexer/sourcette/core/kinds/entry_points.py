@@ -53,6 +53,7 @@ CONVENTIONS = (
     Convention(SCRIPT, r"(^|/)project/[^/]+\.scala$"),
     # What the language calls
     Convention("special method", name=r"__\w+|constructor|initialize|finalize"),
+    Convention("special method", r"\.py$", r"_[a-z]\w*[a-z]_"),  # Of Jupyter and of enums.
     Convention("special method", r"\.rb$", r"method_missing|respond_to_missing\?|coerce"),
     Convention("special method", r"\.scala$", r"(un)?apply(Seq)?|update|(flatM|m)ap|foreach"),
     Convention("special method", r"\.scala$", r"withFilter|unary_.+|\w+Dynamic(Named)?"),
