@@ -110,7 +110,7 @@ def test_files_that_are_all_alike_are_one_group(indexed, command):
         pytest.param(
             {
                 "a.py": "class Card:\n    def _repr_svg_(self): ...\n"
-                "    def forgotten(self): ...\nprint(Card())\n"
+                "def forgotten(): ...\nprint(Card())\n"
             },
             id="what a notebook calls to show a value",
         ),
