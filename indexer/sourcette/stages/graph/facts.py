@@ -8,6 +8,7 @@ leave it as it is, and no other file has to be resolved again. The `Body` has th
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 from operator import attrgetter
 from typing import Any, Final, NamedTuple
 
@@ -99,23 +100,32 @@ class Interface:
     def pack(self) -> bytes:
         definitions = list(map(_definition_row, self.definitions))
         aliases = list(self.aliases.items())
-        return _pack([definitions, self.imports, aliases, self.notes, self.expressions])
+        rest = _pack([definitions, aliases, self.notes, self.expressions])
+        return bytes(msgpack.packb([self.imports, rest]))
 
     @classmethod
     def unpack(cls, blob: bytes) -> "Interface":
-        definitions, imports, aliases, notes, expressions = _unpack(blob)
+        imports, rest = msgpack.unpackb(blob)
+        definitions, aliases, notes, expressions = _unpack(rest)
         return cls(
-            [Definition(*row) for row in definitions],
+            list(starmap(Definition, definitions)),
             list(map(Import._make, imports)),
             dict(aliases),
             notes,
             expressions,
         )
 
+    @staticmethod
+    def imports_in(blob: bytes) -> list[Import]:
+        """Read this much alone, without unpacking the rest."""
+        imports, _ = msgpack.unpackb(blob)
+        return list(map(Import._make, imports))
 
-Sites = tuple[Expr, str, int, Sequence[int], Sequence[int]]
-"""All the uses of one expression under one name, as one kind of reference: those three, then
-the place of each use, and the position of the definition around each."""
+
+Occurrence = tuple[int, int]
+"""A place, and the position of the definition around it."""
+Sites = tuple[Expr, str, int, Sequence[Occurrence]]
+"""All the uses of one expression under one name, as one kind of reference."""
 
 
 class Body(NamedTuple):

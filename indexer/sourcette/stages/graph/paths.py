@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from functools import lru_cache
 
 
 def folder_of(path: str) -> str:
@@ -12,6 +13,7 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+@lru_cache(20_000)  # Files that are near each other try the same paths.
 def join(folder: str, *parts: str) -> str:
     path = posixpath.normpath(posixpath.join(folder, *parts))
     return "" if path == "." else path

@@ -1,7 +1,18 @@
 """From an extractor that has read its file to the facts that are stored."""
 
+from collections import defaultdict
+from operator import itemgetter
+
 from sourcette.stages.graph.expressions import Excerpt, Expr
-from sourcette.stages.graph.facts import TYPES, Body, Interface, NodeRow, Parsed, node_values
+from sourcette.stages.graph.facts import (
+    TYPES,
+    Body,
+    Interface,
+    NodeRow,
+    Occurrence,
+    Parsed,
+    node_values,
+)
 from sourcette.stages.graph.keys import export_key, hashed
 from sourcette.stages.graph.parsing.extractor import Extractor
 from sourcette.stages.graph.parsing.places import Columns
@@ -75,18 +86,15 @@ def _containers(extractor: Extractor) -> list[int]:
 
 def _body(extractor: Extractor, columns: Columns) -> Body:
     points = [site[0] for site in extractor.sites] + extractor.import_points
-    width = max([byte for _, byte in points], default=0) + 2
-    if columns.is_ascii:
-        places = [(row + 1) * width + byte + 1 for row, byte in points]
-    else:
-        places = [(row + 1) * width + columns.column(row, byte) for row, byte in points]
-    groups: dict[tuple[Expr, str, int], tuple[list[int], list[int]]] = {}
-    for place, site in zip(places, extractor.sites, strict=False):
-        group = groups.get(site[1:4])
-        if group is None:
-            groups[site[1:4]] = [place], [site[4]]
-        else:
-            group[0].append(place)
-            group[1].append(site[4])
-    sites = [key + group for key, group in groups.items()]
-    return Body(width, places[len(extractor.sites) :], extractor.table, sites)
+    width = max(map(itemgetter(1), points), default=0) + 2
+    groups: dict[tuple[Expr, str, int], list[Occurrence]] = defaultdict(list)
+    is_ascii = columns.is_ascii
+    for point, expr, name, kind, scope in extractor.sites:
+        row, byte = point[0], point[1]
+        column = byte + 1 if is_ascii else columns.column(row, byte)
+        groups[expr, name, kind].append(((row + 1) * width + column, scope))
+    sites = [(expr, name, kind, each) for (expr, name, kind), each in groups.items()]
+    imports = [
+        (row + 1) * width + columns.column(row, byte) for row, byte in extractor.import_points
+    ]
+    return Body(width, imports, extractor.table, sites)

@@ -19,11 +19,12 @@ def main() -> None:
         except EOFError:
             return
         results = []
+        # This ends the process even while it is stuck in a parser's own code. The pool then tries
+        # each file of the batch alone.
+        faulthandler.dump_traceback_later(PARSE_SECONDS, exit=True)
         for task in tasks:
             if os.getppid() != parent:
                 return
-            # This ends the process even while it is stuck in a parser's own code.
-            faulthandler.dump_traceback_later(PARSE_SECONDS, exit=True)
             results.append(parse_file(task, watched=True))
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(results, sys.stdout.buffer)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from sourcette.stages.graph import keys
-from sourcette.stages.graph.expressions import CALL, TYPE, Op, Row
+from sourcette.stages.graph.expressions import CALL, TYPE, Expr, Op, Row
 from sourcette.stages.graph.facts import (
     DEFERRED,
     ERASED,
@@ -14,6 +13,7 @@ from sourcette.stages.graph.facts import (
     NAMESPACE,
     TYPE_ONLY,
     TYPES,
+    Occurrence,
     Sites,
 )
 from sourcette.stages.graph.resolving import builds
@@ -38,16 +38,9 @@ HARD, WHEN_RUN, FOR_TYPES, IMPLIED = range(4)
 of the file's imports may speak for."""
 
 
-class Reference(NamedTuple):
-    """Several uses of one name that all mean one target."""
-
-    target: int
-    alias: str
-    """The name as written, unless that is the target's own."""
-    kind: int
-    certain: bool
-    places: Sequence[int]
-    scopes: Sequence[int]
+Reference = tuple[int, str, int, bool, Sequence[Occurrence]]
+"""Several uses of one name that all mean one target: its node, the name as written or "" for the
+target's own, the kind of reference, whether it is certain, and where they are."""
 
 
 @dataclass(slots=True)
@@ -129,45 +122,46 @@ class _Linker:
             self._use(target[0], self._import_strength(position), place, is_new)
             if is_new:
                 seen.add((place, target[0]))
-                places, scopes = [place], [entry.scope]
-                reference = Reference(target[0], entry.specifier, IMPORT, True, places, scopes)
+                reference = target[0], entry.specifier, IMPORT, True, [(place, entry.scope)]
                 self.links.references.append(reference)
                 self.links.certain += 1
 
     def _add_certain(self, sites: Sites, target: Value) -> None:
-        expr, name, kind, places, scopes = sites
-        links, kind = self.links, CALL if target.name == CALLED_BY_NAME else kind
-        alias = "" if self.resolver.tree.node_name(target.node) == name else name
+        expr, name, kind, occurrences = sites
+        links, node = self.links, target.node
+        if target.name == CALLED_BY_NAME:
+            kind = CALL
         if name:
-            links.references.append(Reference(target.node, alias, kind, True, places, scopes))
-            links.certain += len(places)
+            links.references.append((node, name, kind, True, occurrences))
+            links.certain += len(occurrences)
         if kind == CALL:
-            edges, sources, width = links.edges, links.sources, links.width
-            for place, scope in zip(places, scopes, strict=True):
-                edge, line = (sources[scope], "calls", target.node), place // width
+            edges = links.edges
+            for place, scope in occurrences:
+                edge, line = (links.sources[scope], "calls", node), place // links.width
                 if line < (edges.get(edge) or line + 1):
                     edges[edge] = line
         if name and target.file != self.file:
-            strength = self._strength(self.frame.naming_row(expr), kind, target)
-            self._use(target.file, strength, min(places), len(places))
+            first_place = min(occurrences)[0]
+            self._use(
+                target.file, self._strength(expr, kind, target), first_place, len(occurrences)
+            )
 
     def _add_variants(self, sites: Sites, variants: Sequence[Value]) -> None:
         """What the most ordinary build has is certain, and what others have is possible."""
-        expr, name, kind, places, scopes = sites
+        expr, name, kind, occurrences = sites
         resolver = self.resolver
         conditions = [(each, resolver.condition(each.file, each.position)) for each in variants]
-        for place, scope in zip(places, scopes, strict=True):
+        for place, scope in occurrences:
             ranked = builds.ranked(resolver.condition(self.file, scope), conditions)
             first, *others = ranked or variants
-            self._add_certain((expr, name, kind, [place], [scope]), first)
+            self._add_certain((expr, name, kind, [(place, scope)]), first)
             for each in others[:MAX_POSSIBLE]:
-                self.links.references.append(
-                    Reference(each.node, "", kind, False, [place], [scope])
-                )
+                self.links.references.append((each.node, "", kind, False, [(place, scope)]))
 
-    def _strength(self, row: Row, kind: int, target: Value) -> int:
+    def _strength(self, expr: Expr, kind: int, target: Value) -> int:
         if not self.resolver.loads_modules:
             return FOR_TYPES if kind in (TYPE, IMPORT) else HARD
+        row = self.frame.naming_row(expr)
         if kind == IMPORT and row[0] == Op.IMPORT:
             return self._import_strength(row[1])
         strength = FOR_TYPES if kind == TYPE else HARD
@@ -187,13 +181,16 @@ class _Linker:
         return WHEN_RUN if flags & DEFERRED else HARD
 
     def _use(self, file: int, strength: int, place: int, count: int) -> None:
-        use = self.links.uses.setdefault(file, Use(strength, place, 0))
+        use = self.links.uses.get(file)
+        if use is None:
+            self.links.uses[file] = Use(strength, place, count)
+            return
         use.refs += count
-        if (strength, place) < (use.strength, use.place):
+        if strength < use.strength or (strength == use.strength and place < use.place):
             use.strength, use.place = strength, place
 
     def _add_doubtful(self, sites: Sites, value: Value) -> None:
-        expr, name, kind, places, scopes = sites
+        expr, name, kind, occurrences = sites
         candidates: Sequence[Value] = ()
         if value.kind == CHOICE:
             candidates = list({each.node: each for each in value.arguments if each.node}.values())
@@ -210,10 +207,10 @@ class _Linker:
         if len(candidates) > MAX_POSSIBLE:
             candidates = ()
         for each in candidates:
-            self.links.references.append(Reference(each.node, "", kind, False, places, scopes))
+            self.links.references.append((each.node, "", kind, False, occurrences))
         uses, possible = self.links.unresolved.get(name, (0, 0))
-        possible += len(places) if candidates else 0
-        self.links.unresolved[name] = uses + len(places), possible
+        possible += len(occurrences) if candidates else 0
+        self.links.unresolved[name] = uses + len(occurrences), possible
 
     def _within_reach(self, name: str, called: bool) -> Sequence[Value]:
         """Return the members of this name; if there are many, those in the files at hand.

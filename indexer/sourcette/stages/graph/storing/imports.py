@@ -11,7 +11,7 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from sourcette.stages.graph.facts import DEFERRED, TYPE_ONLY
+from sourcette.stages.graph.facts import DEFERRED, TYPE_ONLY, Import
 from sourcette.stages.graph.keys import digest_of
 from sourcette.stages.graph.resolving.names import Target
 from sourcette.stages.graph.resolving.resolver import Resolver
@@ -51,11 +51,13 @@ class Imports:
         """By the `id()` of a list that a resolver remembers: that list, and its group."""
         self._overlap = cache(lambda one, other: self._files[one] & self._files[other])
 
-    def rows(self, resolver: Resolver, file: int, lines: Sequence[int]) -> dict[int, ImportRow]:
+    def rows(
+        self, resolver: Resolver, file: int, entries: Sequence[Import], lines: Sequence[int]
+    ) -> dict[int, ImportRow]:
         """Resolve a file's imports. Return a row for each file, group and package, by its id."""
         statements: dict[int, _Statement] = {}
         packages: dict[int, str] = {}
-        for position, entry in enumerate(self._tree.unit(file).imports):
+        for position, entry in enumerate(entries):
             type_only, deferred = bool(entry.flags & TYPE_ONLY), bool(entry.flags & DEFERRED)
             statement = _Statement(type_only, deferred, lines[position], position, entry.specifier)
             target = resolver.target(file, entry)

@@ -5,7 +5,7 @@ from functools import cache
 
 from sourcette.core.batches import batches
 from sourcette.stages.graph.dependencies.suspects import try_suspects
-from sourcette.stages.graph.facts import Body
+from sourcette.stages.graph.facts import Body, Interface
 from sourcette.stages.graph.keys import packed, targets_key
 from sourcette.stages.graph.parsing.files import RULE_FAULTS
 from sourcette.stages.graph.resolving.references import Links, link
@@ -26,6 +26,7 @@ from sourcette.stages.graph.table import resolver_class
 from sourcette.store.run import Run
 
 _FILES_PER_COMMIT = 2000
+_FILES_PER_WRITE = 50
 _NOT_RESOLVED = "names not resolved"
 
 
@@ -67,9 +68,10 @@ def _link_imports(
             for file in batch:
                 tree.memo.trim()
                 tree.memo.reads = set()
-                sql = "SELECT ecosystem, body FROM _facts WHERE file = ?"
-                ecosystem, body = run.db.execute(sql, (file,)).fetchone()
-                rows = imports.rows(resolver(ecosystem), file, Body.import_lines(body))
+                sql = "SELECT ecosystem, interface, body FROM _facts WHERE file = ?"
+                ecosystem, interface, body = run.db.execute(sql, (file,)).fetchone()
+                entries, lines = Interface.imports_in(interface), Body.import_lines(body)
+                rows = imports.rows(resolver(ecosystem), file, entries, lines)
                 before = imports.replace(file, rows)
                 if resolver(ecosystem).textual:
                     tree.memo.reads.add(targets_key(rows))
@@ -87,22 +89,17 @@ def _link_references(run: Run, tree: Tree, resolver: Callable[[str], Resolver]) 
     files, done = stale_files(run, REFERENCES), 0
     for batch in batches(files, max_items=_FILES_PER_COMMIT):
         with run.transaction():
-            counters = set[str]()
-            for file in batch:
-                if done % 100 == 0:
-                    run.progress("references", done, len(files))
-                counters.update(_link_file(run, tree, resolver, file))
-                done += 1
+            for group in batches(batch, max_items=_FILES_PER_WRITE):
+                run.progress("references", done, len(files))
+                _write(run, {file: _link_file(run, tree, resolver, file) for file in group})
+                done += len(group)
             store_groups(run, tree.memo.new_groups)
-            for counter in counters:
-                run.bump(counter)
     if files:
         run.progress("references", len(files), len(files))
 
 
-def _link_file(run: Run, tree: Tree, resolver: Callable[[str], Resolver], file: int) -> list[str]:
-    """Return the counters that must rise."""
-    db, counters = run.db, []
+def _link_file(run: Run, tree: Tree, resolver: Callable[[str], Resolver], file: int) -> Links:
+    db = run.db
     sql = "SELECT ecosystem, keys FROM _facts JOIN _reads USING (file) WHERE file = ?"
     ecosystem, keys = db.execute(sql, (file,)).fetchone()
     tree.memo.trim()
@@ -118,9 +115,13 @@ def _link_file(run: Run, tree: Tree, resolver: Callable[[str], Resolver], file: 
         "UPDATE _reads SET stale = 0, keys = ?, refs = ?, unresolved = ? WHERE file = ?",
         (packed(tree.memo.reads, keys), links.certain, unresolved, file),
     )
-    write_references(db, file, links)
-    if write_edges(db, file, links):
-        counters.append("edges_revision")
-    if write_uses(db, file, links):
-        counters += ["edges_revision", "uses_revision"]
-    return counters
+    return links
+
+
+def _write(run: Run, linked: dict[int, Links]) -> None:
+    write_references(run.db, linked)
+    edges_changed, uses_changed = write_edges(run.db, linked), write_uses(run.db, linked)
+    if edges_changed or uses_changed:
+        run.bump("edges_revision")
+    if uses_changed:
+        run.bump("uses_revision")

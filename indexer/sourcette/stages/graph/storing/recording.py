@@ -1,14 +1,14 @@
 """Storing what parsing found, and noting what that changes for other files."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sourcette.stages.graph import keys
-from sourcette.stages.graph.facts import NAMESPACE, NO_GRAMMAR, NODE_COLUMNS, Parsed
+from sourcette.stages.graph.facts import NO_GRAMMAR, Parsed
 from sourcette.stages.graph.paths import folder_of, name_of
 from sourcette.stages.graph.routes.facts import store_route_facts
+from sourcette.stages.graph.storing.definitions import Definitions
 from sourcette.stages.graph.storing.staleness import IMPORTS, invalidate
 from sourcette.stages.graph.storing.visibility import invalidate_includers
 from sourcette.stages.graph.table import manifest_ecosystem
@@ -49,13 +49,14 @@ def track_paths(run: Run) -> None:
     run.remember(PACKAGES_STALE, True)
 
 
-def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
+def record(run: Run, results: Sequence[tuple[int, str, Parsed]]) -> None:
     """Replace what is stored about each file, given with its id and path."""
     db, changed, stale_packages = run.db, set[int](), False
+    definitions = Definitions(run)
+    run.unsee(STAGE, [file for file, _, _ in results])
     for file, path, parsed in results:
         sql = "SELECT manifest, nodes, interface, body FROM _facts WHERE file = ?"
         before = _Facts(*db.execute(sql, (file,)).fetchone())
-        run.unsee(STAGE, [file])
         store_route_facts(db, file, parsed.routes)
         if parsed.skip:
             reason, detail = parsed.skip
@@ -64,8 +65,8 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
                 run.reporter.notice(f"{detail}, so files in its language are not parsed")
         if not any(before) and not parsed.ecosystem:
             continue
-        ids = _replace_nodes(run, file, path, parsed)
-        if exports := _replace_exports(run, file, parsed, ids):
+        ids = definitions.replace_nodes(file, path, parsed)
+        if exports := definitions.replace_exports(file, parsed, ids):
             changed |= exports
             stale_packages = True
         nodes = json.dumps(ids, separators=(",", ":"))
@@ -88,6 +89,7 @@ def record(run: Run, results: Iterable[tuple[int, str, Parsed]]) -> None:
             )
         elif before.interface:
             _forget_links(run, file)
+    definitions.write()
     invalidate(run, changed)
     if stale_packages:
         run.remember(PACKAGES_STALE, True)
@@ -122,69 +124,3 @@ def _forget_links(run: Run, file: int) -> None:
     run.bump("edges_revision")
     run.bump("uses_revision")
     run.remember(PACKAGES_STALE, True)
-
-
-def _replace_nodes(run: Run, file: int, path: str, parsed: Parsed) -> list[int]:
-    """Return the node of each definition. One that was there before keeps its id and edges."""
-    db = run.db
-    spare: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    sql = "SELECT kind, name, qualified_name, id FROM nodes WHERE file = ? ORDER BY id DESC"
-    for row in db.execute(sql, (file,)):
-        spare[row[:3]].append(row[3])
-    is_new = not spare
-    ids = []
-    for row in parsed.nodes:
-        if row[0] == NAMESPACE:
-            ids.append(file)
-        else:
-            same = spare.get(row[:3])
-            ids.append(same.pop() if same else 0)
-    added, removed = ids.count(0), [(id,) for same in spare.values() for id in same]
-    fresh = iter(run.new_ids(added) if added else ())
-    ids = [id or next(fresh) for id in ids]
-    if removed:
-        for table, column in (("nodes", "id"), ("_edges", "source"), ("_edges", "target")):
-            db.executemany(f"DELETE FROM {table} WHERE {column} = ?", removed)
-    db.executemany(
-        f"REPLACE INTO nodes (id, project, path, file, {', '.join(NODE_COLUMNS)})"
-        f" VALUES (?, ?, ?, ?{', ?' * len(NODE_COLUMNS)})",
-        [
-            (id, run.project.name, path, file, *row)
-            for id, row in zip(ids, parsed.nodes, strict=True)
-            if id != file
-        ],
-    )
-    wanted = {
-        (ids[container] if container >= 0 else file, id)
-        for id, container in zip(ids, parsed.containers, strict=True)
-        if id != file
-    }
-    sql = (
-        "SELECT source, target FROM nodes CROSS JOIN _edges"
-        " ON target = id AND _edges.kind = 'contains' WHERE file = ?"
-    )
-    stored = set() if is_new else set(db.execute(sql, (file,)))
-    sql = "DELETE FROM _edges WHERE source = ? AND kind = 'contains' AND target = ?"
-    db.executemany(sql, stored - wanted)
-    db.executemany("INSERT INTO _edges VALUES (?, ?, 'contains', NULL)", sorted(wanted - stored))
-    if removed or stored != wanted:
-        run.bump("edges_revision")
-    return ids
-
-
-def _replace_exports(run: Run, file: int, parsed: Parsed, ids: list[int]) -> set[int]:
-    """Return the keys that now lead somewhere else."""
-    sql = "SELECT file, key, position, kind, node FROM _exports WHERE file = ?"
-    stored = set(run.db.execute(sql, (file,)))
-    rows = {
-        (key, at): (file, key, at, kind, ids[at] if at >= 0 else file)
-        for key, at, kind in parsed.exports
-    }
-    wanted = set(rows.values())
-    sql = "DELETE FROM _exports WHERE file = ? AND key = ? AND position = ?"
-    run.db.executemany(sql, [row[:3] for row in stored - wanted])
-    run.db.executemany("INSERT INTO _exports VALUES (?, ?, ?, ?, ?)", sorted(wanted - stored))
-    # Whoever looks closer than kind and node reads the file's interface, which has the position.
-    before = {(key, kind, node) for _, key, _, kind, node in stored}
-    after = {(key, kind, node) for _, key, _, kind, node in wanted}
-    return {key for key, _, _ in before ^ after}
