@@ -1,5 +1,9 @@
 """The compiled loops that turn text into a segment. They release the interpreter's lock.
 
+A trigram's first two symbols are its *group*. Until the postings are written, a document's trigrams
+are kept as the groups that occur in it, each with a *mask* of the 64 symbols that may come third.
+That leaves a third as many items to sort.
+
 Indexes are unsigned where it matters, which spares numba a test for negative ones.
 """
 
@@ -66,31 +70,27 @@ def _gather(octets: Any) -> Any:
 
 
 @compiled
-def _extract(
-    text: Array, masks: Array, marks: Array, trigrams: Array, filled: int, pool: Array, used: int
-) -> tuple[int, int, int]:
-    """Append a document's distinct trigrams to `trigrams` and its signature to `pool`.
+def _add_trigrams(text: Array, scratch: Array, groups: Array, masks: Array, filled: int) -> int:
+    """Append each group that occurs in the text, and its mask. Return the new end of both."""
+    scratch[:] = 0
+    _mark_trigrams(text, scratch)
+    end = U(filled)
+    for group in range(GROUPS):
+        # An empty group is written too, and then overwritten: a branch would be slower.
+        groups[end], masks[end] = group, scratch[group]
+        end += U(scratch[group] != 0)
+    return int(np.int64(end))
 
-    `masks` and `marks` are scratch. Returns the new end of `trigrams`, the signature's width
-    and the number of newlines.
-    """
+
+@compiled
+def _add_signature(text: Array, marks: Array, pool: Array, used: int) -> int:
+    """Append the text's signature to `pool`, and return its width. `marks` is scratch."""
     bits = STRIPE_BITS
     while bits < GRAM_BITS and 1 << bits < 2 * len(text):
         bits += 1
     start, size = 0, 1 << bits
     marks[:size] = 0
-    masks[:] = 0
-    _mark_trigrams(text, masks)
     _mark_grams(text, marks, bits)
-
-    end = U(filled)
-    for group in range(GROUPS):
-        mask = masks[group]
-        while mask:
-            rest = mask & mask - U(1)
-            trigrams[end] = group * 64 + _LOWEST_BIT[(mask ^ rest) * _DE_BRUIJN >> U(58)]
-            end, mask = end + U(1), rest
-
     while size > STRIPES:
         pairs = marks[start : start + size].view(np.uint16)
         if _halve(pairs, marks[start + size : start + size + size // 2]) > _FULLEST * size / 2:
@@ -99,85 +99,122 @@ def _extract(
     words = marks[start : start + size].view(np.uint64)
     for i in range(len(words)):
         pool[U(used + i)] = _gather(words[i])
+    return size // STRIPES
 
+
+@compiled
+def _count_newlines(text: Array) -> int:
     newlines = np.int32(0)
     for i in range(len(text)):
         newlines = np.int32(newlines + (text[i] == 10))
-    return int(np.int64(end)), size // STRIPES, int(newlines)
+    return int(newlines)
 
 
 @compiled
 def extract_all(
-    texts: Array, rows: Array, masks: Array, marks: Array, trigrams: Array, pool: Array
+    texts: Array, rows: Array, marks: Array, groups: Array, masks: Array, pool: Array
 ) -> None:
     """Extract documents that lie end to end, and fill in each one's row.
 
-    A row is the end of its text, trigrams and signature, its width and its newlines. The first
+    A row is the end of its text, groups and signature, its width and its newlines. The first
     row is given, as are the ends of the texts.
     """
+    scratch = np.empty(GROUPS, np.uint64)
     for n in range(1, len(rows)):
         start, filled, used = rows[n - 1, 0], rows[n - 1, 1], rows[n - 1, 2]
         text = texts[start : rows[n, 0]]
-        end, width, newlines = _extract(text, masks, marks, trigrams, filled, pool, used)
+        end = _add_trigrams(text, scratch, groups, masks, filled)
+        width = _add_signature(text, marks, pool, used)
         rows[n, 1], rows[n, 2] = end, used + (width * STRIPES >> 3)
-        rows[n, 3], rows[n, 4] = width, newlines
+        rows[n, 3], rows[n, 4] = width, _count_newlines(text)
 
 
 @compiled
-def invert(trigrams: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
-    """Return all documents of each trigram in one array, and where each trigram's begin."""
-    offsets = np.zeros(TRIGRAMS + 2, np.uint32)
-    for trigram in trigrams:
-        offsets[U(trigram) + U(2)] += 1
-    for trigram in range(2, TRIGRAMS + 2):
-        offsets[trigram] += offsets[trigram - 1]
-    documents = np.empty(len(trigrams), np.uint16)
+def invert(groups: Array, masks: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+    """Sort the documents' masks by group.
+
+    Returns each one's document, the masks themselves, and where each group's begin.
+    """
+    offsets = np.zeros(GROUPS + 2, np.uint32)
+    for group in groups:
+        offsets[U(group) + U(2)] += 1
+    for group in range(2, GROUPS + 2):
+        offsets[group] += offsets[group - 1]
+    documents, by_group = np.empty(len(groups), np.uint16), np.empty(len(groups), np.uint64)
     for document in range(len(starts)):
-        for trigram in trigrams[starts[document] : ends[document]]:
-            documents[offsets[U(trigram) + U(1)]] = document
-            offsets[U(trigram) + U(1)] += 1
-    return documents, offsets
+        for i in range(U(starts[document]), U(ends[document])):
+            following = U(groups[i]) + U(1)
+            at = offsets[following]
+            documents[at], by_group[at], offsets[following] = document, masks[i], at + 1
+    return documents, by_group, offsets
 
 
 @compiled
-def encode(documents: Array, offsets: Array, count: int, out: Array, table: Array) -> int:
+def count_bits(masks: Array) -> int:
+    count = 0
+    for mask in masks:
+        while mask:
+            count, mask = count + 1, mask & mask - U(1)
+    return count
+
+
+@compiled
+def _list_members(documents: Array, masks: Array, members: Array, lengths: Array) -> None:
+    """Turn one group's masks into a row of `members` for each third symbol."""
+    lengths[:] = 0
+    for i in range(len(masks)):
+        document, mask = documents[i], masks[i]
+        while mask:
+            rest = mask & mask - U(1)
+            symbol = U(_LOWEST_BIT[(mask ^ rest) * _DE_BRUIJN >> U(58)])
+            members[symbol, lengths[symbol]] = document
+            lengths[symbol] += 1
+            mask = rest
+
+
+@compiled
+def _write_list(members: Array, size: int, out: Array, start: int) -> int:
+    """Write a trigram's documents as gaps, or as a bitmap of `size` bytes. Return the length."""
+    # A bitmap is quicker to read, so gaps are used only where they save a good part.
+    if len(members) * 3 < size * 2:
+        at, last = start, 0
+        for document in members:
+            gap = document - last
+            last += gap
+            while gap > 127:
+                out[U(at)] = gap & 127 | 128
+                gap, at = gap >> 7, at + 1
+            out[U(at)] = gap
+            at += 1
+        if at - start < size:
+            return at - start
+        out[start:at] = 0
+    for document in members:
+        out[U(start) + (U(document) >> U(3))] |= 1 << (document & 7)
+    return size
+
+
+@compiled
+def encode(
+    documents: Array, masks: Array, offsets: Array, count: int, out: Array, table: Array
+) -> int:
     """Write the postings into `out`, which is zero, and each group's start into `table`."""
-    size = count + 7 >> 3
+    members, lengths = np.empty((64, count), np.uint16), np.empty(64, np.uint32)
     at = 0
     for group in range(GROUPS):
-        table[group] = at
-        present = 0
-        for symbol in range(64):
-            if offsets[group * 64 + symbol + 1] > offsets[group * 64 + symbol]:
-                out[at + (symbol >> 3)] |= 1 << (symbol & 7)
-                present += 1
-        if not present:
+        table[group] = start = at
+        first, end = offsets[group], offsets[group + 1]
+        if first == end:
             continue
-        header = at + 8
-        at = header + 2 * present
-        for trigram in range(group * 64, group * 64 + 64):
-            members = documents[offsets[trigram] : offsets[trigram + 1]]
-            if not len(members):
-                continue
-            start = at
-            # A bitmap is quicker to read, so gaps are used only where they save a good part.
-            if len(members) * 3 < size * 2:
-                last = 0
-                for document in members:
-                    gap = document - last
-                    last += gap
-                    while gap > 127:
-                        out[at] = gap & 127 | 128
-                        gap, at = gap >> 7, at + 1
-                    out[at] = gap
-                    at += 1
-            if at == start or at - start >= size:
-                out[start:at] = 0
-                for document in members:
-                    out[U(start) + (U(document) >> U(3))] |= 1 << (document & 7)
-                at = start + size
-            out[header], out[header + 1] = (at - start) & 255, (at - start) >> 8
-            header += 2
+        _list_members(documents[first:end], masks[first:end], members, lengths)
+        header = start + 8
+        at = header + 2 * np.count_nonzero(lengths)
+        for symbol in range(64):
+            if lengths[symbol]:
+                length = _write_list(members[symbol, : lengths[symbol]], count + 7 >> 3, out, at)
+                out[start + (symbol >> 3)] |= 1 << (symbol & 7)
+                out[header], out[header + 1] = length & 255, length >> 8
+                header, at = header + 2, at + length
     table[GROUPS] = at
     return at
 
