@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from threading import Event
 
 from sourcette.core.errors import SourcetteError
+from sourcette.core.garbage import without_collections
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import REMEMBERED, STAGES, explicit_settings
 from sourcette.stages.scan.bounds import project_bounds
@@ -109,7 +110,8 @@ class _Sync:
                 if self._options.rebuild:
                     _empty(run, [*stages, *self._options.to_follow])
                 self._remember_settings(run)
-            run_stage(run, "files", lambda: self._scan(run, hints, with_text="text" in stages))
+            with without_collections():
+                run_stage(run, "files", lambda: self._scan(run, hints, with_text="text" in stages))
             summaries.reconcile(run)
             if run.recall(EXPOSED):
                 stages = _stages_after_exposure(run, stages)

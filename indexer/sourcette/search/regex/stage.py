@@ -54,13 +54,15 @@ def worth_a_segment(run: Run, sizes: list[int]) -> bool:
 
 
 def store_segment(run: Run, segment: BuiltSegment) -> None:
-    data = memoryview(segment.data)
+    data = segment.data
     id, *pages = run.new_ids(1 + page_count(len(data)))
     row = (id, len(segment.ids), len(data), segment.classes, xxh3_128_digest(data))
     run.db.execute("INSERT INTO _segments VALUES (?, ?, ?, ?, ?)", row)
-    run.db.executemany(
-        "INSERT INTO _pages VALUES (?, ?)",
-        ((page, data[n * PAGE_BYTES : (n + 1) * PAGE_BYTES]) for n, page in enumerate(pages)),
+    # One statement: each step of executemany would wait for the reading threads to yield.
+    run.db.execute(
+        "INSERT INTO _pages SELECT value, substr(:data, key * :size + 1, :size)"
+        " FROM json_each(:pages)",
+        {"data": data, "size": PAGE_BYTES, "pages": str(pages)},
     )
     run.db.execute(
         "UPDATE _entries SET segment = ? WHERE id IN (SELECT value FROM json_each(?))",

@@ -1,10 +1,9 @@
 """The graph stage: parse what has changed, then resolve what that affects."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 from sourcette.core.batches import batches
+from sourcette.core.garbage import without_collections
 from sourcette.stages.graph.facts import Parsed
 from sourcette.stages.graph.parsing.files import Task, allow_deep_recursion
 from sourcette.stages.graph.parsing.pool import parse_all
@@ -38,7 +37,7 @@ def update_code(run: Run) -> None:
         no_longer_text = [run.db.execute(sql, (file,)).fetchone() for file in run.departed(STAGE)]
         record(run, [(row[0], row[1], Parsed()) for row in no_longer_text if row])
     allow_deep_recursion()
-    with _without_collections():
+    with without_collections():
         _parse_pending(run)
         resolve(run)
     with run.transaction():
@@ -124,15 +123,3 @@ def _count_coverage(run: Run) -> None:
         " WHERE id BETWEEN ? AND ? AND +language IS NOT NULL GROUP BY +language",
         run.project.ids,
     )
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """The caches hold millions of small objects, and no cycle that the collector could free."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

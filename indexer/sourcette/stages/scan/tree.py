@@ -1,5 +1,6 @@
 """Writing a project's tree into `files`, `nodes` and `edges`."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -87,9 +88,10 @@ def reclassify_folders(run: Run) -> None:
 
 def record_classifications(run: Run, files: Mapping[int, Classification]) -> None:
     """Store what these files are. One that turns out otherwise is news to every stage."""
-    sql = f"SELECT id, {_CLASSIFIED} FROM files WHERE id {AMONG}"
-    stored = run.db.execute(sql, (listed(files),)).fetchall()
-    changed = [id for id, *before in stored if tuple(before) != files[id]]
+    # As one value: each row of a result would wait for the reading threads to yield.
+    sql = f"SELECT json_group_array(json_array(id, {_CLASSIFIED})) FROM files WHERE id {AMONG}"
+    (stored,) = run.db.execute(sql, (listed(files),)).fetchone()
+    changed = [id for id, *before in json.loads(stored) if tuple(before) != files[id]]
     run.db.executemany(
         f"UPDATE files SET ({_CLASSIFIED}) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
         [(*files[id], id) for id in changed],
