@@ -28,5 +28,7 @@ def path_text(raw: bytes) -> str:
 
 def printable(text: str, *, prose: bool = False) -> str:
     """Escape what a terminal would act on. `prose` keeps line breaks and tabs."""
+    if text.isprintable():
+        return text
     escaped = text.translate(_CONTROLS_IN_PROSE if prose else _CONTROLS)
     return escaped.encode("utf-8", "backslashreplace").decode()

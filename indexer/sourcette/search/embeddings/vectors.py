@@ -67,10 +67,15 @@ def load_definitions(db: sqlite3.Connection, project: str, dimensions: int) -> D
         " AND file IS NOT NULL ORDER BY path, line, qualified_name, kind",
         (*owner.ids, dimensions),
     ).fetchall()
-    stored = np.frombuffer(b"".join(vector for *_, vector in rows), np.int8)
-    nodes, files, lines = np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T
-    vectors = unit(stored.reshape(-1, dimensions).astype(np.float32))
+    *numbers, blobs = zip(*rows, strict=True) if rows else [()] * 4
+    nodes, files, lines = np.array(numbers, np.int64)
+    vectors = np.frombuffer(b"".join(blobs), np.int8).reshape(-1, dimensions).astype(np.float32)
+    vectors /= _lengths(vectors)[:, None]
     return DefinitionMatrix(nodes, files, lines, vectors)
+
+
+def _lengths(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-12))
 
 
 def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
@@ -121,8 +126,9 @@ def load_matrix(db: sqlite3.Connection, project: str) -> Matrix | None:
         paths += some_paths
         files += some_files
     vectors = vectors[: len(paths)]
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-12)
-    return Matrix(model, paths, np.array(files, np.int64), vectors, lengths) if paths else None
+    if not paths:
+        return None
+    return Matrix(model, paths, np.array(files, np.int64), vectors, _lengths(vectors))
 
 
 def best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:

@@ -22,7 +22,7 @@ from sourcette.search.ranked.path_likeness import path_likeness
 from sourcette.search.ranked.postings.corpus import Corpus
 from sourcette.search.ranked.postings.terms import Field
 from sourcette.search.ranked.question import Question
-from sourcette.search.ranked.semantic import usable_space
+from sourcette.search.ranked.semantic import Comparison
 from sourcette.store.cache import Snapshot
 from sourcette.store.selection import FileFilter
 from sourcette.store.source_code import IS_SOURCE
@@ -59,14 +59,15 @@ class Candidates:
     ) -> None:
         self._snapshot, self.question = snapshot, question
         self._corpus = corpus = snapshot.once(Corpus, chosen.project)
-        space = usable_space(snapshot, corpus, reporter) if question.words else None
-        with ThreadPoolExecutor(1) as pool:  # The model and the matrix leave the interpreter free.
-            cosines = space and pool.submit(space.cosines, question.text)
+        with ThreadPoolExecutor(1) as thread:
+            comparison = None
+            if question.words:
+                comparison = Comparison(thread, snapshot, corpus, question.text, reporter)
             self.evidence = Scorer(snapshot.db, corpus, question).evidence()
             self._allowed = corpus.passing(snapshot.db, chosen)
             self._commits = self._load_commits() if use_history else None
             history = self._commits.features(self.evidence, self._allowed) if self._commits else {}
-        self.cosines = cosines.result() if cosines else None
+        self.cosines = comparison.result() if comparison else None
 
         self.files = self._describe(self._proposals(history, max(_DEPTH, limit)))
         self.documents = corpus.numbers(np.array([file.id for file in self.files], np.int64))

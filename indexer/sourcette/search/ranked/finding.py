@@ -1,10 +1,10 @@
 """`find`: putting the candidates in order, as files or as definitions, and saying where to look."""
 
 import sqlite3
-from dataclasses import dataclass
 
 import numpy as np
 
+from sourcette.core.record import Record
 from sourcette.core.reporter import Reporter
 from sourcette.search.ranked import weights
 from sourcette.search.ranked.candidates import Candidates, File
@@ -20,8 +20,7 @@ _PATH_WEIGHT = 20
 _LEAST_FILES_FOR_DEFINITIONS = 16
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(Record):
     file: File
     score: float
     passage: Passage | None

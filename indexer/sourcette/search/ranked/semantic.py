@@ -1,16 +1,17 @@
 """Semantic evidence: how near the vectors of each file and its definitions are to a question's."""
 
 import sqlite3
-from dataclasses import dataclass
+from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sourcette.core.record import Record
 from sourcette.core.reporter import Reporter
 from sourcette.core.settings import load_settings
 from sourcette.core.strings.words import words
-from sourcette.search.embeddings.encoders import Network, network_at_hand
+from sourcette.search.embeddings.encoders import Network, Vectors, network_at_hand
 from sourcette.search.embeddings.models import FALLBACK, Model
 from sourcette.search.embeddings.vectors import (
     DefinitionMatrix,
@@ -34,8 +35,7 @@ class _ProjectVectors(NamedTuple):
     definition_documents: NDArray[np.intp]
 
 
-@dataclass(frozen=True)
-class Cosines:
+class Cosines(Record):
     """The first three have an item for each document, which is NaN if it has no vector."""
 
     of_path: NDArray[np.float64]
@@ -53,60 +53,78 @@ class Cosines:
         return dict(zip(self.nodes[own].tolist(), self.of_nodes[own].tolist(), strict=True))
 
 
-@dataclass(frozen=True)
-class Space:
-    """One model's vectors of a corpus. It needs no connection, so any thread may use it."""
+class Comparison:
+    """A question being compared with the vectors on another `thread`, while the caller works on.
 
-    network: Network
-    projects: list[_ProjectVectors]
-    documents: int
+    Loading the network, running it and multiplying the matrix all leave the interpreter free.
+    Cosines of two models do not compare, so only the vectors of the user's own are used. Those of
+    the fallback know no more than the words do.
+    """
 
-    def cosines(self, text: str) -> Cosines | None:
-        """Return None if the model can make nothing of `text`, as of one in a script it lacks."""
-        # A number, such as an issue's, means nothing to the model and only blurs the rest.
-        known = [word for word in words(text) if not word.isdigit() and self.network.knows(word)]
-        if not known:
+    def __init__(
+        self, thread: Executor, snapshot: Snapshot, corpus: Corpus, text: str, reporter: Reporter
+    ) -> None:
+        self._reporter, self._documents = reporter, len(corpus.files)
+        self._cosines: Future[Cosines | None] | None = None
+        stored = snapshot.once(_stored_models, corpus)
+        if not stored:
+            return
+        model = Model.chosen(load_settings())
+        self._name = model.name
+        for name in stored:
+            if name != self._name:
+                self._do_without(name, "it is not your embedding_model")
+        if self._name in stored:
+            self._network = thread.submit(network_at_hand, self._name, model)
+            loaded = (_project_vectors(snapshot, corpus, each) for each in stored[self._name])
+            self._projects = [each for each in loaded if each]
+            self._cosines = thread.submit(self._compare, text)
+
+    def result(self) -> Cosines | None:
+        """Return None if there is no model, or it can make nothing of the question's script."""
+        if self._cosines is None:
             return None
-        [vector] = self.network([" ".join(known)])
-        fitting = [each for each in self.projects if each.paths.vectors.shape[1] == len(vector)]
-        of_path = np.full(self.documents + 1, np.nan)  # The last is for files that are not ranked.
-        pooled = np.zeros(self.documents + 1)
-        documents, nodes = [np.zeros(0, np.intp)], [np.zeros(0, np.int64)]
-        of_nodes = [np.zeros(0)]
-        for each in fitting:
-            of_path[each.path_documents] = each.paths.cosines(vector)
-            documents.append(each.definition_documents)
-            nodes.append(each.definitions.nodes)
-            of_nodes.append(np.vecdot(each.definitions.vectors, vector).astype(np.float64))
-            np.add.at(pooled, documents[-1], _mass(of_nodes[-1], each.definitions.lines))
-        owners, cosines = np.concatenate(documents), np.concatenate(of_nodes)
-        best = of_path.copy()
-        np.fmax.at(best, owners, cosines)
-        pooled = np.log(pooled + _mass(of_path, _PATH_AS_LINES)) / _SHARPNESS
-        return Cosines(of_path[:-1], best[:-1], pooled[:-1], owners, np.concatenate(nodes), cosines)
+        if self._network.result() is None:
+            self._do_without(self._name, "`sourcette index` fetches it")
+        return self._cosines.result()
+
+    def _do_without(self, name: str, remedy: str) -> None:
+        self._reporter.notice(f"ranking without the vectors of {name}; {remedy}")
+
+    def _compare(self, text: str) -> Cosines | None:
+        network = self._network.result()
+        vector = network and _question_vector(network, text)
+        return None if vector is None else _cosines(vector, self._projects, self._documents)
+
+
+def _question_vector(network: Network, text: str) -> Vectors | None:
+    # A number, such as an issue's, means nothing to the model and only blurs the rest.
+    known = [word for word in words(text) if not word.isdigit() and network.knows(word)]
+    return network([" ".join(known)])[0] if known else None
+
+
+def _cosines(vector: Vectors, projects: list[_ProjectVectors], count: int) -> Cosines:
+    """Compare a vector with those of `projects`, which have `count` documents in all."""
+    fitting = [each for each in projects if each.paths.vectors.shape[1] == len(vector)]
+    of_path = np.full(count + 1, np.nan)  # The last is for files that are not ranked.
+    pooled = np.zeros(count + 1)
+    documents, nodes = [np.zeros(0, np.intp)], [np.zeros(0, np.int64)]
+    of_nodes = [np.zeros(0)]
+    for each in fitting:
+        of_path[each.path_documents] = each.paths.cosines(vector)
+        documents.append(each.definition_documents)
+        nodes.append(each.definitions.nodes)
+        of_nodes.append(np.vecdot(each.definitions.vectors, vector).astype(np.float64))
+        np.add.at(pooled, documents[-1], _mass(of_nodes[-1], each.definitions.lines))
+    owners, cosines = np.concatenate(documents), np.concatenate(of_nodes)
+    best = of_path.copy()
+    np.fmax.at(best, owners, cosines)
+    pooled = np.log(pooled + _mass(of_path, _PATH_AS_LINES)) / _SHARPNESS
+    return Cosines(of_path[:-1], best[:-1], pooled[:-1], owners, np.concatenate(nodes), cosines)
 
 
 def _mass(cosines: NDArray[np.float64], lines: NDArray[np.int64] | int) -> NDArray[np.float64]:
     return np.asarray(np.exp(_SHARPNESS * cosines) * np.sqrt(np.minimum(lines, _MOST_LINES)))
-
-
-def usable_space(snapshot: Snapshot, corpus: Corpus, reporter: Reporter) -> Space | None:
-    """Cosines of two models do not compare, so only the vectors of the user's own are used.
-
-    Those of the fallback know no more than the words do.
-    """
-    stored = snapshot.once(_stored_models, corpus)
-    if not stored:
-        return None
-    model = Model.chosen(load_settings())
-    for name, projects in stored.items():
-        if network := network_at_hand(name, model):
-            loaded = (_project_vectors(snapshot, corpus, project) for project in projects)
-            return Space(network, [each for each in loaded if each], len(corpus.files))
-        own = name == model.name
-        remedy = "`sourcette index` fetches it" if own else "it is not your embedding_model"
-        reporter.notice(f"ranking without the vectors of {name}; {remedy}")
-    return None
 
 
 def _project_vectors(snapshot: Snapshot, corpus: Corpus, project: str) -> _ProjectVectors | None:

@@ -11,12 +11,11 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from time import monotonic
 
 from sourcette.core.errors import SourcetteError
 from sourcette.core.programs import find_program, program_folders
+from sourcette.core.record import Record
 
 ANSWER_SECONDS = 20.0
 """How long git may take over a question that needs no work."""
@@ -48,8 +47,7 @@ class GitTimeout(GitError):
     """git was stopped, because it had been silent for too long."""
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(Record):
     """The repository that a project lies in."""
 
     root: str
@@ -132,8 +130,10 @@ def find_repository(root: str | None) -> Repository | None:
 
 def in_repository(root: str) -> bool:
     """Tell, without running git, whether it is worth asking."""
-    markers = (folder / ".git" for folder in (Path(root), *Path(root).parents))
-    return any(os.path.isfile(marker) or os.path.lexists(marker / "HEAD") for marker in markers)
+    marker, parent = os.path.join(root, ".git"), os.path.dirname(root)
+    if os.path.isfile(marker) or os.path.lexists(os.path.join(marker, "HEAD")):
+        return True
+    return parent != root and in_repository(parent)
 
 
 def _fields(blocks: Iterator[bytes]) -> Iterator[bytes]:

@@ -1,10 +1,11 @@
 """What besides HEAD decides how a repository's history reads."""
 
-import hashlib
 import os
 import re
-from dataclasses import dataclass
 
+from xxhash import xxh3_128_hexdigest
+
+from sourcette.core.record import Record
 from sourcette.stages.history.git import Repository
 from sourcette.store.sources import read_text
 
@@ -12,8 +13,7 @@ _LARGEST_FILE = 10_000_000
 _FULL_SHA = re.compile(rb"^[ \t]*([0-9a-fA-F]{64}|[0-9a-fA-F]{40})\b", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(Record):
     scope: str
     """A digest of the project's place in the repository and of a shallow clone's edge."""
     is_shallow: bool
@@ -31,7 +31,7 @@ class Inputs:
 
 
 def digest_of(*values: object) -> str:
-    return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]
+    return xxh3_128_hexdigest(ascii(values).encode())
 
 
 def read_inputs(repository: Repository) -> Inputs:
