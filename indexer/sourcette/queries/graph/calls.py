@@ -5,7 +5,6 @@ Certain calls come from `edges`, which a project that was imported has too. Poss
 from `refs`. They are listed only when asked for, and otherwise counted in a notice.
 """
 
-import json
 import re
 from collections.abc import Collection
 from sqlite3 import Connection
@@ -178,7 +177,7 @@ def _callable(db: Connection, projects: list[Project], names: Collection[str]) -
         f"SELECT name FROM nodes WHERE name {AMONG} AND id BETWEEN ? AND ?"
         " AND kind IN ('function', 'method', 'class')"
     )
-    wanted = json.dumps(list(names))
+    wanted = listed(names)
     return {name for project in projects for (name,) in db.execute(sql, (wanted, *project.ids))}
 
 

@@ -116,7 +116,7 @@ def remedy(
     from sourcette.stages.analysis.feedback_arcs import feedback_arcs, shortest_loop
 
     sql = f"SELECT id, path FROM files WHERE project = ? AND path {AMONG} ORDER BY path"
-    files = db.execute(sql, (project.name, json.dumps(paths))).fetchall()
+    files = db.execute(sql, (project.name, listed(paths))).fetchall()
     vertex = {id: number for number, (id, _) in enumerate(files)}
     uses = sorted(
         (vertex[source], vertex[target], *about)

@@ -1,7 +1,6 @@
 """The definitions that differ from a git revision, and who still uses those that are gone."""
 
 import difflib
-import json
 import re
 from collections.abc import Iterator
 from sqlite3 import Connection
@@ -76,7 +75,7 @@ def _add_deleted_names(
     unresolved = db.execute(
         "SELECT file, u.name, language FROM _unresolved u CROSS JOIN files ON id = file"
         f" WHERE u.name {AMONG} AND +file BETWEEN ? AND ?",
-        (json.dumps(sorted(gone)), *project.ids),
+        (listed(sorted(gone)), *project.ids),
     )
     users = [(user, name) for user, name, its in unresolved if its in akin([language])]
     importers = "SELECT source_id, source FROM imports WHERE target_id = ?"

@@ -1,6 +1,5 @@
 """Commits: lists of them, one with its files, activity by month, and what history lacks."""
 
-import json
 import re
 from sqlite3 import Connection
 from typing import Any
@@ -12,6 +11,7 @@ from sourcette.queries.asking import clean_path, list_projects, needs, sql_limit
 from sourcette.queries.past.periods import Period, periods_since
 from sourcette.stages.history.gaps import incomplete_notice, shallow_notice
 from sourcette.store.projects import Project, built_stages, recall
+from sourcette.store.value_lists import listed
 
 _COMMIT: dict[str, type] = {
     **dict.fromkeys(("project", "sha", "time", "author", "subject"), str),
@@ -134,7 +134,7 @@ def _commit_filter(
         names = [name for (name,) in db.execute(sql, (project.name,))]
         alike = [name for name in names if author.casefold() in name.casefold()]
         condition += " AND c.author IN (SELECT value FROM json_each(?))"
-        values.append(json.dumps([author] if author in names else alike))
+        values.append(listed([author] if author in names else alike))
     if text is not None:
         words = re.findall(r"[^\s\0\"]+", printable(text)) or [""]
         condition += " AND c.id IN (SELECT rowid FROM commits_fts WHERE commits_fts MATCH ?)"

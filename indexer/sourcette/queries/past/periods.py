@@ -1,6 +1,5 @@
 """Windows of time, for `--since`. They count back from the newest commit, not from the clock."""
 
-import json
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -9,6 +8,7 @@ from sqlite3 import Connection
 from sourcette.core.errors import SourcetteError
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project, recall
+from sourcette.store.value_lists import listed
 
 _AGE = re.compile(r"(\d{1,5}) ?(h|hours?|d|days?|w|weeks?|m|months?|y|years?)(?: ago)?")
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 365 / 12, "y": 365}
@@ -28,7 +28,7 @@ class Period:
         """Return a condition on `commits c`, and its values."""
         if self.shas is None:
             return "c.time >= ?", [self.start]
-        return "c.sha IN (SELECT value FROM json_each(?))", [json.dumps(self.shas)]
+        return "c.sha IN (SELECT value FROM json_each(?))", [listed(self.shas)]
 
 
 def newest_time(db: Connection, project: Project) -> str | None:

@@ -1,12 +1,12 @@
 """Finding one's way among files and folders: listings, lookups by name, and what is nearby."""
 
-import json
 import re
 from sqlite3 import Connection
 
 from sourcette.queries.rows import Row, select, select_one
 from sourcette.store.projects import Project
 from sourcette.store.selection import FileFilter
+from sourcette.store.value_lists import listed
 
 ORDERS = {
     "name": "kind, f.name COLLATE NOCASE, f.name",
@@ -91,7 +91,7 @@ def paths_ending(db: Connection, projects: list[Project], ending: str, limit: in
         " AND substr(path, -length(:ending)) = :ending AND +kind = 'file'"
         " ORDER BY project, path LIMIT :limit",
         {
-            "projects": json.dumps([project.name for project in projects]),
+            "projects": listed([project.name for project in projects]),
             "ending": f"/{ending}",
             "limit": limit,
         },

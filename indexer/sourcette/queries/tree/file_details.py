@@ -1,12 +1,12 @@
 """What one file holds and touches: its definitions, its imports, and the files on either side."""
 
-import json
 from collections.abc import Iterable
 from sqlite3 import Connection
 
 from sourcette.queries.rows import Row, select
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE
+from sourcette.store.value_lists import listed
 
 _CALLS = "FROM _edges e WHERE target = ? AND e.kind = 'calls'"
 
@@ -58,7 +58,7 @@ def first_callers(db: Connection, node: int, limit: int) -> tuple[list[Row], int
 def tests_among(db: Connection, project: str, paths: Iterable[str]) -> set[str]:
     """Return those of a project's `paths` that are tests."""
     sql = "SELECT f.path FROM json_each(?) CROSS JOIN files f ON project = ? AND f.path = value"
-    found = db.execute(f"{sql} WHERE is_test", (json.dumps(sorted(set(paths))), project))
+    found = db.execute(f"{sql} WHERE is_test", (listed(sorted(set(paths))), project))
     return {path for (path,) in found}
 
 

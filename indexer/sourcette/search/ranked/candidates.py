@@ -4,7 +4,6 @@ A feature is an array with an item for each candidate. Those that need a file's 
 out last, and only for the files that the others rank highest.
 """
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple
@@ -26,6 +25,7 @@ from sourcette.search.ranked.semantic import Comparison
 from sourcette.store.cache import Snapshot
 from sourcette.store.selection import FileFilter
 from sourcette.store.source_code import IS_SOURCE
+from sourcette.store.value_lists import listed
 
 _DEPTH = 100
 """How many files each kind of evidence proposes, at the least."""
@@ -161,7 +161,7 @@ class Candidates:
             "SELECT f.id, f.project, f.path, coalesce(f.pagerank * (SELECT total_files FROM files"
             f" WHERE project = f.project AND path = '.'), 0), coalesce({IS_SOURCE}, 0)"
             " FROM json_each(?) CROSS JOIN files f ON f.id = value ORDER BY f.project, f.path",
-            (json.dumps(self._corpus.files[documents].tolist()),),
+            (listed(self._corpus.files[documents].tolist()),),
         )
         return list(map(File._make, rows))
 
@@ -194,7 +194,7 @@ class Candidates:
         """Return how well the best file that each one uses matches, and the best that uses it."""
         share = self.features["words_share"]
         places = {file.id: place for place, file in enumerate(self.files)}
-        matches = json.dumps([self.files[p].id for p in self.best_first(share)[:_BEST_MATCHES]])
+        matches = listed([self.files[p].id for p in self.best_first(share)[:_BEST_MATCHES]])
         features = {}
         for name, own, other in (
             ("uses_match", "source", "target"),
@@ -205,7 +205,7 @@ class Candidates:
                 f"SELECT {own}_id, {other}_id FROM _uses"
                 f" WHERE {other}_id IN (SELECT value FROM json_each(?))"
                 f" AND +{own}_id IN (SELECT value FROM json_each(?))",
-                (matches, json.dumps(list(places))),
+                (matches, listed(places)),
             ):
                 values[places[file]] = max(values[places[file]], share[places[match]] ** 2)
         return features

@@ -7,7 +7,6 @@ words tell where a change goes: "fix" is rare in code, but says nothing about wh
 Subjects are short, so their postings are made in memory, as those of summaries are.
 """
 
-import json
 import math
 import sqlite3
 from collections.abc import Sequence
@@ -19,6 +18,7 @@ from sourcette.core.strings.folded_words import count_words, fold
 from sourcette.search.ranked.lexical import Evidence, Scores, WordScores, idf, relative
 from sourcette.search.ranked.postings.corpus import Corpus
 from sourcette.search.ranked.postings.terms import stems
+from sourcette.store.value_lists import listed
 
 _MAX_COMMITS = 10_000
 """The newest so many count, shared among the projects."""
@@ -62,7 +62,7 @@ class Commits:
             "SELECT key, f.id FROM json_each(?) CROSS JOIN _changes ON revision = value"
             " CROSS JOIN _paths p ON p.id = today"
             " CROSS JOIN files f ON f.project = p.project AND f.path = p.path",
-            (json.dumps([id for _, id, _ in commits]),),
+            (listed([id for _, id, _ in commits]),),
         ).fetchall()
         numbers, files = np.array(changes, np.int64).reshape(-1, 2).T
         documents = corpus.numbers(files)
@@ -169,7 +169,7 @@ def _folder_numbers(db: sqlite3.Connection, corpus: Corpus) -> NDArray[np.intp]:
     rows = db.execute(
         "SELECT group_concat(id, ' ') FROM files WHERE project IN (SELECT value FROM json_each(?))"
         " GROUP BY project, directory ORDER BY project, directory",
-        (json.dumps([project.name for project in corpus.projects]),),
+        (listed([project.name for project in corpus.projects]),),
     )
     folders = [ids.split() for (ids,) in rows]
     documents = corpus.numbers(np.array([id for ids in folders for id in ids], np.int64))

@@ -1,6 +1,5 @@
 """Looking up definitions: ranking the matches, joining copies, and cutting the list."""
 
-import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -16,6 +15,7 @@ from sourcette.search.symbols.names import Entry
 from sourcette.store.cache import Snapshot
 from sourcette.store.projects import list_projects
 from sourcette.store.selection import FileFilter
+from sourcette.store.value_lists import listed
 
 _FIRST_BATCH = 40
 
@@ -152,7 +152,7 @@ class _Selection:
             " CROSS JOIN nodes n ON n.id = value CROSS JOIN files f ON f.id = n.file"
             " LEFT JOIN _definition_scores s ON s.node = n.id"
             " ORDER BY is_vendored, score DESC, is_test, n.project, n.path, line",
-            (json.dumps(nodes),),
+            (listed(nodes),),
         )
         # 53 bits, so that a digest is exact in JavaScript too.
         return [_Definition._make((*row[:-1], xxh3_64_intdigest(row[-1]) >> 11)) for row in rows]
