@@ -93,7 +93,7 @@ class Comparison:
 
     def _compare(self, text: str) -> Cosines | None:
         network = self._network.result()
-        vector = network and _question_vector(network, text)
+        vector = _question_vector(network, text) if network else None
         return None if vector is None else _cosines(vector, self._projects, self._documents)
 
 
