@@ -52,14 +52,7 @@ def rank(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
     given, wanted = resolver.expanded(given), resolver.expanded(wanted)
     basic, wanted_name = resolver.basic, resolver.outlined_name(wanted)
     if wanted.kind == PARAMETER:
-        if given.kind == PARAMETER and given.name == wanted.name:
-            return _EXACT
-        bound = wanted.arguments[0]
-        if basic.generics_fit_exactly:
-            is_known = given.kind not in ("unknown", "nothing", CALLABLE, *FUNCTIONS)
-            fit = rank(resolver, given, bound) if bound.kind != "unknown" else int(is_known)
-            return _EXACT - 1 if fit > UNSURE else fit
-        return _GENERIC if bound.kind == "unknown" else _less(rank(resolver, given, bound))
+        return _for_type_parameter(resolver, given, wanted)
     if wanted_name == basic.top:
         if resolver.outlined_name(given) in basic.boxes:
             return 1
@@ -83,6 +76,17 @@ def rank(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
     return UNSURE
 
 
+def _for_type_parameter(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
+    if given.kind == PARAMETER and given.name == wanted.name:
+        return _EXACT
+    bound = wanted.arguments[0]
+    if resolver.basic.generics_fit_exactly:
+        is_known = given.kind not in ("unknown", "nothing", CALLABLE, *FUNCTIONS)
+        fit = rank(resolver, given, bound) if bound.kind != "unknown" else int(is_known)
+        return _EXACT - 1 if fit > UNSURE else fit
+    return _GENERIC if bound.kind == "unknown" else _less(rank(resolver, given, bound))
+
+
 def _less(rank: int) -> int:
     return rank - 1 if rank > 1 else rank
 
@@ -100,9 +104,7 @@ def _of_function(resolver: "NominalResolver", given: Value, wanted: Value) -> in
 
 
 def _of_instance(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
-    basic = resolver.basic
-    supertypes = resolver.supertypes(given)
-    for distance, each in enumerate(supertypes):
+    for distance, each in enumerate(resolver.supertypes(given)):
         if (each.identity, each.name) == (wanted.identity, wanted.name):
             pairs = zip(each.arguments, wanted.arguments, strict=False)
             ranks = [_of_type_argument(resolver, *pair) for pair in pairs]
@@ -111,6 +113,12 @@ def _of_instance(resolver: "NominalResolver", given: Value, wanted: Value) -> in
             return _EXACT - 3 * min(distance, 15) - 2 * any(rank < _EXACT - 1 for rank in ranks)
     if given.kind == EXTERNAL and given.role != INSTANCE:
         return UNSURE  # That is the name of a member, and not of its type.
+    return _of_unrelated(resolver, given, wanted)
+
+
+def _of_unrelated(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
+    """Rank a type that is not known to be a subtype of the one wanted."""
+    basic, supertypes = resolver.basic, resolver.supertypes(given)
     name, wanted_name = resolver.outlined_name(given), resolver.outlined_name(wanted)
     if name in basic.numbers and wanted_name in basic.numbers:
         steps = basic.numbers.index(wanted_name) - basic.numbers.index(name)

@@ -108,13 +108,7 @@ class Resolution(Includes):
             return seen[0]
         found = _of_use([_unlinked(each) for each in seen], use)
         if use in (CALL, VALUE):
-            declaring = {each.file for each in seen if each.kind == PROTOTYPE}
-            # A body beside the prototype is a stand-in for builds without the real one.
-            if declaring and {each.file for each in found if each.kind not in TYPES} <= declaring:
-                linked = [_unlinked(each) for each in exported if each.kind.startswith(LINKED)]
-                found = [each for each in linked if each.kind not in TYPES] or found
-            if declaring:
-                found = [each for each in found if each.kind not in TYPES]
+            found = _linked_to(seen, found, exported)
         elif not found:
             scope, _, tag = name.rpartition(".")
             if any(each.file in visible for each in self.exported(dotted(scope, f"struct {tag}"))):
@@ -248,6 +242,19 @@ class Resolution(Includes):
             if found := self.member(value, operator, CALL):
                 return self.result(found, Call(value, 0, lambda _: UNKNOWN))
         return operands[0]
+
+
+def _linked_to(seen: list[Value], found: list[Value], exported: Sequence[Value]) -> list[Value]:
+    """Return what a file's calls end in: `found`, unless it has `seen` a prototype."""
+    declaring = {each.file for each in seen if each.kind == PROTOTYPE}
+    if not declaring:
+        return found
+    found = [each for each in found if each.kind not in TYPES]
+    # A body beside the prototype is a stand-in for builds without the real one.
+    if {each.file for each in found} <= declaring:
+        linked = [_unlinked(each) for each in exported if each.kind.startswith(LINKED)]
+        return [each for each in linked if each.kind not in TYPES] or found
+    return found
 
 
 def _unlinked(export: Value) -> Value:

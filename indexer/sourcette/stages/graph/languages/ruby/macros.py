@@ -1,7 +1,7 @@
 """Calls in a class's body that define members or name other code, such as `belongs_to :user`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from tree_sitter import Node
@@ -70,9 +70,13 @@ class Macros(NamespaceExtractor):
         if macro == "helper_method":
             self._helper_methods += [name for _, name in named]
         if conventions.is_callback(macro) or macro.startswith(("validates", "rescue_from")):
-            for condition in map(options.get, _CONDITIONS):
-                if condition is not None and condition.type == "simple_symbol":
-                    self._use_method(condition, self.literal_name(condition))
+            self._use_conditions(options)
+
+    def _use_conditions(self, options: Mapping[str, Node | None]) -> None:
+        """An option such as `if: :paid?` names a method."""
+        for condition in map(options.get, _CONDITIONS):
+            if condition is not None and condition.type == "simple_symbol":
+                self._use_method(condition, self.literal_name(condition))
 
     def note_macro(self, name: str) -> None:
         called = self._macros.setdefault(str(self.scope.position), [])

@@ -84,6 +84,10 @@ class Overloads(Modules):
             left = [e for e in types if self._is_exact(argument, member, types[e])] or left
         if len({tuple(map(_identity, wanted[each])) for each in left}) > 1:
             return left
+        return self._plainest(left)
+
+    def _plainest(self, left: list[Value]) -> list[Value]:
+        """Choose among overloads that want the same types."""
         left = [each for each in left if not self._is(each, "disfavoured")] or left
         left = [each for each in left if not self.definition(each).type_parameters] or left
         fewest = min(len(self.definition(each).parameters) for each in left)

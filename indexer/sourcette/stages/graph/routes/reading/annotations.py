@@ -103,10 +103,7 @@ class AnnotationReader(CallReader):
         if not frameworks and _is_action(method):
             frameworks = [f for f in self.mentioned if re.fullmatch(f.controllers, name.name)]
             alone = [Route(controller, [], (), method.name.line, handler) for _ in frameworks]
-        lacking_verbs = [route for route in with_path if not route.methods]
-        for route in lacking_verbs:
-            route.methods = [verb for each in alone for verb in each.methods]
-        routes = with_path if lacking_verbs else with_path + alone
+        routes = _combined(with_path, alone)
         if any(framework.has_subresources for framework in frameworks):
             routes = [each for each in routes if each.methods]
         for route in routes:
@@ -120,6 +117,14 @@ class AnnotationReader(CallReader):
         path = [start, *(self.text(options.keyword("url_path")) or [name.name]), "/"]
         methods = methods_in(options, ("methods",)) or ["GET"]
         self.facts.append(Route(controller, methods, path, name.line, handler))
+
+
+def _combined(with_path: list[Route], alone: list[Route]) -> list[Route]:
+    """Marks with no path lend their verbs to those that have none, or else are routes too."""
+    lacking_verbs = [route for route in with_path if not route.methods]
+    for route in lacking_verbs:
+        route.methods = [verb for each in alone for verb in each.methods]
+    return with_path if lacking_verbs else with_path + alone
 
 
 def _argument_of(annotation: str, definition: Class | Function) -> str:

@@ -153,8 +153,11 @@ class CallReader(MountReader, ResourceReader):
                 return Held(self.new_symbol())
             case Handles(is_fresh=True) if not (router and router.is_router):
                 return self._fresh_route(framework, rule, call, callee)
-        if router is None:
-            return None
+        return None if router is None else self._apply_to(router, rule, call, callee)
+
+    def _apply_to(self, router: Held, rule: Rule, call: Call, callee: Name) -> Held | None:
+        """Apply one of the rules that need a router."""
+        arguments = call.arguments
         match rule:
             case Handles():
                 return self._route(rule, call, callee, router)
