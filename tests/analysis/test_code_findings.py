@@ -374,6 +374,20 @@ CONTROLLER = """using Microsoft.AspNetCore.Mvc;
             },
             id="an extension is used through values of unknown type",
         ),
+        pytest.param(
+            {
+                "src/shop/__init__.py": "",
+                "src/shop/load.py": "from importlib import import_module\n"
+                'def tax(land): return import_module(f"shop.taxes.{land}")\n'
+                "def pay(way): return import_module(f'{__package__}.ways.{way}_way')\n"
+                'def any_of(one, other): return import_module(f"{one}.{other}")\n',
+                "src/shop/taxes/peru/__init__.py": "def rate(): pass",
+                "src/shop/ways/card_way.py": "def charge(): pass",
+                "src/shop/ways/forgotten.py": "def spare(): pass",
+                "tests/test_load.py": "from shop.load import tax",
+            },
+            id="a module is loaded by a name that is put together",
+        ),
     ],
 )
 def test_what_tests_may_run_without_naming_it_is_not_untested(indexed, files):

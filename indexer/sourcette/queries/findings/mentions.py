@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from sourcette.core.decoding import decode
 from sourcette.core.kinds.languages import PROSE
 from sourcette.store.projects import Project
 from sourcette.store.source_code import IS_SOURCE
@@ -28,6 +29,7 @@ _CALL_BY_NAME = re.compile(
     rb"|\bthis\[[^\]\n]+\]\(|(?<![\w.])(?:self\.)?(?:public_)?send[( ][a-z@]"
 )
 """An object calls that one of its own methods whose name is in a variable."""
+_MODULE_TEMPLATE = re.compile(r"""\bimport_module\(\s*f(["'])(.+?)\1""")
 _BETWEEN_WORDS = re.compile(rb"(?<=_)|(?<=[a-z])(?=[A-Z0-9])")
 _COMMENT = re.compile(rb"\s*(?://+|#|/?\*+|--)(?:\s|/|$)")
 """A line of prose, and no directive such as cgo's `//export`."""
@@ -109,6 +111,18 @@ def configured_classes(content: bytes, language: str | None) -> set[str]:
     """Return the classes that settings give a framework by full names, as `shop.auth.Backend`."""
     end = rb"""["']""" if language == "python" else b""  # Outside a string it is a reference.
     return {name.decode() for name in re.findall(_CLASS_PATH + end, content)}
+
+
+def computed_modules(content: bytes, path: str) -> Iterator[re.Pattern[str]]:
+    """Yield a pattern of paths for each f-string that a Python file gives to `import_module`."""
+    module = path.removesuffix(".py").removesuffix("/__init__")
+    package = path.rpartition("/")[0]
+    for _, name in _MODULE_TEMPLATE.findall(decode(content)):
+        template = name.replace(".", "/").replace("{__name__}", module)
+        fixed = re.split(r"\{[^}]*\}", template.replace("{__package__}", package))
+        if "".join(fixed).strip("/"):
+            pattern = ".+".join(map(re.escape, fixed)).lstrip("/")
+            yield re.compile(rf"(?:^|/){pattern}(?:/__init__)?\.py$")
 
 
 def _acting_unnamed(content: bytes, definitions: list[Definition]) -> Iterator[Definition]:

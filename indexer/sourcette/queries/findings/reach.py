@@ -12,7 +12,8 @@ The walk starts at the tests and at what they name. It also starts where no code
 
 From a file it goes on to those that it uses or may use, and to those that extend its types. Where
 values have no declared type, it also goes to the files that define its unresolved names. In Go it
-goes to the files that run as soon as their package is loaded.
+goes to the files that run as soon as their package is loaded, and in Python to the modules whose
+name fits an f-string given to `import_module`.
 """
 
 import json
@@ -34,7 +35,7 @@ from sourcette.core.kinds.entry_points import (
     start_kind,
 )
 from sourcette.queries.coverage import akin
-from sourcette.queries.findings.mentions import configured_classes
+from sourcette.queries.findings.mentions import computed_modules, configured_classes
 from sourcette.queries.findings.published import Published
 from sourcette.queries.findings.suites import TEMPLATES
 from sourcette.store.projects import Project
@@ -73,6 +74,10 @@ SELECT source_id, file FROM initializers CROSS JOIN imports ON target_id = file
 UNION SELECT sibling.id, file FROM initializers CROSS JOIN files own ON own.id = file
     CROSS JOIN files sibling ON sibling.project = own.project AND sibling.directory = own.directory
 WHERE +sibling.language = 'go'
+"""
+_USING_IMPORTLIB = """
+SELECT DISTINCT id, path FROM imports CROSS JOIN files ON id = source_id
+WHERE source_id BETWEEN ? AND ? AND target = 'importlib'
 """
 _SETTINGS = """
 SELECT path, language FROM files WHERE id BETWEEN ? AND ? AND (
@@ -141,6 +146,7 @@ class Reach:
         yield from self._rows(_USES)
         yield from self._rows(_GO_INITIALIZERS)
         yield from (step for step in self._rows(_SUBTYPES) if step[1] not in self._routes)
+        yield from self._loaded_by_name()
         definers = defaultdict(set)
         sql = "SELECT name, file FROM nodes WHERE id BETWEEN ? AND ? AND parameters IS NOT NULL"
         for name, file in self._rows(sql):
@@ -153,6 +159,13 @@ class Reach:
             if 0 < len(found := definers.get(name, ())) <= _MOST_NAMESAKES:
                 languages = akin([language])
                 yield from ((user, id) for id in found if self._source[id].language in languages)
+
+    def _loaded_by_name(self) -> Iterator[tuple[int, int]]:
+        for id, path in self._rows(_USING_IMPORTLIB):
+            content = self._sources.read(self._project, path).content
+            for paths in computed_modules(content or b"", path):
+                fitting = (each for each, file in self._source.items() if paths.search(file.path))
+                yield from ((id, each) for each in fitting)
 
     def _run_by_frameworks(self) -> set[int]:
         languages = akin(test.language for test in self._tests.values())
