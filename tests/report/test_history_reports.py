@@ -71,6 +71,16 @@ def test_folders_that_shrank_are_named_and_trifles_are_not(tmp_path):
     assert where == "Of its main folders, api (+50) grew most; web (-100) shrank most."
 
 
+def test_one_person_and_one_day_are_told_as_such(tmp_path):
+    repo = Repository(tmp_path / "shop")
+    repo.commit({"a.py": "a = 1\n"})
+    repo.commit({"b.py": "b = 1\n"}, days=0)
+    index = Index(tmp_path / "index.db")
+    index.sync(repo.root, skip=["embeddings", "ranking"])
+    assert People(index).findings[0] == "1 person has committed to shop since 2020."
+    assert Evolution(index).findings[0].startswith("On 2020-")
+
+
 def test_files_known_to_one_person_each_are_not_said_to_rest_on_the_same_one(story, tmp_path):
     repo = Repository(tmp_path / "shop")
     repo.commit({"a.py": "a = 1\n"})

@@ -104,10 +104,10 @@ class Evolution(Report):
         first = sizes.row(0, named=True)
         change = f" ({size['value'] / size['before'] - 1:+.0%})" if size["before"] else ""
         earliest = f" On {first['time'][:10]} it had {first['value']:,.0f}."
+        start, end = size["before_time"][:10], size["time"][:10]
         return say(
-            "From {} to {}, the source of {} {} lines{}, not counting comments and blanks.{}",
-            size["before_time"][:10],
-            size["time"][:10],
+            "{}, the source of {} {} lines{}, not counting comments and blanks.{}",
+            f"On {end}" if start == end else f"From {start} to {end}",
             strong(project),
             _went(size),
             change,

@@ -103,15 +103,16 @@ class People(Report):
 
     def _about(self, row: Row) -> Iterator[Markup]:
         people = self._people.filter(project=row["project"])
+        active = set(people.filter("is_active")["name"])
+        recent = people["is_active"].sum()
         yield say(
-            "{} {} committed to {} since {}, {:,} of them in the year before its newest commit.",
+            "{} {} committed to {} since {}{}.",
             counted(people.height, "person", "people"),
             agreeing(people.height, "has", "have"),
             strong(row["project"]),
             min(people["first_commit"])[:4],
-            people["is_active"].sum(),
+            f", {recent:,} of them in the year before its newest commit" * (people.height > 1),
         )
-        active = set(people.filter("is_active")["name"])
         key = [name if name in active else f"{name} (inactive)" for name in row["key_people"]]
         yield say(
             "The truck factor is {}: without {}, most source files would have nobody who wrote a "
