@@ -201,24 +201,14 @@ def _place(folder: str) -> _Place:
     in_package = above.in_source and any(map(_PACKAGE_ROOT.fullmatch, folders_above))
     if in_package:
         return above
-    is_test = (
-        _TEST_FOLDER.fullmatch(name)
-        or (not parent and _TEST_MODULE.fullmatch(name))
-        or (folders_above[-1] == "src" and _TEST_SOURCE_SET.fullmatch(name))
-    )
-    is_vendored = (
-        _VENDORED_FOLDER.fullmatch(name)
-        or _VENDORED_TOP_FOLDER.fullmatch(folder)
-        or (name == "vendors" and _STATIC_FOLDER.fullmatch(folders_above[-1]))
-    )
     is_example = name == "examples" or (not above.in_source and _EXAMPLE_FOLDER.fullmatch(name))
     may_be_docs = not above.in_source and len(folders_above) <= 2  # As deep as `packages/ui/docs`.
     is_docs = name.endswith(".docc") or (may_be_docs and _DOCS_FOLDER.fullmatch(name))
     is_locale = _TRANSLATIONS_FOLDER.fullmatch(folders_above[-1]) and re.fullmatch(_LOCALE, name)
     return _Place(
-        vendored=above.vendored or bool(is_vendored),
+        vendored=above.vendored or _names_vendored(folders_above[-1], name),
         generated=above.generated or bool(_GENERATED_FOLDER.fullmatch(name)),
-        test=above.test or bool(is_test),
+        test=above.test or _names_tests(folders_above[-1], name),
         spec=above.spec or name in ("spec", "specs"),
         example=above.example or bool(is_example),
         docs=above.docs or bool(is_docs),
@@ -228,6 +218,23 @@ def _place(folder: str) -> _Place:
         locale=above.locale or bool(is_locale),
         data=above.data or bool(_DATA_FOLDER.fullmatch(name)),
         in_source=above.in_source or bool(_SOURCE_FOLDER.fullmatch(name)),
+    )
+
+
+def _names_tests(outer: str, name: str) -> bool:
+    """`outer` is the name of the folder around this one, which is empty at the top."""
+    return bool(
+        _TEST_FOLDER.fullmatch(name)
+        or (not outer and _TEST_MODULE.fullmatch(name))
+        or (outer == "src" and _TEST_SOURCE_SET.fullmatch(name))
+    )
+
+
+def _names_vendored(outer: str, name: str) -> bool:
+    return bool(
+        _VENDORED_FOLDER.fullmatch(name)
+        or (not outer and _VENDORED_TOP_FOLDER.fullmatch(name))
+        or (name == "vendors" and _STATIC_FOLDER.fullmatch(outer))
     )
 
 

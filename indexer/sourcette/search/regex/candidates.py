@@ -70,12 +70,7 @@ def find_candidates(
     filtered = ""
     if values:
         filtered = f" AND EXISTS (SELECT 1 FROM files WHERE id = _entries.id AND {condition})"
-    given: list[object]
-    if query == ANY:
-        source, given = "_entries WHERE _entries.id BETWEEN ? AND ?", [*ids]
-    else:
-        source = "json_each(?) CROSS JOIN _entries WHERE _entries.id = value"
-        given = [str(sorted(set(matching_files(db, query, ids))))]
+    source, given = _selected(db, query, ids)
     indexed = f"SELECT {_ENTRY} FROM {source} AND state = 'text' AND segment IS NOT NULL"
     rows = db.execute(indexed + filtered, [*given, *values]).fetchall()
     found = _by_project(rows, projects)
@@ -84,24 +79,36 @@ def find_candidates(
     others = f"SELECT {_ENTRY}, state FROM {UNINDEXED} AND id BETWEEN ? AND ?"
     for path, size, depth, id, state in db.execute(others + filtered, [*ids, *values]):
         owner = id // IDS_PER_PROJECT + 1
-        if owner in found and (
-            state == "text"
-            or (owner in roots and (secrets or state != "secret") and _is_text(roots[owner] + path))
-        ):
+        may_read = owner in roots and (secrets or state != "secret")
+        if owner in found and (state == "text" or (may_read and _is_text(roots[owner] + path))):
             found[owner].append((path, size, depth, id))
 
     for project in projects:
         drift = drifts.get(project.id)
-        if drift is None or not (drift.files or drift.removed):
-            continue
-        stale = drift.removed | {entry[ID] for entry in drift.files}
-        fresh = [entry for entry in drift.files if _is_text(roots[project.id] + entry[PATH])]
-        if values:
-            fresh = [entry for entry in fresh if _passes(db, project, entry, chosen)]
-        found[project.id] = [entry for entry in found[project.id] if entry[ID] not in stale] + fresh
-    for entries in found.values():
-        entries.sort()
+        if drift and (drift.files or drift.removed):
+            found[project.id] = _after_drift(db, project, found[project.id], drift, chosen)
+        found[project.id].sort()
     return found
+
+
+def _selected(db: Connection, query: Query, ids: tuple[int, int]) -> tuple[str, list[object]]:
+    """Return SQL for the entries that the postings select, to go on with `AND`, and its values."""
+    if query == ANY:
+        return "_entries WHERE _entries.id BETWEEN ? AND ?", [*ids]
+    matching = sorted(set(matching_files(db, query, ids)))
+    return "json_each(?) CROSS JOIN _entries WHERE _entries.id = value", [str(matching)]
+
+
+def _after_drift(
+    db: Connection, project: Project, entries: list[Entry], drift: Drift, chosen: FileFilter
+) -> list[Entry]:
+    """Drop the entries that are out of date, and add the text files that are new or changed."""
+    root = os.fsencode(project.root or "") + b"/"
+    stale = drift.removed | {entry[ID] for entry in drift.files}
+    fresh = [entry for entry in drift.files if _is_text(root + entry[PATH])]
+    if chosen.where()[1]:
+        fresh = [entry for entry in fresh if _passes(db, project, entry, chosen)]
+    return [entry for entry in entries if entry[ID] not in stale] + fresh
 
 
 def _by_project(rows: list[Entry], projects: list[Project]) -> dict[int, list[Entry]]:

@@ -208,7 +208,7 @@ def encode(
             continue
         _list_members(documents[first:end], masks[first:end], members, lengths)
         header = start + 8
-        at = header + 2 * np.count_nonzero(lengths)
+        at = header + 2 * int(np.count_nonzero(lengths))
         for symbol in range(64):
             if lengths[symbol]:
                 length = _write_list(members[symbol, : lengths[symbol]], count + 7 >> 3, out, at)
