@@ -26,7 +26,8 @@ from sourcette.search.regex.request import Request, request_from
 from sourcette.search.regex.search import Search, library_scopes
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import list_projects
-from sourcette.sync.drift import drift_finder, watcher_hints
+from sourcette.sync.drift import watcher_hints
+from sourcette.sync.shared_drift import shared_drift_finder
 
 if TYPE_CHECKING:
     import polars as pl
@@ -177,6 +178,6 @@ def _prepared(
         with index.connect(*chosen.stages(), project=chosen.project) as db:
             attachments = Attachments(index.location)
             scopes, cwd = library_scopes(list_projects(db, chosen.project), within, attachments)
-            drift = None if hints is None else drift_finder(db, index.location, hints)
+            drift = None if hints is None else shared_drift_finder(db, index.location, hints)
             search.prepare(db, attachments, scopes, cwd, drift)
         yield search
