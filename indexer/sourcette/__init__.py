@@ -40,7 +40,7 @@ __all__ = [
     "SyncSummary",
     "Table",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "Cancel": "search.regex.cancel",

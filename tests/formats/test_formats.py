@@ -2,6 +2,7 @@
 
 `vN.db.gz` is `data/` with a short history, indexed with `--store-source` and summarised by the
 release that introduced format N. `vN.json` has the number of rows in each of its tables.
+`make_index.py` writes both.
 """
 
 import gzip
@@ -29,12 +30,16 @@ from systems import needs_posix
 HERE = Path(__file__).parent
 
 
+def released(version, folder):
+    """Return the path of a copy of the index of this format."""
+    path = folder / "index.db"
+    path.write_bytes(gzip.decompress((HERE / f"v{version}.db.gz").read_bytes()))
+    return str(path)
+
+
 @pytest.fixture
 def old(tmp_path):
-    """The path of an index of format 1."""
-    path = tmp_path / "index.db"
-    path.write_bytes(gzip.decompress((HERE / "v1.db.gz").read_bytes()))
-    return str(path)
+    return released(1, tmp_path)
 
 
 def upgrade(path):
@@ -73,6 +78,33 @@ def shape(path):
         }
 
 
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_each_format_keeps_its_rows_and_answers_through_a_write(version, tmp_path):
+    path = released(version, tmp_path)
+    assert Index(path).status().format_version == version
+    rows, answers = all_rows(path), all_answers(Index(path, reporter=Collector()))
+    assert bool(upgrade(path)) == (version < FORMAT_VERSION)
+    assert Index(path).status().format_version == FORMAT_VERSION
+    assert all_rows(path) == rows
+    assert all_answers(Index(path, reporter=Collector())) == answers
+    for table, count in json.loads((HERE / f"v{version}.json").read_text()).items():
+        if table in rows or not table.startswith("_"):
+            assert len(rows[table][1]) == count, table
+    upgrade(str(tmp_path / "new.db"))
+    assert shape(path) == shape(tmp_path / "new.db")
+
+
+def test_format_2_answers_from_all_that_it_stored(tmp_path):
+    index = Index(released(2, tmp_path), reporter=Collector())
+    assert index.grep("class Money")["path"].to_list() == ["shop/money.py"]
+    assert "shop/money.py" in index.find("money")["path"].head(3)
+    assert "shop/orders/cart.py" in index.refs("Money")["path"]
+    assert "shop/orders/cart.py" in index.impact("shop/money.py")["path"]
+    assert index.log("shop/money.py")["subject"][-2] == "Fix the rounding of money"
+    assert set(index.owners("shop/money.py")["author"]) == {"first-author", "second-author"}
+    assert index.trends()["time"].n_unique() > 1
+
+
 def test_format_1_is_read_as_it_is(old):
     before = Path(old).read_bytes()
     index = Index(old)
@@ -85,26 +117,15 @@ def test_format_1_is_read_as_it_is(old):
     assert Path(old).read_bytes() == before
 
 
-def test_an_upgrade_keeps_every_row_that_readers_saw(old, tmp_path):
-    before = all_rows(old)
+def test_an_upgrade_is_told_once(old):
     assert upgrade(old) == [f"upgraded the index from format 1 to format {FORMAT_VERSION}"]
     assert upgrade(old) == []
-    assert all_rows(old) == before
-    for table, count in json.loads((HERE / "v1.json").read_text()).items():
-        if table in before or not table.startswith("_"):
-            assert len(before[table][1]) == count, table
-    upgrade(str(tmp_path / "new.db"))
-    assert shape(old) == shape(tmp_path / "new.db")
 
 
-def test_every_answer_is_the_same_before_and_after_an_upgrade(old):
+def test_answers_from_format_1_say_what_it_lacks(old):
     collector = Collector()
-    before = all_answers(Index(old, reporter=collector))
+    all_answers(Index(old, reporter=collector), samples=1)
     assert any("format 1" in notice and "refs" in notice for notice in collector.notices)
-    assert Index(old).status().format_version == 1
-    upgrade(old)
-    assert all_answers(Index(old, reporter=collector)) == before
-    assert Index(old).status().format_version == FORMAT_VERSION
 
 
 @pytest.mark.parametrize("journal", ["DELETE", "WAL"])
