@@ -380,7 +380,12 @@ CONTROLLER = """using Microsoft.AspNetCore.Mvc;
                 "src/shop/load.py": "from importlib import import_module\n"
                 'def tax(land): return import_module(f"shop.taxes.{land}")\n'
                 "def pay(way): return import_module(f'{__package__}.ways.{way}_way')\n"
-                'def any_of(one, other): return import_module(f"{one}.{other}")\n',
+                'def any_of(one, other): return import_module(f"{one}.{other}ten")\n'
+                '# import_module(f"shop.ways.{way}")\n'
+                "import shop.posts",
+                "src/shop/posts/__init__.py": "import importlib\n"
+                'def post(kind): return importlib.import_module(f".{kind}", __package__)',
+                "src/shop/posts/air.py": "def send(): pass",
                 "src/shop/taxes/peru/__init__.py": "def rate(): pass",
                 "src/shop/ways/card_way.py": "def charge(): pass",
                 "src/shop/ways/forgotten.py": "def spare(): pass",

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 def without_collections() -> Iterator[None]:
     """For work that keeps very many small objects, and no cycle that the collector could free."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled:  # Else another thread may enable it at any moment, and it must stay so.
+        gc.disable()
     try:
         yield
     finally:

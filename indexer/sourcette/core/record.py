@@ -1,4 +1,4 @@
-"""Frozen dataclasses for modules on the path of `grep`.
+"""Frozen dataclasses for modules on the path of `grep` and other short commands.
 
 Importing `dataclasses` or `typing` takes longer than a selective search, so those modules
 declare their values with `Record` and guard type-only imports with `TYPE_CHECKING = False`.

@@ -104,14 +104,14 @@ class People(Report):
     def _about(self, row: Row) -> Iterator[Markup]:
         people = self._people.filter(project=row["project"])
         active = set(people.filter("is_active")["name"])
-        recent = people["is_active"].sum()
+        recent = f", {people['is_active'].sum():,} of them in the year before its newest commit"
         yield say(
             "{} {} committed to {} since {}{}.",
             counted(people.height, "person", "people"),
             agreeing(people.height, "has", "have"),
             strong(row["project"]),
             min(people["first_commit"])[:4],
-            f", {recent:,} of them in the year before its newest commit" * (people.height > 1),
+            recent if people.height > 1 else "",
         )
         key = [name if name in active else f"{name} (inactive)" for name in row["key_people"]]
         yield say(

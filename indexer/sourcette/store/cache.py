@@ -130,7 +130,8 @@ def cached(
     """Have a query run once for each state of an index and each set of arguments.
 
     Arguments must be hashable, or lists of what is. Callers share the result, so they must not
-    change it. On a connection that is not a snapshot's, such as the writer's, it runs each time.
+    change it, unless it has a lock of its own. On a connection that is not a snapshot's, such as
+    the writer's, it runs each time.
     """
 
     @wraps(query)

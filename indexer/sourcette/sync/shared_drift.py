@@ -32,9 +32,10 @@ def shared_drift_finder(
     db: Connection, index: str, hints: dict[str, set[bytes]]
 ) -> Callable[[Project], Drift]:
     """Like `drift_finder`, but any look that began after this call will do."""
-    asked, find = next(_moments), drift_finder(db, index, hints)
+    asked = next(_moments)
 
     def find_once(project: Project) -> Drift:
+        find = drift_finder(db, index, hints)  # Anew, as it remembers ignore rules.
         if project.name in hints:
             return find(project)  # The watcher has done the looking.
         look = _latest_look(db, project.id)

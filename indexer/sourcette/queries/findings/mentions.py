@@ -29,7 +29,8 @@ _CALL_BY_NAME = re.compile(
     rb"|\bthis\[[^\]\n]+\]\(|(?<![\w.])(?:self\.)?(?:public_)?send[( ][a-z@]"
 )
 """An object calls that one of its own methods whose name is in a variable."""
-_MODULE_TEMPLATE = re.compile(r"""\bimport_module\(\s*f(["'])(.+?)\1""")
+_MODULE_TEMPLATE = re.compile(r"""(?m)^[^#\n]*?\bimport_module\(\s*f(["'])(\.*)(.+?)\1""")
+_PLACEHOLDER = re.compile(r"\{[^}]*\}")
 _BETWEEN_WORDS = re.compile(rb"(?<=_)|(?<=[a-z])(?=[A-Z0-9])")
 _COMMENT = re.compile(rb"\s*(?://+|#|/?\*+|--)(?:\s|/|$)")
 """A line of prose, and no directive such as cgo's `//export`."""
@@ -114,14 +115,19 @@ def configured_classes(content: bytes, language: str | None) -> set[str]:
 
 
 def computed_modules(content: bytes, path: str) -> Iterator[re.Pattern[str]]:
-    """Yield a pattern of paths for each f-string that a Python file gives to `import_module`."""
+    """Yield a pattern of paths for each f-string that a Python file gives to `import_module`.
+
+    A relative name starts from the file's own package. One with no whole part fixed says nothing.
+    """
     module = path.removesuffix(".py").removesuffix("/__init__")
     package = path.rpartition("/")[0]
-    for _, name in _MODULE_TEMPLATE.findall(decode(content)):
-        template = name.replace(".", "/").replace("{__name__}", module)
-        fixed = re.split(r"\{[^}]*\}", template.replace("{__package__}", package))
-        if "".join(fixed).strip("/"):
-            pattern = ".+".join(map(re.escape, fixed)).lstrip("/")
+    for _, dots, name in _MODULE_TEMPLATE.findall(decode(content)):
+        start = package.rsplit("/", len(dots) - 1)[0] if dots else ""
+        template = f"{start}/{name.replace('.', '/')}"
+        template = template.replace("{__name__}", module).replace("{__package__}", package)
+        parts = _PLACEHOLDER.sub("*", template).strip("/").split("/")
+        if any("*" not in part for part in parts):
+            pattern = ".+".join(map(re.escape, "/".join(parts).split("*")))
             yield re.compile(rf"(?:^|/){pattern}(?:/__init__)?\.py$")
 
 

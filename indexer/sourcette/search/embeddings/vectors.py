@@ -67,9 +67,9 @@ def load_definitions(db: sqlite3.Connection, project: str, dimensions: int) -> D
         " AND file IS NOT NULL ORDER BY path, line, qualified_name, kind",
         (*owner.ids, dimensions),
     ).fetchall()
-    *numbers, blobs = zip(*rows, strict=True) if rows else [()] * 4
-    nodes, files, lines = np.array(numbers, np.int64)
-    vectors = np.frombuffer(b"".join(blobs), np.int8).reshape(-1, dimensions).astype(np.float32)
+    nodes, files, lines = (np.array([row[n] for row in rows], np.int64) for n in range(3))
+    packed = b"".join([row[3] for row in rows])
+    vectors = np.frombuffer(packed, np.int8).reshape(-1, dimensions).astype(np.float32)
     vectors /= _lengths(vectors)[:, None]
     return DefinitionMatrix(nodes, files, lines, vectors)
 

@@ -53,6 +53,12 @@ class Cosines(Record):
         return dict(zip(self.nodes[own].tolist(), self.of_nodes[own].tolist(), strict=True))
 
 
+class _Work(Record):
+    model: str
+    network: Future[Network | None]
+    cosines: Future[Cosines | None]
+
+
 class Comparison:
     """A question being compared with the vectors on another `thread`, while the caller works on.
 
@@ -64,37 +70,40 @@ class Comparison:
     def __init__(
         self, thread: Executor, snapshot: Snapshot, corpus: Corpus, text: str, reporter: Reporter
     ) -> None:
-        self._reporter, self._documents = reporter, len(corpus.files)
-        self._cosines: Future[Cosines | None] | None = None
+        self._reporter = reporter
+        self._work: _Work | None = None
         stored = snapshot.once(_stored_models, corpus)
         if not stored:
             return
         model = Model.chosen(load_settings())
-        self._name = model.name
         for name in stored:
-            if name != self._name:
+            if name != model.name:
                 self._do_without(name, "it is not your embedding_model")
-        if self._name in stored:
-            self._network = thread.submit(network_at_hand, self._name, model)
-            loaded = (_project_vectors(snapshot, corpus, each) for each in stored[self._name])
-            self._projects = [each for each in loaded if each]
-            self._cosines = thread.submit(self._compare, text)
+        if model.name in stored:
+            network = thread.submit(network_at_hand, model.name, model)
+            loaded = (_project_vectors(snapshot, corpus, each) for each in stored[model.name])
+            projects = [each for each in loaded if each]
+            cosines = thread.submit(_compare, network, text, projects, len(corpus.files))
+            self._work = _Work(model.name, network, cosines)
 
     def result(self) -> Cosines | None:
         """Return None if there is no model, or it can make nothing of the question's script."""
-        if self._cosines is None:
+        if self._work is None:
             return None
-        if self._network.result() is None:
-            self._do_without(self._name, "`sourcette index` fetches it")
-        return self._cosines.result()
+        if self._work.network.result() is None:
+            self._do_without(self._work.model, "`sourcette index` fetches it")
+        return self._work.cosines.result()
 
     def _do_without(self, name: str, remedy: str) -> None:
         self._reporter.notice(f"ranking without the vectors of {name}; {remedy}")
 
-    def _compare(self, text: str) -> Cosines | None:
-        network = self._network.result()
-        vector = _question_vector(network, text) if network else None
-        return None if vector is None else _cosines(vector, self._projects, self._documents)
+
+def _compare(
+    loading: Future[Network | None], text: str, projects: list[_ProjectVectors], documents: int
+) -> Cosines | None:
+    network = loading.result()
+    vector = _question_vector(network, text) if network else None
+    return None if vector is None else _cosines(vector, projects, documents)
 
 
 def _question_vector(network: Network, text: str) -> Vectors | None:

@@ -95,8 +95,8 @@ def _selected(db: Connection, query: Query, ids: tuple[int, int]) -> tuple[str, 
     """Return SQL for the entries that the postings select, to go on with `AND`, and its values."""
     if query == ANY:
         return "_entries WHERE _entries.id BETWEEN ? AND ?", [*ids]
-    matching = sorted(set(matching_files(db, query, ids)))
-    return "json_each(?) CROSS JOIN _entries WHERE _entries.id = value", [str(matching)]
+    matching = str(sorted(set(matching_files(db, query, ids))))  # JSON, without importing json.
+    return "json_each(?) CROSS JOIN _entries WHERE _entries.id = value", [matching]
 
 
 def _after_drift(

@@ -7,6 +7,7 @@ from xxhash import xxh3_128_digest
 from sourcette.core.libraries import MissingLibrary
 from sourcette.search.regex.trigrams.segment import PAGE_BYTES, BuiltSegment, page_count
 from sourcette.store.run import Run
+from sourcette.store.value_lists import AMONG, listed
 
 if TYPE_CHECKING:
     from sourcette.search.regex.trigrams.builder import SegmentBuilder
@@ -62,12 +63,9 @@ def store_segment(run: Run, segment: BuiltSegment) -> None:
     run.db.execute(
         "INSERT INTO _pages SELECT value, substr(:data, key * :size + 1, :size)"
         " FROM json_each(:pages)",
-        {"data": data, "size": PAGE_BYTES, "pages": str(pages)},
+        {"data": data, "size": PAGE_BYTES, "pages": listed(pages)},
     )
-    run.db.execute(
-        "UPDATE _entries SET segment = ? WHERE id IN (SELECT value FROM json_each(?))",
-        (id, str(segment.ids)),
-    )
+    run.db.execute(f"UPDATE _entries SET segment = ? WHERE id {AMONG}", (id, listed(segment.ids)))
 
 
 def retire_segments(run: Run) -> None:

@@ -40,7 +40,8 @@ of the file's imports may speak for."""
 
 Reference = tuple[int, str, int, bool, Sequence[Occurrence]]
 """Several uses of one name that all mean one target: its node, the name as written or "" for the
-target's own, the kind of reference, whether it is certain, and where they are."""
+target's own, the kind of reference, whether it is certain, and where they are. It is a plain
+tuple because a large project makes millions."""
 
 
 @dataclass(slots=True)

@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from sourcette.stages.graph.facts import NAMESPACE, NODE_COLUMNS, Parsed
-from sourcette.stages.graph.storing.tables import EDGES, Row, Table, differ
+from sourcette.stages.graph.storing.tables import EDGES, KeyedTable, Row, differ
 from sourcette.store.run import Run
 
-_NODES = Table("nodes", ("id",), ("project", "path", "file", *NODE_COLUMNS))
-_EXPORTS = Table("_exports", ("key", "file", "position"), ("kind", "node"))
+_NODES = KeyedTable("nodes", ("id",), ("project", "path", "file", *NODE_COLUMNS))
+_EXPORTS = KeyedTable("_exports", ("key", "file", "position"), ("kind", "node"))
 
 
 class Definitions:
@@ -53,7 +53,7 @@ class Definitions:
             if row[0] == NAMESPACE:
                 ids.append(file)
             else:
-                same = spare and spare.get(row[:3])
+                same = spare.get(row[:3])
                 ids.append(same.pop() if same else 0)
         added = ids.count(0)
         fresh = iter(self._run.new_ids(added) if added else ())

@@ -2,14 +2,16 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
+
+from sourcette.store.writer import insert_many
 
 Row = tuple[Any, ...]
 _ROWS_PER_STATEMENT = 40
+"""Few, so that most statements are alike and are compiled once."""
 
 
-class Table(NamedTuple):
+class KeyedTable(NamedTuple):
     """A row has the values of `key` and then those of `others`."""
 
     name: str
@@ -21,19 +23,9 @@ class Table(NamedTuple):
         return ", ".join((*self.key, *self.others))
 
     def insert(self, db: sqlite3.Connection, rows: Sequence[Row]) -> None:
-        """This takes 0.6 of the time of a statement for each row.
-
-        Its statements have two sizes only, so none is compiled twice. `OR FAIL` spares SQLite a
-        journal for each; the transaction is rolled back if one fails.
-        """
-        sql = f"INSERT OR FAIL INTO {self.name} ({self.columns}) VALUES "
-        marks = f"({', '.join('?' * (len(self.key) + len(self.others)))})"
-        size, whole = _ROWS_PER_STATEMENT, len(rows) - len(rows) % _ROWS_PER_STATEMENT
-        if whole:
-            groups = (rows[start : start + size] for start in range(0, whole, size))
-            values = (list(chain.from_iterable(group)) for group in groups)
-            db.executemany(sql + ", ".join([marks] * size), values)
-        db.executemany(sql + marks, rows[whole:])
+        """`OR FAIL` spares SQLite a journal for each statement. A failure ends the transaction."""
+        sql = f"INSERT OR FAIL INTO {self.name} ({self.columns}) VALUES {{}}"
+        insert_many(db, sql, rows, _ROWS_PER_STATEMENT)
 
     def delete(self, db: sqlite3.Connection, rows: Iterable[Row]) -> None:
         same = " AND ".join(f"{column} = ?" for column in self.key)
@@ -55,4 +47,4 @@ def differ(one: Collection[Row], other: Collection[Row], columns: int) -> bool:
     return {row[:columns] for row in one} != {row[:columns] for row in other}
 
 
-EDGES = Table("_edges", ("source", "kind", "target"), ("line",))
+EDGES = KeyedTable("_edges", ("source", "kind", "target"), ("line",))
