@@ -12,6 +12,7 @@ and the programs that a manifest names are under its key `programs`.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -110,17 +111,21 @@ def entry_kind(
     modifiers: str = "",
 ) -> str | None:
     """Return the kind of entry point that a definition is. With no name, that all in a file are."""
+    fitting = _fitting_anywhere(qualified_name or "", tuple(decorators), modifiers)
+    return next((each.kind for each in fitting if re.search(each.path, path)), None)
+
+
+@lru_cache(1024)  # Every file is asked about with no name.
+def _fitting_anywhere(name: str, decorators: tuple[str, ...], modifiers: str) -> list[Convention]:
     marks = list(map(_decorator_name, decorators))
-    for each in CONVENTIONS:
-        if (
-            not each.is_of_file
-            and (not each.name or re.search(rf"(^|\.)({each.name})$", qualified_name or ""))
-            and (not each.decorator or any(re.fullmatch(each.decorator, mark) for mark in marks))
-            and (not each.modifier or re.search(rf"\b({each.modifier})\b", modifiers))
-            and re.search(each.path, path)
-        ):
-            return each.kind
-    return None
+    return [
+        each
+        for each in CONVENTIONS
+        if not each.is_of_file
+        and (not each.name or re.search(rf"(^|\.)({each.name})$", name))
+        and (not each.decorator or any(re.fullmatch(each.decorator, mark) for mark in marks))
+        and (not each.modifier or re.search(rf"\b({each.modifier})\b", modifiers))
+    ]
 
 
 def start_kind(path: str) -> str | None:

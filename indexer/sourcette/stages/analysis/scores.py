@@ -25,7 +25,7 @@ def store_definition_scores(run: Run) -> None:
     callers, callees = integer_columns(
         run.db,
         ["source", "target"],
-        "edges WHERE source BETWEEN ? AND ? AND source <> target"
+        "_edges WHERE source BETWEEN ? AND ? AND source <> target"
         " AND +kind IN ('calls', 'inherits')",
         run.project,
     )

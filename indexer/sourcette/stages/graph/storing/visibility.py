@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from sourcette.stages.graph.keys import targets_key
 from sourcette.stages.graph.storing.staleness import has_read, invalidate_references
@@ -9,6 +10,7 @@ from sourcette.store.run import Run
 
 _INCLUDED = "SELECT target_id FROM _imports WHERE source_id = ? AND NOT external"
 _INCLUDERS = "SELECT source_id FROM _imports WHERE target_id = ?"
+_HEADERS_KEPT = 2000
 _FOLLOWED_CLOSELY = 50
 """With more changed headers than this, it is quicker to redo all their includers."""
 
@@ -19,6 +21,7 @@ class Reach:
     def __init__(self, db: sqlite3.Connection, backwards: bool = False) -> None:
         self._db, self._sql = db, _INCLUDERS if backwards else _INCLUDED
         self._direct: dict[int, tuple[int, ...]] = {}
+        self._of_header = lru_cache(_HEADERS_KEPT)(lambda header: tuple(self([header])))
 
     def cut(self, file: int) -> None:
         """Go no further than `file`."""
@@ -30,10 +33,22 @@ class Reach:
         seen = set(new)
         while new:
             for each in new.difference(direct):
-                direct[each] = tuple(id for (id,) in self._db.execute(self._sql, (each,)))
+                direct[each] = self._read(each)
             new = set().union(*map(direct.__getitem__, new)) - seen
             seen |= new
         return seen
+
+    def from_file(self, file: int) -> set[int]:
+        """The same for one file, where many are asked about that have the same headers."""
+        seen = set[int]()
+        for header in self._read(file):
+            if header not in seen:
+                seen.update(self._of_header(header))
+        seen.add(file)
+        return seen
+
+    def _read(self, file: int) -> tuple[int, ...]:
+        return tuple(id for (id,) in self._db.execute(self._sql, (file,)))
 
 
 def invalidate_includers(run: Run, files: Collection[int]) -> None:

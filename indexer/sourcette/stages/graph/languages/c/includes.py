@@ -30,8 +30,7 @@ class Includes(Resolver):
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
-        reach = Reach(tree.db)
-        self.visible = lru_cache(50)(lambda file: reach([file]))
+        self.visible = lru_cache(50)(Reach(tree.db).from_file)
         """A file and all that it includes, however indirectly."""
 
     def target(self, file: int, entry: Import) -> Target:
