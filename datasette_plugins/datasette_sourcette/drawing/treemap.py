@@ -1,7 +1,6 @@
 """The overview's map: folders and files as nested boxes, as deep as there is room for names."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from sqlite3 import Connection
@@ -55,17 +54,12 @@ def coloring(db: Connection, project: Project, measure: str, trait: str | None) 
     if trait is None:
         return Coloring({}, {}, 0, [])
     values = project_map.traits(db, project, measure, trait)
-    amounts = project_map.file_amounts(db, project, measure)
     if trait in ("complexity", "change"):
         highest = max(values.values(), default=0) or 1
         steps = sorted({round(highest * share) for share in (0, 0.06, 0.25, 0.55, 1)})
         legend = [{"label": f"{step:,}", "color": _heat(step, highest)} for step in steps]
         return Coloring(values, {}, highest, legend if values else [])
-    totals: Counter[str] = Counter()
-    for path, amount in amounts.items():
-        if path in values:
-            totals[values[path]] += amount
-    named = [name for name, _ in totals.most_common(_MOST_IN_LEGEND)]
+    named = project_map.commonest(db, project, measure, trait)[:_MOST_IN_LEGEND]
     if trait == "community":
         colors = {name: safe_color(color) for name, color in subsystems.colors(db, project).items()}
     else:

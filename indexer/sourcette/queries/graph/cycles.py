@@ -91,6 +91,7 @@ def cycles(
     return groups.replace(columns=columns, rows=rows)
 
 
+@cached
 def _stored(
     db: Connection, project: Project, type_only: bool, deferred: bool, limit: int | None
 ) -> list[list[str]]:

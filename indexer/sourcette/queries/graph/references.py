@@ -33,6 +33,7 @@ from sourcette.queries.graph.definitions import (
 )
 from sourcette.queries.graph.inheritance import overridden
 from sourcette.queries.graph.publishing import Publishing
+from sourcette.store.cache import cached
 from sourcette.store.projects import Project
 from sourcette.store.sources import Sources
 from sourcette.store.value_lists import AMONG, listed
@@ -108,7 +109,8 @@ def occurrences(
     return Table(_OCCURRENCE, list(by_place.values()))
 
 
-def uses_by_file(db: Connection, targets: Iterable[int]) -> Table:
+@cached
+def uses_by_file(db: Connection, targets: list[int]) -> Table:
     """Return how often each file uses these nodes: certain users first, and tests last."""
     rows = db.execute(
         "SELECT f.project, f.path, is_test, sum(certain), sum(NOT certain), min(line), f.id FROM"

@@ -95,6 +95,16 @@ def traits(db: Connection, project: Project, measure: str, trait: str) -> Mappin
 
 
 @cached
+def commonest(db: Connection, project: Project, measure: str, trait: str) -> list[str]:
+    """Return the values of a trait that is a name, by how much of the measure their files have."""
+    values, totals = traits(db, project, measure, trait), Counter[str]()
+    for path, amount in file_amounts(db, project, measure).items():
+        if path in values:
+            totals[values[path]] += amount
+    return [name for name, _ in totals.most_common()]
+
+
+@cached
 def last_changes(db: Connection, project: Project) -> Mapping[str, str]:
     """Return for each folder the time of the last commit to a file that it holds now."""
     sql = (
