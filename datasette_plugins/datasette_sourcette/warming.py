@@ -19,6 +19,7 @@ _FIRST_REQUESTS: list[tuple[str, dict[str, str]]] = [
     ("people", {}),
     ("search", {"q": "main", "mode": "find"}),
     ("search", {"q": "main", "mode": "names"}),
+    ("search", {"q": "init", "mode": "names"}),  # A large index loads its names for the second.
     ("graph", {"external": "1"}),
 ]
 

@@ -45,7 +45,7 @@ def timed(function, *arguments, **options):
 
 def speed(db, scan):
     index = Index(db, auto_sync=False)
-    first = timed(index.find, "warming up"), timed(index.symbols, "warming")
+    first = [timed(index.find, "warming up"), *(timed(index.symbols, t) for t in ("warm", "up"))]
     groups = {
         "`find`": [timed(index.find, text) for text in QUESTIONS],
         "`find`, one language": [timed(index.find, text, language="c") for text in QUESTIONS],
@@ -55,7 +55,8 @@ def speed(db, scan):
             timed(index.symbols, t, regex=True) for t in ("^tcp_.*sock$", "kmal+oc")
         ],
         "first `find` of a process": first[:1],
-        "first `symbols` after it": first[1:],
+        "first `symbols` after it": first[1:2],
+        "second `symbols`, which loads the names": first[2:],
     }
     for command in ("find", "symbols"):
         cost, _ = measure([SOURCETTE, command, "kmalloc", "--db", db, "--no-sync"])

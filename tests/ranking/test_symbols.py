@@ -2,6 +2,7 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from unittest import mock
 
 import pytest
 from hypothesis import example, given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from sourcette import Index
 from sourcette.core.errors import PatternError
 from sourcette.registered import Registered
+from sourcette.search.symbols import name_frame
 from sourcette.search.symbols.merging import merge_symbols
 from trees import write_tree
 
@@ -35,7 +37,7 @@ def way_to_hold_names(request):
     """Small indexes and large ones are searched in different ways, which must agree."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "frame":
-            patch.setattr("sourcette.search.symbols.names._MOST_SCANNED", 0)
+            patch.setattr("sourcette.search.symbols.names._MOST_LISTED", -1)
         yield
 
 
@@ -225,3 +227,13 @@ def test_the_commands_ask_the_registry(tmp_path, cli, monkeypatch):
     for command in ("find", "symbols"):
         lines = cli(command, "parse", "--registered").stdout.splitlines()
         assert [line.split()[0] for line in lines] == ["one", "two"]
+
+
+def test_a_large_index_loads_its_names_only_for_a_second_question(tmp_path, monkeypatch):
+    monkeypatch.setattr("sourcette.search.symbols.names._MOST_SCANNED", 0)
+    monkeypatch.setattr("sourcette.search.symbols.names._MOST_LISTED", 100)
+    index = built(tmp_path, {"a.py": NESTED})
+    with mock.patch.object(name_frame, "load_frame", wraps=name_frame.load_frame) as load:
+        first = index.symbols("ab")
+        assert not load.called
+        assert index.symbols("ab").equals(first) and load.called

@@ -8,10 +8,18 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import NamedTuple
 
 from sourcette.core.errors import PatternError
-from sourcette.search.symbols.names import DATA_KINDS, Entry, NameList, Names, list_names
+from sourcette.search.symbols.names import (
+    DATA_KINDS,
+    Entry,
+    NameList,
+    Names,
+    is_slow_to_scan,
+    list_names,
+)
 from sourcette.store.cache import Snapshot
 
 MAX_PATTERN = 1000
@@ -38,12 +46,22 @@ def tiers(snapshot: Snapshot, text: str, *, exact: bool, regex: bool) -> Iterato
 
 
 def _names_for(snapshot: Snapshot, text: str) -> Names:
-    """Return at least the definitions that may match. What is before a dot may be a package."""
-    if (listed := list_names(snapshot.db, text.rpartition(".")[2].lower())) is not None:
-        return listed
+    """Return at least the definitions that may match. What is before a dot may be a package.
+
+    Loading the frame of a large index takes as long as several scans. A command asks only once,
+    so it is loaded for a second question.
+    """
+    if not is_slow_to_scan(snapshot.db) or next(snapshot.once(_questions_asked)) == 0:
+        listed = list_names(snapshot.db, text.rpartition(".")[2].lower())
+        if listed is not None:
+            return listed
     from sourcette.search.symbols.name_frame import load_frame
 
     return snapshot.once(load_frame)
+
+
+def _questions_asked(_: sqlite3.Connection) -> Iterator[int]:
+    return count()
 
 
 def _exactly(snapshot: Snapshot, text: str) -> Iterator[Tier]:

@@ -96,11 +96,13 @@ def _matcher(pattern: str) -> Callable[[str], object]:
     return re.compile(fnmatch.translate(pattern.translate(_AS_GLOB))).match
 
 
-def list_names(db: sqlite3.Connection, pattern: str) -> NameList | None:
-    """Return at least the definitions that hold `pattern`, or None if that would be slow."""
+def is_slow_to_scan(db: sqlite3.Connection) -> bool:
     beyond = "SELECT 1 FROM nodes WHERE file IS NOT NULL LIMIT 1 OFFSET ?"
-    if db.execute(beyond, (_MOST_SCANNED,)).fetchone():
-        return None
+    return db.execute(beyond, (_MOST_SCANNED,)).fetchone() is not None
+
+
+def list_names(db: sqlite3.Connection, pattern: str) -> NameList | None:
+    """Return at least the definitions that hold `pattern`, or None if there are very many."""
     # SQLite knows the letter case of ASCII only, and a dot may be stored as `::`.
     loose = re.sub(r"[^ -~]|[._]", "%", pattern)
     rows = db.execute(
