@@ -382,7 +382,11 @@ CONTROLLER = """using Microsoft.AspNetCore.Mvc;
                 "def pay(way): return import_module(f'{__package__}.ways.{way}_way')\n"
                 'def any_of(one, other): return import_module(f"{one}.{other}ten")\n'
                 '# import_module(f"shop.ways.{way}")\n'
+                'def wrap(a): return import_module(f".{a}", "shop.wraps")'
+                ' or import_module(f"{a}_box")\n'
                 "import shop.posts",
+                "src/shop/wraps/paper.py": "def fold(): pass",
+                "src/shop/gift_box.py": "def fill(): pass",
                 "src/shop/posts/__init__.py": "import importlib\n"
                 'def post(kind): return importlib.import_module(f".{kind}", __package__)',
                 "src/shop/posts/air.py": "def send(): pass",

@@ -90,13 +90,14 @@ def cpu_ms(function, *arguments):
 
 
 def measured(db, build, look_up):
-    """Return the cost of building, of the first look-up, and the median and worst of the rest."""
+    """Return the cost of building and of two look-ups, and the median and worst of the rest."""
     path = Path(db.execute("PRAGMA database_list").fetchone()[2])
     before = path.stat().st_size
     seconds = cpu_ms(build) / 1000
     db.commit()
     megabytes = (path.stat().st_size - before) / 1e6
-    first, *times = (cpu_ms(look_up, text) for text in ["warming", *SYMBOLS])
+    first = cpu_ms(look_up, "warming") + cpu_ms(look_up, "up")  # Ours loads for the second.
+    times = [cpu_ms(look_up, text) for text in SYMBOLS]
     return [round(n) for n in (seconds, megabytes, first, statistics.median(times), max(times))]
 
 
@@ -120,7 +121,7 @@ def main(name="linux"):
         rows = [["`symbols`", *measured(db, lambda: store_names(run), index.symbols)]]
         rows += [[way, *in_sql(db, *sql)] for way, sql in IN_SQL.items()]
         db.close()
-    header = ["", "Build, s", "MB", "First, ms", "Median, ms", "Worst, ms"]
+    header = ["", "Build, s", "MB", "First two, ms", "Median, ms", "Worst, ms"]
     print_table(f"CPU time for {len(found):,} definitions", header, rows)
 
 

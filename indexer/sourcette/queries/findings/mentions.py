@@ -29,7 +29,10 @@ _CALL_BY_NAME = re.compile(
     rb"|\bthis\[[^\]\n]+\]\(|(?<![\w.])(?:self\.)?(?:public_)?send[( ][a-z@]"
 )
 """An object calls that one of its own methods whose name is in a variable."""
-_MODULE_TEMPLATE = re.compile(r"""(?m)^[^#\n]*?\bimport_module\(\s*f(["'])(\.*)(.+?)\1""")
+_MODULE_TEMPLATE = re.compile(
+    r"""\bimport_module\(\s*f(["'])(\.*)(.+?)\1(?:\s*,\s*(?:package\s*=\s*)?([^,)\s]+))?"""
+)
+_FIXED_WORD = re.compile(r"(?:^|[/_])[^\W_]+(?:$|[/_])")
 _PLACEHOLDER = re.compile(r"\{[^}]*\}")
 _BETWEEN_WORDS = re.compile(rb"(?<=_)|(?<=[a-z])(?=[A-Z0-9])")
 _COMMENT = re.compile(rb"\s*(?://+|#|/?\*+|--)(?:\s|/|$)")
@@ -117,17 +120,22 @@ def configured_classes(content: bytes, language: str | None) -> set[str]:
 def computed_modules(content: bytes, path: str) -> Iterator[re.Pattern[str]]:
     """Yield a pattern of paths for each f-string that a Python file gives to `import_module`.
 
-    A relative name starts from the file's own package. One with no whole part fixed says nothing.
+    One with no whole word fixed says nothing.
     """
-    module = path.removesuffix(".py").removesuffix("/__init__")
-    package = path.rpartition("/")[0]
-    for _, dots, name in _MODULE_TEMPLATE.findall(decode(content)):
-        start = package.rsplit("/", len(dots) - 1)[0] if dots else ""
-        template = f"{start}/{name.replace('.', '/')}"
-        template = template.replace("{__name__}", module).replace("{__package__}", package)
-        parts = _PLACEHOLDER.sub("*", template).strip("/").split("/")
-        if any("*" not in part for part in parts):
-            pattern = ".+".join(map(re.escape, "/".join(parts).split("*")))
+    own = {
+        "__name__": path.removesuffix(".py").removesuffix("/__init__"),
+        "__package__": path.rpartition("/")[0],
+    }
+    code = re.sub(r"(?m)^[ \t]*#.*", "", decode(content))
+    for _, dots, name, anchor in _MODULE_TEMPLATE.findall(code):
+        template = name.replace(".", "/")
+        if dots:
+            is_literal = anchor.startswith(("'", '"'))
+            start = anchor[1:-1].replace(".", "/") if is_literal else own.get(anchor, "")
+            template = f"{start.rsplit('/', len(dots) - 1)[0]}/{template}"
+        template = _PLACEHOLDER.sub(lambda found: own.get(found[0][1:-1], "*"), template).strip("/")
+        if _FIXED_WORD.search(template):
+            pattern = ".+".join(map(re.escape, template.split("*")))
             yield re.compile(rf"(?:^|/){pattern}(?:/__init__)?\.py$")
 
 

@@ -139,6 +139,7 @@ def _dotted(package: str) -> str:
 def _by_regex(snapshot: Snapshot, pattern: str) -> Iterator[Tier]:
     from sourcette.search.symbols.name_frame import load_frame
 
+    next(snapshot.once(_questions_asked))  # Later questions can use this frame too.
     names = snapshot.once(load_frame)
     named = names.searched("name", pattern)
     yield Tier("exact", named.searched("name", f"^(?:{pattern})$"))

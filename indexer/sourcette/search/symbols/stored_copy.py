@@ -1,8 +1,8 @@
 """A copy of the names of definitions, from which `name_frame` loads quickly.
 
-SQLite's `LIKE` and FTS5 are too slow for a project the size of Linux, and so is reading the names
-from `nodes` in each new process: docs/performance.md has the figures. So the ranking stage keeps
-a copy of them in `_symbol_names`, as chunks of Parquet.
+SQLite's `LIKE` and FTS5 are too slow for one question after another about a project the size of
+Linux, and so is reading the names from `nodes` in each new process: docs/performance.md has the
+figures. So the ranking stage keeps a copy of them in `_symbol_names`, as chunks of Parquet.
 
 The copy cannot make an answer stale. It holds only what never changes about a node: its id, file,
 kind and names. Ids only rise, so a reader takes the nodes after the last chunk from `nodes`

@@ -39,7 +39,7 @@ class Reach:
         return seen
 
     def from_file(self, file: int) -> set[int]:
-        """The same for one file, where many are asked about that have the same headers."""
+        """Return `file` and all that it leads to, remembering each header's. Not after a `cut`."""
         seen = set[int]()
         for header in self._read(file):
             if header not in seen:
