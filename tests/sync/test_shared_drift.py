@@ -45,3 +45,17 @@ def test_a_look_that_failed_leaves_no_older_one_in_its_place(ask, tmp_path):
     with mock.patch.object(survey, "survey", side_effect=OSError), pytest.raises(OSError):
         first()
     assert second() == [b"b.txt"]
+
+
+def test_a_look_with_ignore_rules_from_before_a_question_is_not_its_answer(indexed):
+    indexed({"a.txt": "a\n"}, name="one", only=["files"])
+    location = indexed({"a.txt": "a\n"}, name="two", only=["files"]).location
+    with Index(location, auto_sync=False).connect() as db:
+        one, two = list_projects(db)
+        earlier = shared_drift_finder(db, location, {})
+        earlier(one)
+        later = shared_drift_finder(db, location, {})
+        with mock.patch.object(survey, "survey", wraps=survey.survey) as looked:
+            earlier(two)
+            later(two)
+    assert looked.call_count == 2

@@ -10,10 +10,11 @@ import os
 import platform
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
 
+from sourcette.core.batches import batches
 from sourcette.core.errors import BusyError, SourcetteError
 from sourcette.core.reporter import Reporter
 from sourcette.store.connection import BUSY_SECONDS, checked_version, connect, is_index
@@ -180,17 +181,13 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def insert_many(
-    db: sqlite3.Connection, sql: str, rows: Sequence[Sequence[object]], at_once: int | None = None
+    db: sqlite3.Connection, sql: str, rows: Iterable[Sequence[object]], at_once: int | None = None
 ) -> None:
     """Run an `INSERT` that has `{}` in place of its values, with many rows to each statement.
 
     `executemany` is slower, and as it needs the interpreter for every row, it cannot run beside
     another thread. By default a statement has as many rows as SQLite takes.
     """
-    if not rows:
-        return
-    marks = f"({', '.join('?' * len(rows[0]))})"
-    at_once = at_once or _MOST_PARAMETERS // len(rows[0])
-    for start in range(0, len(rows), at_once):
-        batch = rows[start : start + at_once]
+    for batch in batches(rows, max_items=at_once, max_size=_MOST_PARAMETERS, size_of=len):
+        marks = f"({', '.join('?' * len(batch[0]))})"
         db.execute(sql.format(", ".join([marks] * len(batch))), list(chain.from_iterable(batch)))

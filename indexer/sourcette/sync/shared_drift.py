@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count
 from sqlite3 import Connection
 from threading import Lock
@@ -32,17 +33,20 @@ def shared_drift_finder(
     db: Connection, index: str, hints: dict[str, set[bytes]]
 ) -> Callable[[Project], Drift]:
     """Like `drift_finder`, but any look that began after this call will do."""
-    asked = next(_moments)
+    asked, find = next(_moments), drift_finder(db, index, hints)
+    first_look = cache(lambda: next(_moments))
+
+    def dated_look(project: Project) -> tuple[int, Drift]:
+        """`find` remembers ignore rules, so each of its looks is as old as its first."""
+        return first_look(), find(project)
 
     def find_once(project: Project) -> Drift:
-        find = drift_finder(db, index, hints)  # Anew, as it remembers ignore rules.
         if project.name in hints:
-            return find(project)  # The watcher has done the looking.
+            return dated_look(project)[1]  # The watcher has done the looking.
         look = _latest_look(db, project.id)
         with look.lock:
             if look.drift is None or look.began < asked:
-                look.began, look.drift = next(_moments), None
-                look.drift = find(project)
+                look.began, look.drift = dated_look(project)
             return look.drift
 
     return find_once

@@ -11,7 +11,7 @@ from sourcette.queries.asking import clean_path, list_projects, needs, sql_limit
 from sourcette.queries.past.periods import Period, periods_since
 from sourcette.stages.history.gaps import incomplete_notice, shallow_notice
 from sourcette.store.projects import Project, built_stages, recall
-from sourcette.store.value_lists import listed
+from sourcette.store.value_lists import AMONG, listed
 
 _COMMIT: dict[str, type] = {
     **dict.fromkeys(("project", "sha", "time", "author", "subject"), str),
@@ -133,7 +133,7 @@ def _commit_filter(
         sql = "SELECT name FROM authors WHERE project = ?"
         names = [name for (name,) in db.execute(sql, (project.name,))]
         alike = [name for name in names if author.casefold() in name.casefold()]
-        condition += " AND c.author IN (SELECT value FROM json_each(?))"
+        condition += f" AND c.author {AMONG}"
         values.append(listed([author] if author in names else alike))
     if text is not None:
         words = re.findall(r"[^\s\0\"]+", printable(text)) or [""]

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from sourcette.core.errors import SourcetteError
 from sourcette.store.attachments import Attachments
 from sourcette.store.projects import Project, recall
-from sourcette.store.value_lists import listed
+from sourcette.store.value_lists import AMONG, listed
 
 _AGE = re.compile(r"(\d{1,5}) ?(h|hours?|d|days?|w|weeks?|m|months?|y|years?)(?: ago)?")
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 365 / 12, "y": 365}
@@ -28,7 +28,7 @@ class Period:
         """Return a condition on `commits c`, and its values."""
         if self.shas is None:
             return "c.time >= ?", [self.start]
-        return "c.sha IN (SELECT value FROM json_each(?))", [listed(self.shas)]
+        return f"c.sha {AMONG}", [listed(self.shas)]
 
 
 def newest_time(db: Connection, project: Project) -> str | None:

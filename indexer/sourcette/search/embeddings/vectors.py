@@ -69,18 +69,16 @@ def load_definitions(db: sqlite3.Connection, project: str, dimensions: int) -> D
     ).fetchall()
     nodes, files, lines = (np.array([row[n] for row in rows], np.int64) for n in range(3))
     packed = b"".join([row[3] for row in rows])
-    vectors = np.frombuffer(packed, np.int8).reshape(-1, dimensions).astype(np.float32)
-    vectors /= _lengths(vectors)[:, None]
+    vectors = unit(np.frombuffer(packed, np.int8).reshape(-1, dimensions).astype(np.float32))
     return DefinitionMatrix(nodes, files, lines, vectors)
 
 
-def _lengths(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-12))
+def _lengths(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-12), np.float32)
 
 
 def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+    return np.asarray(vectors / _lengths(vectors)[:, None], np.float32)
 
 
 def content_matrix(snapshot: Snapshot, project: str) -> Matrix | None:

@@ -25,7 +25,7 @@ from sourcette.search.ranked.semantic import Comparison
 from sourcette.store.cache import Snapshot
 from sourcette.store.selection import FileFilter
 from sourcette.store.source_code import IS_SOURCE
-from sourcette.store.value_lists import listed
+from sourcette.store.value_lists import AMONG, listed
 
 _DEPTH = 100
 """How many files each kind of evidence proposes, at the least."""
@@ -203,8 +203,7 @@ class Candidates:
             features[name] = values = np.zeros(len(self.files))
             for file, match in self._snapshot.db.execute(
                 f"SELECT {own}_id, {other}_id FROM _uses"
-                f" WHERE {other}_id IN (SELECT value FROM json_each(?))"
-                f" AND +{own}_id IN (SELECT value FROM json_each(?))",
+                f" WHERE {other}_id {AMONG} AND +{own}_id {AMONG}",
                 (matches, listed(places)),
             ):
                 values[places[file]] = max(values[places[file]], share[places[match]] ** 2)

@@ -18,7 +18,7 @@ from sourcette.core.strings.folded_words import count_words, fold
 from sourcette.search.ranked.lexical import Evidence, Scores, WordScores, idf, relative
 from sourcette.search.ranked.postings.corpus import Corpus
 from sourcette.search.ranked.postings.terms import stems
-from sourcette.store.value_lists import listed
+from sourcette.store.value_lists import AMONG, listed
 
 _MAX_COMMITS = 10_000
 """The newest so many count, shared among the projects."""
@@ -167,7 +167,7 @@ class Commits:
 def _folder_numbers(db: sqlite3.Connection, corpus: Corpus) -> NDArray[np.intp]:
     """Return each document's folder. They are numbered by name, as ids depend on past edits."""
     rows = db.execute(
-        "SELECT group_concat(id, ' ') FROM files WHERE project IN (SELECT value FROM json_each(?))"
+        f"SELECT group_concat(id, ' ') FROM files WHERE project {AMONG}"
         " GROUP BY project, directory ORDER BY project, directory",
         (listed([project.name for project in corpus.projects]),),
     )

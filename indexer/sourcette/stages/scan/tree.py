@@ -59,7 +59,7 @@ def add_rows(run: Run, rows: Sequence[NewRow]) -> range:
         db,
         "INSERT INTO files (id, project, path, kind, name, directory, top_directory, extension,"
         f" size, mtime_ms, {_CLASSIFIED}) VALUES {{}}",
-        [(id, project, *row.own, *row.classified) for id, row in zip(ids, rows, strict=True)],
+        ((id, project, *row.own, *row.classified) for id, row in zip(ids, rows, strict=True)),
     )
     added = (ids[0], ids[-1])
     db.execute(

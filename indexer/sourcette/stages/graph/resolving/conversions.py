@@ -104,7 +104,8 @@ def _of_function(resolver: "NominalResolver", given: Value, wanted: Value) -> in
 
 
 def _of_instance(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
-    for distance, each in enumerate(resolver.supertypes(given)):
+    supertypes = resolver.supertypes(given)
+    for distance, each in enumerate(supertypes):
         if (each.identity, each.name) == (wanted.identity, wanted.name):
             pairs = zip(each.arguments, wanted.arguments, strict=False)
             ranks = [_of_type_argument(resolver, *pair) for pair in pairs]
@@ -113,12 +114,14 @@ def _of_instance(resolver: "NominalResolver", given: Value, wanted: Value) -> in
             return _EXACT - 3 * min(distance, 15) - 2 * any(rank < _EXACT - 1 for rank in ranks)
     if given.kind == EXTERNAL and given.role != INSTANCE:
         return UNSURE  # That is the name of a member, and not of its type.
-    return _of_unrelated(resolver, given, wanted)
+    return _of_unrelated(resolver, given, supertypes, wanted)
 
 
-def _of_unrelated(resolver: "NominalResolver", given: Value, wanted: Value) -> int:
+def _of_unrelated(
+    resolver: "NominalResolver", given: Value, supertypes: list[Value], wanted: Value
+) -> int:
     """Rank a type that is not known to be a subtype of the one wanted."""
-    basic, supertypes = resolver.basic, resolver.supertypes(given)
+    basic = resolver.basic
     name, wanted_name = resolver.outlined_name(given), resolver.outlined_name(wanted)
     if name in basic.numbers and wanted_name in basic.numbers:
         steps = basic.numbers.index(wanted_name) - basic.numbers.index(name)
